@@ -1,0 +1,126 @@
+"""Kernels: functions over a `State` that numba compiles once and loops call by address."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, partial, update_wrapper
+from types import FunctionType
+from typing import Any, TypeVar, overload
+
+import numba
+from numba.core import event
+from numba.extending import register_jitable
+
+from .fingerprint import fingerprint
+from .state import Shared, State
+from .state_types import OperatorType
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+log = logging.getLogger("cgp_plugins.compiler")
+
+
+class Kernel:
+    """A function whose first argument is its `State`. Make one with the `kernel` decorator."""
+
+    __qualname__: str
+
+    def __init__(self, function: Any, **options: Any) -> None:
+        self.function = function
+        self._options = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
+        self._compiled: dict[Any, tuple[Callable[..., Any], int]] = {}
+        update_wrapper(self, function, updated=())  # type: ignore[arg-type]
+
+    def bind(self, state: State | None = None, /, **fields: Any) -> "BoundKernel":
+        """Pair the kernel with a state, or with the fields of a new one."""
+        return BoundKernel(self, State(**fields) if state is None else state)
+
+    def compile(self, signature: Any) -> tuple[Callable[..., Any], int]:
+        """Return the compiled function as Python calls it, and its address."""
+        if signature not in self._compiled:
+            self._compiled[signature] = self._compile(signature)
+        return self._compiled[signature]
+
+    def _compile(self, signature: Any) -> tuple[Callable[..., Any], int]:
+        source = self.function
+        twin = FunctionType(
+            source.__code__, source.__globals__, None, source.__defaults__, source.__closure__
+        )
+        # numba names cache files and symbols after the function, so stale code is never found.
+        digest = fingerprint(source, str(signature), str(self._options))
+        twin.__qualname__ = f"{source.__qualname__}_{digest}"
+        dispatcher = numba.njit(**self._options)(twin)
+        with suppress(RuntimeError):  # No source file, or nowhere to write: compile each time.
+            dispatcher.enable_caching()
+        with event.install_listener("numba:compile", _Announcer()):
+            entry_point = dispatcher.compile(signature)
+        result = dispatcher.overloads[signature.args]
+        _keep_alive.append(dispatcher)
+        return entry_point, result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
+
+    def __reduce__(self) -> str:
+        return self.__qualname__
+
+
+_keep_alive: list[Any] = []
+
+
+class BoundKernel:
+    """A kernel and its state: what a component returns in order to keep a run compiled."""
+
+    def __init__(self, kernel: Kernel, state: State) -> None:
+        self.kernel, self.state = kernel, state
+
+
+class Operator(Shared):
+    """A bound kernel, compiled for one role. Kernels call it as a field, and Python by `call`.
+
+    `call` does not check the types of its arguments.
+    """
+
+    def __init__(self, bound: BoundKernel, signature: Any) -> None:
+        self._bound, self._signature, state = bound, signature, bound.state
+        full_signature = signature.return_type(state._numba_type_, *signature.args)
+        entry_point, address = bound.kernel.compile(full_signature)
+        self.call = partial(entry_point, state)
+        self._share(_operator_type(signature), [address, state._address])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Operator, (self._bound, self._signature)
+
+
+_operator_type = cache(OperatorType)
+
+
+@overload
+def kernel(function: Callable[..., Any], /) -> Kernel: ...
+@overload
+def kernel(**options: Any) -> Callable[[Callable[..., Any]], Kernel]: ...
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Mark a function for compiling on first use. `options` go to `numba.njit`.
+
+    Indices are checked, unless `boundscheck=False` is given.
+    """
+    options = {"boundscheck": True, **options}
+    return partial(Kernel, **options) if function is None else Kernel(function, **options)
+
+
+def inline(function: F) -> F:
+    """Let kernels call a function at no cost. It stays a plain function for Python."""
+    options = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    return register_jitable(**options)(function)
+
+
+class _Announcer(event.Listener):  # type: ignore[misc]
+    """numba sends this event only when its cache has missed."""
+
+    def on_start(self, event: Any) -> None:
+        _announce_compiling()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+@cache
+def _announce_compiling() -> None:
+    log.warning("Compiling the search for this machine. Later runs reuse the result.")

@@ -1,0 +1,97 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from numba.core.types import float64, int64, uint64
+from scipy.stats import chisquare
+
+from cgp_plugins.kernels.kernel import Operator, kernel
+from cgp_plugins.kernels.state import State
+from cgp_plugins.kernels.stream import Stream, other_below, random_word
+
+
+@kernel
+def add_up(state, column):
+    state.calls += 1
+    state.was_called = True
+    state.table[1, column] += state.step
+    return state.table[1, column]
+
+
+@kernel
+def twice(state, column):
+    return state.inner(column) + state.inner(column)
+
+
+def nested():
+    inner = add_up.bind(calls=0, was_called=False, table=np.zeros((2, 3)), step=0.5)
+    outer = twice.bind(inner=Operator(inner, float64(int64)))
+    return Operator(outer, float64(int64)), inner.state
+
+
+def test_python_and_kernels_share_a_state():
+    operator, state = nested()
+    state.step = 2.0
+    assert operator.call(2) == 6
+    assert (state.calls, state.was_called, state.table[1].tolist()) == (2, True, [0, 0, 4])
+
+
+def test_an_exception_travels_through_a_compiled_caller():
+    with pytest.raises(IndexError):
+        nested()[0].call(3)
+
+
+def test_a_pickled_state_goes_on_from_where_it_was():
+    operator, state = nested()
+    operator.call(0)
+    assert pickle.loads(pickle.dumps(operator)).call(0) == 3.5
+    assert state.calls == 2
+
+
+def test_a_state_refuses_what_a_kernel_could_not_read():
+    with pytest.raises(TypeError, match="'column'"):
+        State(column=np.zeros((3, 3))[:, 0])
+    with pytest.raises(AttributeError, match="'table'"):
+        nested()[1].table = np.zeros((2, 3))
+
+
+def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path):
+    (tmp_path / "main.py").write_text(
+        "from numba import int64\n"
+        "from cgp_plugins.kernels.kernel import Operator, kernel\n"
+        "import helper\n"
+        "@kernel\n"
+        "def answer(state): return helper.value()\n"
+        "print(Operator(answer.bind(), int64()).call())\n"
+    )
+
+    def run(value):
+        (tmp_path / "helper.py").write_text(
+            f"import numba\nVALUE = {value}\n@numba.njit\ndef value(): return VALUE\n"
+        )
+        command = [sys.executable, "-B", "main.py"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+        return int(done.stdout), "Compiling" in done.stderr
+
+    assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]
+
+
+@kernel
+def draw(rng, words, others):
+    for i in range(len(words)):
+        words[i] = random_word(rng)
+    for i in range(len(others)):
+        others[i] = other_below(rng, 7, 3)
+    return 0
+
+
+def test_the_stream_is_splitmix64():
+    words, others = np.zeros(2, np.uint64), np.zeros(60_000, np.int64)
+    Operator(draw.bind(Stream(1234567)), int64(uint64[::1], int64[::1])).call(words, others)
+    assert words.tolist() == [6457827717110365317, 3203168211198807973]
+    counts = np.bincount(others)
+    assert len(counts) == 7
+    assert counts[3] == 0
+    assert chisquare(np.delete(counts, 3)).pvalue > 1e-3
