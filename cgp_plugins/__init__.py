@@ -1,0 +1,28 @@
+"""Cartesian and Boolean genetic programming for DEAP, with plugins that run at compiled speed."""
+
+from importlib import import_module
+from typing import Any
+
+# Each is imported on first use, so that `cgp-plugins --help` need not wait for numba.
+_EXPORTS = {
+    ".contracts.individual": ["Individual"],
+    ".errors": ["ContractError", "DataWarning", "InputError", "PluginWarning"],
+    ".problems.tables.table": ["classification", "regression"],
+    ".programs.model": ["Model"],
+    ".search.driver": ["evolve"],
+    ".search.result": ["Progress", "Result"],
+    ".toolbox": ["make_toolbox"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

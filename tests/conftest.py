@@ -1,8 +1,11 @@
 import os
+import random
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from cgp_plugins.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -15,3 +18,20 @@ def shared():
     if not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared is absent")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def seeded_random():
+    """Outside `evolve`, operators follow the global `random`."""
+    random.seed(0)
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command in this process, and return its status, its output and its errors."""
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capsys.readouterr()
+
+    return run

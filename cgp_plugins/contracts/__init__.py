@@ -1,0 +1,1 @@
+"""The contracts through which components meet the core and each other."""

@@ -1,0 +1,1 @@
+"""What a genome means, whatever its representation: programs, their functions, and models."""

@@ -1,0 +1,1 @@
+"""Regression and classification on the user's own table."""

@@ -1,0 +1,116 @@
+"""From the names and settings that a user gives to a checked choice of components."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from .contracts.component import Component
+from .contracts.problem import Problem
+from .contracts.setting import Setting
+from .errors import InputError, suggest
+from .registry import HOOKS, registry
+
+RUN = Component(
+    "run",
+    dict,
+    "Settings of every run.",
+    settings=[
+        Setting("functions", list, None, "what nodes may compute; by default the problem's set"),
+        Setting(
+            "stagnation",
+            int,
+            None,
+            "stop after this many generations without improvement; 0 is never",
+            at_least=0,
+        ),
+    ],
+    uses=["representation"],
+    defaults={"representation": "cgp", "selection": "neutral"},
+)
+
+
+class Choice(NamedTuple):
+    component: Component
+    values: dict[str, Any]
+
+    def build(self, *arguments: Any) -> Any:
+        return self.component.build(*arguments, **self.values)
+
+
+def choose(roots: dict[str, Component], given: Mapping[str, Any]) -> dict[str, Choice]:
+    """Add what `roots` use to them, and hand each setting to the one component that declares it."""
+    unused = {key.removesuffix("_"): value for key, value in given.items()}
+    chosen = {**roots, "run": RUN}
+    pending = [kind for component in chosen.values() for kind in component.uses]
+    for kind in pending:
+        name = unused.pop(kind, None) or _default(kind, chosen)
+        if name and kind not in chosen:
+            chosen[kind] = registry().find(kind, str(name))
+            pending += chosen[kind].uses
+    choices = {kind: _settle(component, chosen, unused) for kind, component in chosen.items()}
+    for key in unused:
+        raise InputError(_why_unused(key, chosen))
+    # What the optimizer has no use for still serves DEAP's own algorithms.
+    for kind in HOOKS.keys() - chosen.keys():
+        if name := _default(kind, chosen):
+            choices[kind] = _settle(registry().find(kind, name), chosen, {})
+    return choices
+
+
+def _default(kind: str, chosen: dict[str, Component]) -> str | None:
+    return next((each.defaults[kind] for each in chosen.values() if kind in each.defaults), None)
+
+
+def _settle(component: Component, chosen: dict[str, Component], unused: dict[str, Any]) -> Choice:
+    values = {}
+    for setting in component.settings:
+        key = f"{component.name}.{setting.name}"
+        if key not in unused and setting.name in unused:
+            key = setting.name
+            owners = [f"{each.name}.{key}" for each in chosen.values() if key in _keys(each)]
+            if len(owners) > 1:
+                raise InputError(f"The setting {key!r} is ambiguous. Say {' or '.join(owners)}.")
+        values[setting.keyword] = setting.parse(unused.pop(key, None))
+    return Choice(component, values)
+
+
+def _keys(component: Component) -> Iterator[str]:
+    yield from component.uses
+    yield from (setting.name for setting in component.settings)
+
+
+def _why_unused(key: str, chosen: dict[str, Component]) -> str:
+    owners = [
+        f"the {kind} {component.name}" if "*" not in component.name else "table files"
+        for kind in HOOKS
+        for component in registry().components(kind)
+        if isinstance(component, Component) and key in _keys(component)
+    ]
+    if owners:
+        return f"Nothing in this run uses the setting {key!r}. It is for {' or '.join(owners)}."
+    known = [name for component in chosen.values() for name in _keys(component)]
+    return f"There is no setting {key!r}. {suggest(key, known)}"
+
+
+def find_problem(source: Any) -> tuple[Component, tuple[Any, ...]]:
+    """Return the component that makes a problem of `source`, and what its `build` gets first."""
+    if isinstance(source, Problem):
+        return Component(type(source).__name__.lower(), lambda: source), ()
+    if not isinstance(source, str | os.PathLike):
+        return registry().find("problem", "*"), (source,)
+    names = [component.name for component in registry().components("problem")]
+    named = [name for name in names if "*" not in name]
+    if isinstance(source, str):
+        family = re.fullmatch(r"(.+)-(\d{1,9})", source)
+        if source in named and not source.endswith("-N"):
+            return registry().find("problem", source), ()
+        if family and f"{family[1]}-N" in named:
+            return registry().find("problem", f"{family[1]}-N"), (int(family[2]),)
+        if re.fullmatch(r"[\w-]*", source) and not Path(source).is_file():
+            raise InputError(f"There is no problem or file {source!r}. {suggest(source, named)}")
+    path = Path(source).expanduser()
+    patterns = [name for name in names if "*" in name and fnmatch(path.name.lower(), name)]
+    return registry().find("problem", max(patterns, key=len)), (path,)

@@ -1,0 +1,43 @@
+"""`cgp-plugins`: parse the arguments, run one command, and report mistakes without a traceback."""
+
+import argparse
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from ..errors import InputError
+from . import plugins, run
+
+INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="cgp-plugins", description="Cartesian and Boolean genetic programming."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for command in (run, plugins):
+        name, summary = command.__name__.rpartition(".")[2], command.__doc__
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(execute=command.execute)
+        command.add_arguments(subparser)
+    arguments = parser.parse_args(argv)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            return arguments.execute(arguments)
+    except InputError as error:
+        print(f"cgp-plugins: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Whoever read the output, such as `head`, has had enough. Python would flush it again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _show_warning(message: Any, *where: Any, **more: Any) -> None:
+    print(f"Note: {message}", file=sys.stderr)

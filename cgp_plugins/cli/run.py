@@ -1,0 +1,65 @@
+"""Evolve a program for a problem."""
+
+import argparse
+import json
+from typing import Any
+
+from .options import add_problem_arguments, settings_of
+from .progress import progress_bar
+
+_LIMITS = {
+    "max_evaluations": ("N", "default: 400000, if no limit is given"),
+    "max_generations": ("N", None),
+    "max_seconds": ("S", None),
+    "stop_below": ("X", "the fitness under which a run is solved (default: 1e-4; 0 is never)"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_problem_arguments(parser)
+    parser.add_argument("--seed", metavar="N", help="seeds the split and the search (default: 0)")
+    parser.add_argument("--runs", metavar="N", help="repeat with the next seeds (default: 1)")
+    parser.add_argument("--json", action="store_true", help="print one line of JSON for each run")
+    limits = parser.add_argument_group("stopping")
+    for name, (metavar, summary) in _LIMITS.items():
+        limits.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=summary)
+
+
+def execute(arguments: argparse.Namespace) -> int:
+    from ..contracts.setting import Setting
+    from ..search.driver import SEED, evolve
+    from ..toolbox import Recipe
+
+    first_seed = SEED.parse(arguments.seed) or 0
+    runs = Setting("runs", int, 1, "", at_least=1).parse(arguments.runs)
+    limits = {name: getattr(arguments, name) for name in _LIMITS}
+    recipe = Recipe(arguments.problem, arguments.optimizer, settings_of(arguments))
+    for seed in range(first_seed, first_seed + runs):
+        toolbox = recipe.toolbox(seed, arguments.test_size)
+        with progress_bar(f"seed {seed}") as show:
+            result = evolve(toolbox, seed=seed, callback=show, **limits)
+        if arguments.json:
+            names = {"problem": arguments.problem, "optimizer": arguments.optimizer, "seed": seed}
+            print(json.dumps(names | result.summary()), flush=True)
+        else:
+            print("\n" * (seed > first_seed) + _report(result, toolbox.task, seed), flush=True)
+        if result.stopped_by == "interrupt":
+            raise KeyboardInterrupt
+    return 0
+
+
+def _report(result: Any, task: Any, seed: int) -> str:
+    scores = f"training {result.train_fitness:.6g}"
+    if result.test_fitness is not None:
+        scores += f", test {result.test_fitness:.6g}"
+    is_scaled = any(target.scale != 1 for target in task.targets)
+    ending = "solved" if result.solved else f"stopped by {result.stopped_by}"
+    engine = f"{result.engine} engine"
+    if result.python_slots:
+        engine += f" (no kernel for {', '.join(result.python_slots)})"
+    return (
+        f"{result.expression}\n\n"
+        f"{task.metric}{' of the z-scored target' * is_scaled}: {scores}\n"
+        f"seed {seed}: {ending}, {result.size} active nodes, "
+        f"{result.evaluations:,} evaluations in {result.seconds:.2f} s, {engine}"
+    )

@@ -1,0 +1,68 @@
+"""Programs as kernels see them. A representation writes `Code`, and a task runs it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import ContractError
+from ..kernels.kernel import inline
+from ..kernels.state import State
+from ..programs.function import Function
+from ..programs.program import Program, Step
+
+
+class Primitives(NamedTuple):
+    """What programs are made of: the numbers of inputs and outputs, and the functions."""
+
+    inputs: int
+    outputs: int
+    functions: Sequence[Function]
+
+
+class Code(State):
+    """Step i applies `function[i]` to values `left[i]` and `right[i]`, numbered as in `Program`.
+
+    A step of one argument has it on both sides. `size` is what reports and parsimony count.
+    """
+
+    def __init__(self, primitives: Primitives, max_steps: int) -> None:
+        function, left, right = np.zeros((3, max_steps), np.uint32)
+        super().__init__(
+            inputs=primitives.inputs,
+            arity=np.array([function.arity for function in primitives.functions], np.uint8),
+            steps=0,
+            function=function,
+            left=left,
+            right=right,
+            outputs=np.zeros(primitives.outputs, np.uint32),
+            size=0,
+        )
+
+    def program(self, functions: Sequence[Function]) -> Program:
+        columns = (
+            column[: self.steps].tolist() for column in (self.function, self.left, self.right)
+        )
+        steps = tuple(
+            Step(functions[index], (left, right)[: functions[index].arity])
+            for index, left, right in zip(*columns, strict=True)
+        )
+        return Program(self.inputs, steps, tuple(self.outputs.tolist()))
+
+
+CODE = Code(Primitives(1, 1, ()), 1)._numba_type_
+
+
+@inline
+def check_code(code: Code) -> None:
+    """Interpreters trust their indices, so a faulty decoder has to be stopped here."""
+    if not 0 <= code.steps <= len(code.function):
+        raise ContractError("a genome decoded to more steps than its representation allows")
+    is_wrong = False
+    for step in range(code.steps):
+        is_wrong |= code.function[step] >= np.uint32(len(code.arity))
+        is_wrong |= max(code.left[step], code.right[step]) >= np.uint32(code.inputs + step)
+    for output in range(len(code.outputs)):
+        is_wrong |= code.outputs[output] >= np.uint32(code.inputs + code.steps)
+    if is_wrong:
+        raise ContractError("a genome decoded to an unknown function, or reads a later step")

@@ -1,0 +1,141 @@
+"""Faces: callables that follow DEAP's conventions, each in front of one kernel."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba.core.types import float64, void
+from numpy.typing import NDArray
+
+from ..errors import ContractError
+from ..kernels.kernel import BoundKernel, Operator, inline, kernel
+from ..kernels.state import State
+from ..kernels.stream import STREAM, Stream, current_stream
+from . import signatures
+from .genome import Genome
+from .individual import Individual
+from .lazy import Lazy
+from .problem import Task
+from .representation import Representation, admit, as_genes, decode_checked
+
+
+class Face(Lazy):
+    """A compiled loop goes past the face, to its `operator`."""
+
+    signature: Any
+
+    def __init__(self, representation: Representation, bound: BoundKernel) -> None:
+        self.representation, self.bound = representation, bound
+
+    @cached_property
+    def operator(self) -> Operator:
+        return Operator(self.bound, self.signature)
+
+    def _through(self, adapter: Any, signature: Any) -> Any:
+        """Do all of a call's work in one visit to compiled code."""
+        bound = adapter.bind(kernels=self.representation.kernels, operator=self.operator)
+        return Operator(bound, signature).call
+
+
+class Evaluate(Face):
+    """Return an individual's fitness on the training rows, as a tuple."""
+
+    signature = signatures.EVALUATE
+
+    def __init__(self, representation: Representation, task: Task) -> None:
+        self.representation, self.task = representation, task
+
+    @cached_property
+    def interpreter(self) -> BoundKernel:
+        return self.task.interpreter(self.representation.primitives, self.representation.max_steps)
+
+    @cached_property
+    def bound(self) -> BoundKernel:  # type: ignore[override]
+        score = Operator(self.interpreter, signatures.SCORE)
+        return _evaluate.bind(kernels=self.representation.kernels, score=score)
+
+    @cached_property
+    def _call(self) -> Any:
+        return self._through(_evaluate_genes, float64(signatures.GENES))
+
+    def __call__(self, individual: Individual) -> tuple[float]:
+        return (self._call(as_genes(individual.genes)),)
+
+
+@kernel(boundscheck=False)
+def _evaluate(state: State, genome: Genome, cutoff: float) -> float:
+    decode_checked(state.kernels, genome)
+    return state.score(state.kernels.code, cutoff)
+
+
+@kernel(boundscheck=False)
+def _evaluate_genes(state: State, genes: NDArray[np.int32]) -> float:
+    admit(state.kernels, state.kernels.genome, genes)
+    return state.operator(state.kernels.genome, np.inf)
+
+
+class Mutate(Face):
+    """Change an individual in place, and return it in a tuple."""
+
+    signature = signatures.MUTATE
+
+    @cached_property
+    def _call(self) -> Any:
+        return self._through(_mutate_genes, void(signatures.GENES, STREAM))
+
+    def __call__(self, individual: Individual) -> tuple[Individual]:
+        self._call(as_genes(individual.genes), current_stream())
+        genome = self.representation.kernels.genome
+        individual.genes = genome.genes[: genome.length].copy()
+        individual.fitness.wvalues = ()
+        return (individual,)
+
+
+@kernel(boundscheck=False)
+def _mutate_genes(state: State, genes: NDArray[np.int32], rng: Stream) -> None:
+    admit(state.kernels, state.kernels.genome, genes)
+    state.kernels.mark_active(state.kernels.genome)
+    state.operator(state.kernels.genome, rng)
+
+
+class Select(Face):
+    """Return `k` of the individuals. Repeats are allowed."""
+
+    signature = signatures.SELECT
+
+    @property
+    def keeps_best(self) -> bool:
+        """Whether it reads nothing but the order of the `k` best, which allows a cutoff."""
+        return bool(getattr(self.bound.state, "keeps_best", False))
+
+    @cached_property
+    def _call(self) -> Any:
+        return self._through(_select_indices, self.signature)
+
+    def __call__(self, individuals: Sequence[Individual], k: int) -> list[Individual]:
+        try:
+            fitness = -np.array([member.fitness.wvalues[0] for member in individuals], np.float64)
+        except IndexError:
+            raise ContractError("select was given an individual that has no fitness") from None
+        if k and not len(fitness):
+            raise ContractError("select was given no individuals")
+        chosen = np.zeros(k, np.int64)
+        self._call(fitness, chosen, current_stream())
+        return [individuals[index] for index in chosen.tolist()]
+
+
+@inline
+def select_checked(select: Any, fitness: NDArray[Any], chosen: NDArray[Any], rng: Stream) -> None:
+    select(fitness, chosen, rng)
+    for pick in range(len(chosen)):
+        if not 0 <= chosen[pick] < len(fitness):
+            raise ContractError("a selection chose an index outside its pool")
+
+
+@kernel(boundscheck=False)
+def _select_indices(state: State, fitness: NDArray[Any], chosen: NDArray[Any], rng: Stream) -> None:
+    for member in range(len(fitness)):
+        if fitness[member] != fitness[member]:
+            fitness[member] = np.inf
+    select_checked(state.operator, fitness, chosen, rng)

@@ -1,0 +1,121 @@
+"""Genomes as kernels see them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import ContractError, InputError
+from ..kernels.arrays import copy
+from ..kernels.kernel import inline
+from ..kernels.state import State
+
+MAX_STORED_GENES = 500_000_000
+
+
+class Genome(State):
+    """The first `length` of `genes`, to be changed through `set_gene`.
+
+    `active` is 1 for each gene that the program read before those changes. They are logged, so
+    that a loop can undo a mutation instead of copying the parent.
+    """
+
+    def __init__(self, capacity: int) -> None:
+        super().__init__(
+            genes=np.zeros(capacity, np.int32),
+            length=0,
+            active=np.ones(capacity, np.uint8),
+            edits=0,
+            edited=np.zeros(capacity + 1, np.int32),
+            old=np.zeros(capacity + 1, np.int32),
+            is_edited=np.zeros(capacity, np.uint8),
+        )
+
+
+GENOME = Genome(1)._numba_type_
+
+
+@inline
+def set_gene(genome: Genome, index: int, value: int) -> None:
+    at, edits = np.uint64(index), np.uint64(genome.edits)
+    if at >= np.uint64(len(genome.genes)):
+        raise ContractError("an operator set a gene outside the genome")
+    # Only a gene's first change is kept, so the log cannot overflow.
+    genome.edited[edits] = index
+    genome.old[edits] = genome.genes[at]
+    genome.edits += 1 - np.int64(genome.is_edited[at])
+    genome.is_edited[at] = 1
+    genome.genes[at] = value
+
+
+@inline
+def undo_edits(genome: Genome) -> None:
+    for edit in range(genome.edits):
+        at = np.uint32(genome.edited[edit])
+        genome.genes[at] = genome.old[edit]
+        genome.is_edited[at] = 0
+    genome.edits = 0
+
+
+@inline
+def keep_edits(genome: Genome) -> None:
+    for edit in range(genome.edits):
+        genome.is_edited[genome.edited[edit]] = 0
+    genome.edits = 0
+
+
+@inline
+def has_active_edit(genome: Genome) -> bool:
+    # Backwards, since Single mutation ends on its one active gene.
+    for edit in range(genome.edits - 1, -1, -1):
+        at = genome.edited[edit]
+        if genome.active[at] and genome.genes[at] != genome.old[edit]:
+            return True
+    return False
+
+
+@inline
+def check_length(genome: Genome, length: int) -> None:
+    if not 0 < length <= len(genome.genes):
+        raise ContractError("an operator made a genome that is empty or longer than its limit")
+
+
+@inline
+def load(genome: Genome, genes: NDArray[np.int32], length: int) -> None:
+    check_length(genome, length)
+    keep_edits(genome)
+    copy(genes, genome.genes, length)
+    genome.length = length
+
+
+class Pool(State):
+    """Room for the genes and the fitness of `size` members, of which `count` are present."""
+
+    def __init__(self, size: int, capacity: int) -> None:
+        super().__init__(
+            genes=np.zeros((size, capacity), np.int32),
+            lengths=np.zeros(size, np.int64),
+            fitness=np.zeros(size),
+            count=0,
+        )
+
+
+def check_room(rows: int, capacity: int) -> None:
+    if rows * capacity > MAX_STORED_GENES:
+        raise InputError(
+            f"This search would store {rows * capacity:,} genes, and the limit is "
+            f"{MAX_STORED_GENES:,}. Use fewer members or fewer nodes."
+        )
+
+
+@inline
+def take(pool: Pool, member: int, genome: Genome) -> None:
+    load(genome, pool.genes[member], pool.lengths[member])
+
+
+@inline
+def put(pool: Pool, member: int, genome: Genome, fitness: Any) -> None:
+    copy(genome.genes, pool.genes[member], genome.length)
+    pool.lengths[member] = genome.length
+    pool.fitness[member] = fitness
+    pool.count = max(pool.count, member + 1)

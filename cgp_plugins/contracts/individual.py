@@ -1,0 +1,75 @@
+"""Individuals as DEAP sees them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from deap import base
+from numpy.typing import ArrayLike
+
+from ..programs.model import plain_model
+from ..programs.program import Program
+
+if TYPE_CHECKING:
+    from .representation import Representation
+
+
+class Fitness(base.Fitness):  # type: ignore[misc]
+    weights = (-1.0,)
+
+    def __init__(self, values: tuple[float, ...] = ()) -> None:
+        # DEAP's own checks of the weights would be most of the cost of a clone.
+        if values:
+            self.values = values
+
+
+class Individual:
+    """A mutable sequence of integer genes, with a fitness that is minimised."""
+
+    def __init__(self, representation: "Representation", genes: ArrayLike) -> None:
+        self.representation = representation
+        self.genes = np.array(genes, np.int32)
+        self.fitness = Fitness()
+
+    @property
+    def program(self) -> Program:
+        """What the genes mean. Call it on an array of scaled rows."""
+        return self.representation.program(self.genes)
+
+    @property
+    def size(self) -> int:
+        """The number of active nodes."""
+        return self.representation.size(self.genes)
+
+    def __len__(self) -> int:
+        return len(self.genes)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.genes.tolist())
+
+    def __getitem__(self, index: int | slice) -> Any:
+        # A copy, since DEAP's crossovers swap slices, which goes wrong with views.
+        return self.genes[index].tolist()
+
+    def __setitem__(self, index: int | slice, value: Any) -> None:
+        self.genes[index] = value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Individual) and np.array_equal(self.genes, other.genes)
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Individual":
+        """Copy the genes and the fitness. Other attributes are shared with the original."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, genes=self.genes.copy(), fitness=Fitness())
+        twin.fitness.wvalues = self.fitness.wvalues
+        return twin
+
+    def __str__(self) -> str:
+        return str(plain_model(self.program))
+
+    def __repr__(self) -> str:
+        return f"<Individual of {len(self)} genes, fitness {self.fitness}>"
+
+
+def clone(individual: Individual) -> Individual:
+    return individual.__deepcopy__()

@@ -1,0 +1,56 @@
+"""Problems, and the tasks that they become once their rows are drawn, split and scaled."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from ..kernels.kernel import BoundKernel
+from ..programs.column import Column
+from ..programs.function import Function
+from ..programs.model import Model
+from ..programs.program import Program
+from .code import Primitives
+
+
+class Rows(NamedTuple):
+    """Scaled inputs, of shape (rows, inputs), and what a program should answer."""
+
+    x: NDArray[Any]
+    y: NDArray[Any]
+
+
+class Task(ABC):
+    """What a search minimises."""
+
+    inputs: tuple[Column, ...]
+    targets: tuple[Column, ...]
+    outputs: int
+    train: Rows
+    test: Rows | None
+    metric: str
+    """What the fitness is, in words."""
+    function_type: type[Function]
+    default_functions: Sequence[str]
+
+    @abstractmethod
+    def interpreter(self, primitives: Primitives, max_steps: int) -> BoundKernel:
+        """Return a kernel of (code, cutoff) that gives the fitness on the training rows."""
+
+    @abstractmethod
+    def fitness(self, program: Program, rows: Rows) -> float:
+        """Return the exact fitness, which is what gets reported."""
+
+    def observe(self, program: Program) -> dict[str, float]:
+        """Return further figures on the best program, for the logbook."""
+        return {}
+
+    def model(self, program: Program) -> Model:
+        return Model(program, self.inputs, self.targets)
+
+
+class Problem(ABC):
+    @abstractmethod
+    def task(self, data_seed: int, test_size: float) -> Task:
+        """Fix the points, the split and the scales."""

@@ -1,0 +1,48 @@
+"""The hooks: one for each kind of component. Each returns a list."""
+
+import pluggy
+
+from .contracts.component import PROJECT, Component
+from .programs.function import Function
+
+hookspec = pluggy.HookspecMarker(PROJECT)
+
+
+@hookspec
+def cgp_problems() -> list[Component]:
+    """`build(**settings)` returns a `Problem`.
+
+    A name such as `parity-N` stands for a family, and `build` gets the number first. One such as
+    `*.pla` stands for files, and `build` gets the path first.
+    """
+    raise NotImplementedError
+
+
+@hookspec
+def cgp_functions() -> list[Function]:
+    """Functions that the `functions` setting can name."""
+    raise NotImplementedError
+
+
+@hookspec
+def cgp_representations() -> list[Component]:
+    """`build(primitives, **settings)` returns a `Representation`."""
+    raise NotImplementedError
+
+
+@hookspec
+def cgp_mutations() -> list[Component]:
+    """`build(toolbox, **settings)` returns `mutate(individual)`, or a bound kernel."""
+    raise NotImplementedError
+
+
+@hookspec
+def cgp_selections() -> list[Component]:
+    """`build(toolbox, **settings)` returns `select(individuals, k)`, or a bound kernel."""
+    raise NotImplementedError
+
+
+@hookspec
+def cgp_optimizers() -> list[Component]:
+    """`build(toolbox, **settings)` returns an `Optimizer`."""
+    raise NotImplementedError

@@ -1,0 +1,53 @@
+"""Symbolic regression on a known formula (Trautwein et al., Table 3)."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contracts.component import Component
+from ..contracts.problem import Problem, Task
+from ..programs.column import Column
+from .real.regression import Regression
+from .real.task import split_rows
+
+
+@dataclass(frozen=True)
+class Formula(Problem):
+    """`points(rng)` gives an array of (rows, variables), and `function` takes its columns."""
+
+    function: Callable[..., Any]
+    variables: Sequence[str]
+    points: Callable[[np.random.Generator], NDArray[np.float64]]
+
+    def task(self, data_seed: int, test_size: float) -> Task:
+        rng = np.random.default_rng(data_seed)
+        x = self.points(rng)
+        split = split_rows(len(x), test_size, rng)
+        inputs = tuple(map(Column, self.variables))
+        return Regression(inputs, Column("f"), x, self.function(*x.T), split)
+
+
+def _koza_3() -> Formula:
+    return Formula(lambda x: x**6 - 2 * x**4 + x**2, ["x"], lambda rng: rng.uniform(-1, 1, (20, 1)))
+
+
+def _nguyen_7() -> Formula:
+    return Formula(
+        lambda x: np.log(x + 1) + np.log(x**2 + 1), ["x"], lambda rng: rng.uniform(0, 2, (20, 1))
+    )
+
+
+def _pagie_1() -> Formula:
+    axis = np.linspace(-5, 5, 26)
+    grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
+    return Formula(lambda x, y: 1 / (1 + x**-4) + 1 / (1 + y**-4), ["x", "y"], lambda rng: grid)
+
+
+FORMULAS = (
+    Component("koza-3", _koza_3, "x^6 - 2x^4 + x^2 on 20 points of [-1, 1]"),
+    Component("nguyen-7", _nguyen_7, "ln(x + 1) + ln(x^2 + 1) on 20 points of [0, 2]"),
+    Component("pagie-1", _pagie_1, "1/(1 + x^-4) + 1/(1 + y^-4) on a 26 x 26 grid of [-5, 5]"),
+)

@@ -1,0 +1,1 @@
+"""Tasks over real numbers, and the interpreter that they share."""

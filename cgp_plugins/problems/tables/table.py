@@ -1,0 +1,75 @@
+"""A table as a problem: from a file, a DataFrame or arrays."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...contracts.component import Component
+from ...contracts.problem import Problem, Task
+from ...contracts.setting import Setting
+from ...errors import InputError
+from ..real.classification import Classification
+from ..real.regression import Regression
+from ..real.task import split_rows
+from .dataset import Dataset, dataset_from_arrays
+from .delimited import read_delimited
+
+_TASKS = {"regression": Regression, "classification": Classification}
+
+
+class Table(Problem):
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+
+    def task(self, data_seed: int, test_size: float) -> Task:
+        split = split_rows(len(self.dataset), test_size, np.random.default_rng(data_seed))
+        return _TASKS[self.dataset.task](*self.dataset.scaled(split[0]), split)
+
+
+def regression(x: Any, y: Any) -> Problem:
+    """Return the problem of predicting the numbers `y` from `x`, an array or a DataFrame."""
+    return Table(dataset_from_arrays(x, y, "regression"))
+
+
+def classification(x: Any, y: Any) -> Problem:
+    """Return the problem of predicting the labels `y` from `x`, an array or a DataFrame."""
+    return Table(dataset_from_arrays(x, y, "classification"))
+
+
+_FILE_SETTINGS = (
+    Setting("sep", str, None, "what separates the columns; by default it is found"),
+    Setting("decimal", str, None, "the decimal mark; by default it is found"),
+    Setting("header", bool, True, "whether the first line names the columns"),
+    Setting("skip_rows", int, 0, "lines above the table", at_least=0),
+    Setting("encoding", str, "utf-8", "the file's text encoding"),
+)
+
+
+def _table(source: Any, **settings: Any) -> Table:
+    reading = {setting.name: settings.pop(setting.name) for setting in _FILE_SETTINGS}
+    if isinstance(source, Path):
+        source = read_delimited(source, **reading)
+    elif not isinstance(source, pd.DataFrame):
+        raise InputError(
+            f"A problem is a name, a path or a DataFrame, not a {type(source).__name__}. "
+            "For arrays, use cgp_plugins.regression(x, y) or cgp_plugins.classification(x, y)."
+        )
+    elif for_files := [each.name for each in _FILE_SETTINGS if reading[each.name] != each.default]:
+        raise InputError(f"The setting {for_files[0]!r} is for files, and this is a DataFrame.")
+    return Table(Dataset(source, **settings))
+
+
+TABLE = Component(
+    "*",
+    _table,
+    "any other file, or a DataFrame, as a table",
+    settings=[
+        Setting("target", str, None, "the column to predict; by default the last"),
+        Setting("task", str, None, "by default text is classified", choices=tuple(_TASKS)),
+        Setting("drop", list, (), "columns to leave out"),
+        Setting("categorical", list, (), "columns whose values are labels"),
+        *_FILE_SETTINGS,
+    ],
+)

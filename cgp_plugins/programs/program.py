@@ -1,0 +1,42 @@
+"""A program: the steps that a genome's outputs depend on, in the order in which they run."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .function import Function
+
+_VALUES_AT_ONCE = 2**22
+
+
+class Step(NamedTuple):
+    function: Function
+    arguments: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Program:
+    """Values are numbered: first the inputs, then the result of each step."""
+
+    inputs: int
+    steps: tuple[Step, ...]
+    outputs: tuple[int, ...]
+
+    def __call__(self, rows: ArrayLike) -> NDArray[Any]:
+        """Map an array of (rows, inputs) to one of (rows, outputs), in float64 or as Booleans."""
+        x = np.asarray(rows)
+        if x.ndim != 2 or x.shape[1] != self.inputs:
+            raise ValueError(f"expected an array of shape (rows, {self.inputs}), got {x.shape}")
+        x = x if x.dtype == bool else x.astype(np.float64, copy=False)
+        result = np.empty((len(x), len(self.outputs)), x.dtype)
+        block = max(1024, _VALUES_AT_ONCE // (self.inputs + len(self.steps)))
+        with np.errstate(all="ignore"):
+            for start in range(0, len(x), block):
+                values = list(x[start : start + block].T)
+                for function, arguments in self.steps:
+                    values.append(function.exact(*[values[source] for source in arguments]))
+                for column, source in enumerate(self.outputs):
+                    result[start : start + block, column] = values[source]
+        return result

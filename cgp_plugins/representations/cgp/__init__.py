@@ -1,0 +1,1 @@
+"""Cartesian genetic programming, with one row of nodes."""

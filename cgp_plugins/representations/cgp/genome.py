@@ -1,0 +1,154 @@
+"""The CGP genome: (function, source, source) for each node, and then a source for each output.
+
+Sources are numbered: first the inputs, then the nodes.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...contracts.code import Code, Primitives
+from ...contracts.component import Component
+from ...contracts.genome import Genome
+from ...contracts.representation import Representation
+from ...contracts.setting import Setting
+from ...errors import ContractError
+from ...kernels.intrinsics import highest_bit
+from ...kernels.kernel import BoundKernel, inline, kernel
+from ...kernels.state import State
+from ...kernels.stream import Stream, below
+
+GENES_PER_NODE = 3
+MAX_NODES = 100_000
+
+U64 = np.uint64
+
+
+class Cartesian(Representation):
+    """Gene i takes the values from 0 to `choices[i]` - 1."""
+
+    name = "cgp"
+
+    def __init__(self, primitives: Primitives, nodes: int) -> None:
+        super().__init__(primitives, GENES_PER_NODE * nodes + primitives.outputs, nodes)
+        self.nodes = nodes
+
+    @cached_property
+    def choices(self) -> np.ndarray:
+        inputs, outputs, functions = self.primitives
+        sources = inputs + np.arange(self.nodes)
+        by_node = np.column_stack([np.full(self.nodes, len(functions)), sources, sources])
+        return np.append(by_node, [inputs + self.nodes] * outputs).astype(np.int32)
+
+    @cached_property
+    def _state(self) -> State:
+        inputs, _, functions = self.primitives
+        number = np.arange(inputs + self.nodes, dtype=np.uint32)
+        return State(
+            inputs=inputs,
+            nodes=self.nodes,
+            choices=self.choices,
+            arity=np.array([function.arity for function in functions], np.uint8),
+            wanted=np.zeros(len(number) // 64 + 1, U64),
+            traced=np.zeros((self.nodes, 4), np.uint32),
+            number=number,
+        )
+
+    def create(self) -> BoundKernel:
+        return _create.bind(self._state)
+
+    def decode(self) -> BoundKernel:
+        return _decode.bind(self._state)
+
+    def mark_active(self) -> BoundKernel:
+        return _mark_active.bind(self._state)
+
+    def is_valid(self) -> BoundKernel:
+        return _is_valid.bind(self._state)
+
+
+@kernel(boundscheck=False)
+def _create(cgp: State, genome: Genome, rng: Stream) -> None:
+    genome.length = len(cgp.choices)
+    for gene in range(genome.length):
+        genome.genes[gene] = below(rng, cgp.choices[gene])
+
+
+@kernel(boundscheck=False)
+def _is_valid(cgp: State, genome: Genome) -> bool:
+    is_valid = genome.length == len(cgp.choices)
+    for gene in range(genome.length):
+        is_valid &= np.uint32(genome.genes[gene]) < np.uint32(cgp.choices[gene])
+    return is_valid
+
+
+@inline
+def _want(cgp: State, source: np.uint32, limit: int) -> None:
+    if source >= limit:
+        raise ContractError("an operator made an invalid genome: a node reads a later one")
+    cgp.wanted[source >> U64(6)] |= U64(1) << (source & U64(63))
+
+
+@inline
+def _trace(cgp: State, genes: np.ndarray) -> int:
+    """List the active nodes from last to first, as (source number, function, left, right).
+
+    The wanted sources are bits in words, so that the cost follows the active nodes alone.
+    """
+    count = 0
+    for gene in range(GENES_PER_NODE * cgp.nodes, len(genes)):
+        _want(cgp, np.uint32(genes[gene]), cgp.inputs + cgp.nodes)
+    for word in range(len(cgp.wanted) - 1, -1, -1):
+        while cgp.wanted[U64(word)]:
+            bit = highest_bit(cgp.wanted[U64(word)])
+            cgp.wanted[U64(word)] ^= U64(1) << U64(bit)
+            source = 64 * word + bit
+            if source < cgp.inputs:
+                cgp.wanted[U64(word)] = 0
+                break
+            first = U64(GENES_PER_NODE * (source - cgp.inputs))
+            function, left = np.uint32(genes[first]), np.uint32(genes[first + U64(1)])
+            if function >= len(cgp.arity):
+                raise ContractError("an operator made an invalid genome: an unknown function")
+            right = np.uint32(genes[first + cgp.arity[function]])
+            _want(cgp, left, source)
+            _want(cgp, right, source)
+            row = cgp.traced[U64(count)]
+            row[0], row[1], row[2], row[3] = source, function, left, right
+            count += 1
+    return count
+
+
+@kernel(boundscheck=False)
+def _decode(cgp: State, genome: Genome, code: Code) -> None:
+    steps, number = _trace(cgp, genome.genes), cgp.number
+    for step in range(steps):
+        row = cgp.traced[U64(steps - 1 - step)]
+        number[row[0]] = cgp.inputs + step
+        code.function[step], code.left[step], code.right[step] = (
+            row[1],
+            number[row[2]],
+            number[row[3]],
+        )
+    for output in range(len(code.outputs)):
+        code.outputs[output] = number[genome.genes[GENES_PER_NODE * cgp.nodes + output]]
+    code.steps = code.size = steps
+
+
+@kernel(boundscheck=False)
+def _mark_active(cgp: State, genome: Genome) -> None:
+    active = genome.active
+    for gene in range(GENES_PER_NODE * cgp.nodes):
+        active[gene] = 0
+    for node in range(_trace(cgp, genome.genes)):
+        first = GENES_PER_NODE * (cgp.traced[node, 0] - cgp.inputs)
+        active[first] = active[first + 1] = active[first + cgp.arity[cgp.traced[node, 1]]] = 1
+
+
+CGP = Component(
+    Cartesian.name,
+    Cartesian,
+    "one row of nodes, each of which may read any input or earlier node",
+    settings=[Setting("nodes", int, 100, "the number of nodes", at_least=1, at_most=MAX_NODES)],
+    defaults={"mutation": "single"},
+)

@@ -1,0 +1,1 @@
+"""`evolve`, the one driver of a search, and its parts."""

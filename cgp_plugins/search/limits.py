@@ -1,0 +1,66 @@
+"""When a run ends."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from ..contracts.ledger import NEVER, Ledger
+from ..contracts.setting import Setting
+
+DEFAULT_EVALUATIONS = 400_000
+
+# With `skip`, a mutation that almost never changes the program would not use up any budget.
+_FREE_SKIPS, _SKIPS_PER_EVALUATION = 100_000, 1_000
+
+SETTINGS = (
+    Setting("max_evaluations", int, None, "stop after so many", at_least=1, at_most=NEVER),
+    Setting("max_generations", int, None, "stop after so many", at_least=0, at_most=NEVER),
+    Setting("max_seconds", float, None, "stop after so long", above=0),
+    Setting("stagnation", int, 0, "stop when so many bring nothing", at_least=0),
+    Setting("stop_below", float, 1e-4, "the fitness under which a run is solved"),
+)
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_evaluations: int | None
+    max_generations: int | None
+    max_seconds: float | None
+    stagnation: int
+    stop_below: float
+
+    @classmethod
+    def parse(cls, **given: Any) -> "Limits":
+        values = {setting.name: setting.parse(given.get(setting.name)) for setting in SETTINGS}
+        if all(values[name] is None for name in values if name.startswith("max_")):
+            values["max_evaluations"] = DEFAULT_EVALUATIONS
+        return cls(**values)
+
+    def is_solved_by(self, fitness: float) -> bool:
+        return self.stop_below != 0 and fitness < self.stop_below
+
+    def last_generation(self, ledger: Ledger) -> int:
+        """The generation with which the run ends, unless it improves first."""
+        stagnant = ledger.generation_of_best + self.stagnation if self.stagnation else NEVER
+        return min(stagnant, NEVER if self.max_generations is None else self.max_generations)
+
+    def candidates_left(self, ledger: Ledger) -> int:
+        return _FREE_SKIPS + _SKIPS_PER_EVALUATION * ledger.evaluations - ledger.offspring
+
+    def reached(self, ledger: Ledger, seconds: float) -> str | None:
+        if ledger.evaluations >= ledger.max_evaluations:
+            return "evaluations"
+        if ledger.generation >= self.last_generation(ledger):
+            return "generations" if ledger.generation == self.max_generations else "stagnation"
+        if self.candidates_left(ledger) <= 0:
+            return "stagnation"
+        if self.max_seconds is not None and seconds >= self.max_seconds:
+            return "seconds"
+        return None
+
+    def share_used(self, ledger: Ledger, seconds: float) -> float:
+        spent = (
+            (ledger.evaluations, self.max_evaluations),
+            (ledger.generation, self.max_generations),
+            (seconds, self.max_seconds),
+        )
+        return min(1.0, max([0.0, *(used / limit for used, limit in spent if limit)]))

@@ -1,0 +1,37 @@
+"""Neutral selection: the best, and the earlier on a tie. With children first, they win ties."""
+
+import numpy as np
+from deap import tools
+from numpy.typing import NDArray
+
+from ..contracts.component import Component
+from ..kernels.kernel import kernel
+from ..kernels.state import State
+from ..kernels.stream import Stream
+
+
+@kernel(boundscheck=False)
+def _neutral(
+    state: State, fitness: NDArray[np.float64], chosen: NDArray[np.int64], rng: Stream
+) -> None:
+    # An insertion sort of the best few, which is stable and needs no room of its own.
+    kept = 0
+    for member in range(len(fitness)):
+        place = kept
+        while place and fitness[member] < fitness[chosen[place - 1]]:
+            if place < len(chosen):
+                chosen[place] = chosen[place - 1]
+            place -= 1
+        if place < len(chosen):
+            chosen[place] = member
+            kept = min(kept + 1, len(chosen))
+    for place in range(kept, len(chosen)):
+        chosen[place] = chosen[place - kept]
+
+
+NEUTRAL = Component(
+    "neutral",
+    lambda toolbox: _neutral.bind(keeps_best=True),
+    "the best; a child wins a tie",
+    twin_of=tools.selBest,
+)
