@@ -1,0 +1,176 @@
+"""From raw cells to the numbers that a program sees, by one set of rules for fit and predict."""
+
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from cgp_plugins.errors import DataWarning, InputError, suggest
+from cgp_plugins.programs.column import Column
+
+MISSING = frozenset({"", "?"})
+# Among words these may be meant: North America, or no damage.
+MISSING_AMONG_NUMBERS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none"})
+NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.IGNORECASE | re.ASCII)
+# The difference of two larger values could overflow.
+LARGEST = 1e300
+
+
+def encode(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> NDArray[np.float64]:
+    """Scale raw rows: a DataFrame is matched to `columns` by name, anything else by position."""
+    cells_by_column = _match(columns, rows)
+    x = np.empty((len(cells_by_column[0]), len(columns)))
+    for index, (column, cells) in enumerate(zip(columns, cells_by_column, strict=True)):
+        if column.categories is None:
+            values = as_numbers(cells, column.name)
+        else:
+            values, unseen = as_codes(as_categories(cells), column.categories)
+            if unseen:
+                message = f"Column {column.name!r} has categories that training did not see"
+                message += f" ({listed(map(repr, unseen))}). They count as missing."
+                warnings.warn(message, DataWarning, stacklevel=2)
+        x[:, index] = apply_scale(column, values)
+    return x
+
+
+def apply_scale(column: Column, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Fill and scale numbers or category codes, in which NaN is missing."""
+    return (np.where(np.isnan(values), column.fill, values) - column.offset) / column.scale
+
+
+def cell_text(cell: object) -> str:
+    """Spell a cell one way, whichever type its reader gave it: 2, 2.0 and " 2" are all "2"."""
+    text = " ".join(unicodedata.normalize("NFC", str(cell)).split())
+    if text.lower() in ("true", "false"):
+        return text.capitalize()
+    signed = text.replace("\N{MINUS SIGN}", "-")
+    if not NUMBER.fullmatch(signed) or abs(float(signed)) > LARGEST:
+        return text
+    # Long codes differ in digits that a float would lose.
+    exact = signed.lstrip("+-").isdigit()
+    return str(int(signed)) if exact else repr(float(signed) + 0.0).removesuffix(".0")
+
+
+def is_word(text: str) -> bool:
+    """Whether a cell's text can be neither a number nor a gap in a column of numbers."""
+    return not (NUMBER.fullmatch(text) or text in MISSING or text.lower() in MISSING_AMONG_NUMBERS)
+
+
+def as_categories(cells: pd.Series) -> pd.Categorical:
+    """Clean the cells. The categories are sorted: numbers by value, and then words."""
+    if cells.dtype == object:  # may hold lists, which do not hash, or both True and 1, which tie
+        cells = cells.map(str, na_action="ignore")
+    codes, distinct = pd.factorize(cells)
+    texts = [cell_text(cell) for cell in distinct.to_numpy()]
+    present = set(texts) - MISSING
+    numbers = set(filter(NUMBER.fullmatch, present))
+    words = set() if numbers and not any(map(is_word, present - numbers)) else present - numbers
+    categories = pd.Index([*sorted(sorted(numbers), key=float), *sorted(words)], dtype=object)
+    # A missing cell has the code -1, so it picks the appended entry.
+    recoded = np.append(categories.get_indexer(pd.Index(texts, dtype=object)), -1)
+    return pd.Categorical.from_codes(recoded[codes], categories)
+
+
+def as_codes(cells: pd.Categorical, known: Sequence[str]) -> tuple[NDArray[np.float64], list[str]]:
+    """Return each cell's index in `known`, or else NaN, and the categories that were not known."""
+    code_of = {text: float(code) for code, text in enumerate(known)}
+    if set(known) == {"False", "True"}:  # an array of numbers holds them as 0 and 1
+        code_of |= {"0": code_of["False"], "1": code_of["True"]}
+    codes = np.array([*(code_of.get(text, np.nan) for text in cells.categories), np.nan])
+    return codes[cells.codes], [text for text in cells.categories if text not in code_of]
+
+
+def as_numbers(cells: pd.Series, name: str) -> NDArray[np.float64]:
+    """Return the cells as finite numbers, with NaN for the missing ones."""
+    if cells.dtype.kind in "biuf":
+        values = cells.to_numpy(dtype=np.float64, na_value=np.nan)
+    else:
+        cleaned = as_categories(cells)
+        if words := list(filter(is_word, cleaned.categories)):
+            raise InputError(
+                f"Column {name!r} must hold numbers, but has {listed(map(repr, words))} in "
+                f"{name_rows(cleaned.isin(words))}. Correct those cells, or leave them empty."
+            )
+        numbers = [float(text) if NUMBER.fullmatch(text) else np.nan for text in cleaned.categories]
+        values = np.array([*numbers, np.nan])[cleaned.codes]
+    if (infinite := np.abs(values) > LARGEST).any():
+        raise InputError(
+            f"Column {name!r} is infinite, or beyond {LARGEST:g}, in {name_rows(infinite)}. "
+            "Correct those cells, leave them empty, or train without the column (--drop)."
+        )
+    return values
+
+
+def as_frame(rows: pd.DataFrame | ArrayLike) -> pd.DataFrame:
+    """Return the rows as a DataFrame, in which a flat sequence is one column."""
+    if isinstance(rows, pd.DataFrame | pd.Series):
+        return pd.DataFrame(rows)
+    # Left to itself, numpy turns all of a mixed list into text.
+    array = np.asarray(rows, dtype=None if hasattr(rows, "dtype") else object)
+    if isinstance(rows, np.ma.MaskedArray):
+        array = np.where(rows.mask, np.nan, array.astype(object))
+    if array.ndim not in (1, 2) or (array.ndim == 1 and array.size and np.ndim(array[0])):
+        raise InputError("The data must be a dense 1-D or 2-D array, with rows of equal length.")
+    return pd.DataFrame(array).infer_objects()
+
+
+def column_names(labels: Iterable[object]) -> list[str]:
+    """Return the labels as distinct, unpadded text: a second "a" becomes "a.1", as in pandas."""
+    names: dict[str, None] = {}
+    for label in labels:
+        name = stem = str(label).strip()
+        repeats = 0
+        while name in names:
+            repeats += 1
+            name = f"{stem}.{repeats}"
+        names[name] = None
+    return list(names)
+
+
+def find_column(name: str, names: Sequence[str]) -> int:
+    """Return the position of a name, which may be in any letter case if that leaves no doubt."""
+    if name in names:
+        return names.index(name)
+    matches = [known for known in names if known.casefold() == name.strip().casefold()]
+    if not matches:
+        raise InputError(f"The table has no column {name!r}. {suggest(name, names)}")
+    if matches[1:]:
+        raise InputError(f"Column {name!r} could be {listed(map(repr, matches))}. Match the case.")
+    return names.index(matches[0])
+
+
+def listed(items: Iterable[object], limit: int = 5) -> str:
+    """Join the first few items for a message."""
+    items = list(items)
+    rest = f" and {len(items) - limit:,} more" if items[limit:] else ""
+    return ", ".join(map(str, items[:limit])) + rest
+
+
+def name_rows(chosen: NDArray[np.bool_]) -> str:
+    """Name rows for a message, counting from 1 below the header."""
+    rows = np.flatnonzero(chosen) + 1
+    return f"data row{'s' if len(rows) > 1 else ''} {listed(rows)}"
+
+
+def _match(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> list[pd.Series]:
+    frame = as_frame(rows)
+    names = column_names(frame.columns)
+    wanted = [column.name for column in columns]
+    # A DataFrame made from a bare array has no names, unless training used its 0, 1, 2 as such.
+    unnamed = isinstance(frame.columns, pd.RangeIndex) and not set(wanted) <= set(names)
+    if isinstance(rows, pd.DataFrame) and not unnamed:
+        positions = [find_column(name, names) for name in wanted]
+        if len(set(positions)) < len(wanted):  # "X" must not stand in for "x" as well
+            absent = [repr(name) for name in wanted if name not in names]
+            raise InputError(f"The table has no column {listed(absent)}. Match the letter case.")
+        return [frame.iloc[:, position] for position in positions]
+    if len(names) != len(wanted):
+        raise InputError(
+            f"Each row needs {len(wanted)} values ({listed(wanted)}), but has {len(names)}. "
+            "Pass a 2-D array with one column for each input."
+        )
+    return [cells for _, cells in frame.items()]
