@@ -46,7 +46,7 @@ def test_whole_numbers_as_people_give_them(nodes):
         ({"test_size": 1}, "below 1"),
         ({"test_size": 0.99}, "leaves 0 of the 20 rows"),
         ({"optimizer": "mu-comma-lambda", "mu": 5, "lambda_": 4}, "lambda must be at least 5"),
-        ({"optimizer": "mu-plus-lambda", "lambda_": 10**5, "nodes": 10**5}, "the limit is"),
+        ({"optimizer": "mu-plus-lambda", "lambda_": 10**4, "nodes": 10**5}, "the limit is"),
     ],
 )
 def test_bad_input_gets_its_cause(arguments, message):

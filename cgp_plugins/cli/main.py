@@ -1,6 +1,7 @@
 """`cgp-plugins`: parse the arguments, run one command, and report mistakes without a traceback."""
 
 import argparse
+import io
 import os
 import sys
 import warnings
@@ -24,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser.set_defaults(execute=command.execute)
         command.add_arguments(subparser)
     arguments = parser.parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A name must not cost the result.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning

@@ -1,7 +1,6 @@
 """Faces: callables that follow DEAP's conventions, each in front of one kernel."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from ..kernels.stream import STREAM, Stream, current_stream
 from . import signatures
 from .genome import Genome
 from .individual import Individual
-from .lazy import Lazy
+from .lazy import Lazy, lazy
 from .problem import Task
 from .representation import Representation, admit, as_genes, decode_checked
 
@@ -28,7 +27,7 @@ class Face(Lazy):
     def __init__(self, representation: Representation, bound: BoundKernel) -> None:
         self.representation, self.bound = representation, bound
 
-    @cached_property
+    @lazy
     def operator(self) -> Operator:
         return Operator(self.bound, self.signature)
 
@@ -46,16 +45,16 @@ class Evaluate(Face):
     def __init__(self, representation: Representation, task: Task) -> None:
         self.representation, self.task = representation, task
 
-    @cached_property
+    @lazy
     def interpreter(self) -> BoundKernel:
         return self.task.interpreter(self.representation.primitives, self.representation.max_steps)
 
-    @cached_property
-    def bound(self) -> BoundKernel:  # type: ignore[override]
+    @lazy
+    def bound(self) -> BoundKernel:
         score = Operator(self.interpreter, signatures.SCORE)
         return _evaluate.bind(kernels=self.representation.kernels, score=score)
 
-    @cached_property
+    @lazy
     def _call(self) -> Any:
         return self._through(_evaluate_genes, float64(signatures.GENES))
 
@@ -80,7 +79,7 @@ class Mutate(Face):
 
     signature = signatures.MUTATE
 
-    @cached_property
+    @lazy
     def _call(self) -> Any:
         return self._through(_mutate_genes, void(signatures.GENES, STREAM))
 
@@ -109,7 +108,7 @@ class Select(Face):
         """Whether it reads nothing but the order of the `k` best, which allows a cutoff."""
         return bool(getattr(self.bound.state, "keeps_best", False))
 
-    @cached_property
+    @lazy
     def _call(self) -> Any:
         return self._through(_select_indices, self.signature)
 

@@ -1,17 +1,21 @@
 """Individuals as DEAP sees them."""
 
 from collections.abc import Iterator
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from deap import base
 from numpy.typing import ArrayLike
 
+from ..errors import ContractError
 from ..programs.model import plain_model
 from ..programs.program import Program
 
 if TYPE_CHECKING:
     from .representation import Representation
+
+_OWN_ATTRIBUTES = {"representation", "genes", "fitness"}
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]
@@ -58,10 +62,13 @@ class Individual:
         return isinstance(other, Individual) and np.array_equal(self.genes, other.genes)
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Individual":
-        """Copy the genes and the fitness. Other attributes are shared with the original."""
         twin = object.__new__(type(self))
-        twin.__dict__.update(self.__dict__, genes=self.genes.copy(), fitness=Fitness())
+        twin.representation, twin.genes = self.representation, self.genes.copy()
+        twin.fitness = Fitness()
         twin.fitness.wvalues = self.fitness.wvalues
+        for name in vars(self):
+            if name not in _OWN_ATTRIBUTES:
+                setattr(twin, name, deepcopy(getattr(self, name), memo))
         return twin
 
     def __str__(self) -> str:
@@ -73,3 +80,17 @@ class Individual:
 
 def clone(individual: Individual) -> Individual:
     return individual.__deepcopy__()
+
+
+def individuals_from(slot: str, returned: Any, count: int | None = None) -> list[Individual]:
+    """Check what an operator has returned: `count` individuals, or else at least one."""
+    members = list(returned) if isinstance(returned, list | tuple | Iterator) else []
+    is_right = len(members) == count if count else bool(members)
+    for member in members:
+        is_right &= isinstance(member, Individual)
+    if not is_right:
+        wanted = (
+            "(individual,)" if count == 1 else f"a list of {count or 'one or more'} individuals"
+        )
+        raise ContractError(f"{slot} must return {wanted}, not {returned!r:.80}")
+    return members

@@ -1,7 +1,6 @@
 """A representation: how to make genomes, and what program each one means."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +16,7 @@ from . import signatures
 from .code import Code, Primitives, check_code
 from .genome import Genome, Pool, check_length, load
 from .individual import Individual
-from .lazy import Lazy
+from .lazy import Lazy, lazy
 
 
 class Representation(Lazy, ABC):
@@ -44,7 +43,7 @@ class Representation(Lazy, ABC):
         """Return a kernel of (genome) that checks all its genes, the inactive ones too."""
         return _accept_all.bind()
 
-    @cached_property
+    @lazy
     def kernels(self) -> State:
         """The compiled kernels, with the genome and the code on which calls from Python work."""
         return State(
@@ -90,7 +89,7 @@ class Representation(Lazy, ABC):
             return False
         return not (self.active_genes(parent.genes) & (parent.genes != child.genes)).any()
 
-    @cached_property
+    @lazy
     def read(self) -> Operator:
         """Decode an array of genes into `kernels.code`."""
         return Operator(_read.bind(self.kernels), void(signatures.GENES))

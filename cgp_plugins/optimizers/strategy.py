@@ -5,7 +5,7 @@ from typing import Any
 
 from ..contracts.component import Component
 from ..contracts.genome import check_room
-from ..contracts.individual import Individual
+from ..contracts.individual import Individual, individuals_from
 from ..contracts.optimizer import Loop, Optimizer
 from ..contracts.setting import Setting
 from ..errors import InputError
@@ -34,13 +34,13 @@ class EvolutionStrategy(Optimizer):
 
     def generate(self) -> list[Individual]:
         if not self.population:
-            return self.toolbox.population(n=self.mu)
+            return individuals_from("population", self.toolbox.population(n=self.mu), self.mu)
         return [self._child() for _ in range(self.lambda_)]
 
     def _child(self) -> Individual:
         parent = self.population[self._turn % len(self.population)]
         self._turn += 1
-        (child,) = self.toolbox.mutate(self.toolbox.clone(parent))
+        (child,) = individuals_from("mutate", self.toolbox.mutate(self.toolbox.clone(parent)), 1)
         is_same = self.skip and parent.representation.has_same_active_genes(parent, child)
         child.fitness.wvalues = parent.fitness.wvalues if is_same else ()
         return child
@@ -50,7 +50,10 @@ class EvolutionStrategy(Optimizer):
             self.population = list(candidates)
             return
         pool = candidates + self.population if self.keeps_parents else candidates
-        self.population = self.toolbox.select(pool, self.mu)
+        if len(pool) >= self.mu:  # The last batch may be too short to select from.
+            self.population = individuals_from(
+                "select", self.toolbox.select(pool, self.mu), self.mu
+            )
 
     def loop(self, judge: State, faces: dict[str, Any]) -> Loop:
         return strategy_loop(self, judge, faces["mutate"], faces["select"])
@@ -59,7 +62,7 @@ class EvolutionStrategy(Optimizer):
 SKIP = Setting("skip", bool, False, "do not count a child whose active genes are its parent's")
 _SIZES = [
     Setting("mu", int, 4, "parents", at_least=1, at_most=10_000),
-    Setting("lambda", int, 16, "children in a generation", at_least=1, at_most=100_000),
+    Setting("lambda", int, 16, "children in a generation", at_least=1, at_most=10_000),
 ]
 _strategy = partial(Component, uses=["mutation", "selection"])
 

@@ -109,15 +109,15 @@ def _redo(children: State, child: int, genes: np.ndarray) -> None:
 @kernel(boundscheck=False)
 def _update(es: State, ledger: Ledger) -> None:
     parents, born, mu = es.parents, es.children.count, len(es.chosen)
-    if born:
+    pool = es.fitness[: born + mu if es.keeps_parents else born]
+    if born and len(pool) >= mu:
         copy(parents.fitness, es.fitness[born:], mu)
-        pool = es.fitness[: born + mu if es.keeps_parents else born]
         select_checked(es.select, pool, es.chosen, ledger.rng)
         if mu > 1:
             _replace_parents(es)
         elif es.chosen[0] < born:
             _adopt(es, es.chosen[0])
-        es.children.count = 0
+    es.children.count = 0
     if es.can_cut_off:
         # A child that is worse than every parent cannot be chosen.
         es.cutoff = parents.fitness[0]

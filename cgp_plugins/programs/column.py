@@ -8,6 +8,7 @@ class Column:
     """A program sees `(value - offset) / scale`.
 
     The value of a category is its index in `categories`. A missing value counts as `fill`.
+    A target's `labels` are its categories as the user gave them, which need not be text.
     """
 
     name: str
@@ -15,3 +16,4 @@ class Column:
     scale: float = 1.0
     categories: tuple[str, ...] | None = None
     fill: float = 0.0
+    labels: tuple[str | float, ...] | None = None

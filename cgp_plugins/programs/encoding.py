@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from cgp_plugins.errors import DataWarning, InputError, suggest
-from cgp_plugins.programs.column import Column
+from ..errors import DataWarning, InputError, suggest
+from .column import Column
 
 MISSING = frozenset({"", "?"})
 # Among words these may be meant: North America, or no damage.

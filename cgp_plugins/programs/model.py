@@ -14,15 +14,15 @@ from .program import Program
 
 @dataclass(frozen=True)
 class Model:
-    """Each target is one of the program's outputs, unless it has categories: then each is one."""
+    """Each target is one of the program's outputs, unless it has labels: then each is one."""
 
     program: Program
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]
 
     @property
-    def classes(self) -> tuple[str, ...] | None:
-        return self.targets[0].categories
+    def classes(self) -> tuple[str | float, ...] | None:
+        return self.targets[0].labels
 
     def predict(self, rows: Any) -> NDArray[Any]:
         """Answer for raw rows: a DataFrame, matched by name, or an array, matched by position."""

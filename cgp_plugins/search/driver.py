@@ -54,7 +54,7 @@ def evolve(
     watch = Watch(stats, halloffame, LOG_EVERY.parse(log_every))
     view = with_twins(toolbox)
     with seeded(random.getrandbits(64) if seed is None else SEED.parse(seed)) as rng:
-        optimizer.toolbox = view
+        own_toolbox, optimizer.toolbox = optimizer.toolbox, view
         try:
             optimizer.start()
             run = Run(view, _engine(view, ENGINE.parse(engine)), limits, watch, rng)
@@ -64,7 +64,7 @@ def evolve(
                 stopped_by = "interrupt"
             return run.finish(stopped_by)
         finally:
-            optimizer.toolbox = toolbox
+            optimizer.toolbox = own_toolbox
 
 
 def _engine(toolbox: Any, wanted: str) -> Engine:

@@ -11,7 +11,7 @@ from numba.core.types import int64, void
 from numpy.typing import NDArray
 
 from ..contracts.genome import Genome
-from ..contracts.individual import Individual, clone
+from ..contracts.individual import Individual, clone, individuals_from
 from ..contracts.ledger import LEDGER, STEP, UPDATE, Ledger, advance, count_evaluation, count_skip
 from ..errors import ContractError
 from ..kernels.kernel import Kernel, Operator
@@ -75,10 +75,9 @@ class PythonEngine:
         return self._done == len(self._batch)
 
     def _ask(self, ledger: Ledger) -> None:
-        batch = list(self._toolbox.generate())
-        if not batch or not all(isinstance(candidate, Individual) for candidate in batch):
-            raise ContractError(f"generate must return one or more individuals, not {batch!r:.80}")
-        self._is_skipped = [self._optimizer.skip and each.fitness.valid for each in batch]
+        batch = individuals_from("generate", self._toolbox.generate())
+        may_skip = self._optimizer.skip and ledger.generation >= 0 and ledger.evaluations
+        self._is_skipped = [may_skip and each.fitness.valid for each in batch]
         unscored = (each for each, skip in zip(batch, self._is_skipped, strict=True) if not skip)
         # A parallel map would otherwise evaluate past the budget.
         affordable = list(islice(unscored, ledger.max_evaluations - ledger.evaluations))

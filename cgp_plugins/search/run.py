@@ -12,7 +12,7 @@ from .limits import Limits
 from .records import Record, Records
 from .result import Progress, Result
 from .slots import has_own_evaluate, python_slots
-from .watch import Watch
+from .watch import Watch, generations_begun
 
 # Python sees Ctrl-C and the clock only between chunks.
 CHUNK_SECONDS = 0.05
@@ -108,7 +108,7 @@ class Run:
             evaluations=ledger.evaluations,
             evaluations_to_best=record.evaluations,
             offspring=ledger.offspring,
-            generations=max(ledger.generation, 0),
+            generations=max(generations_begun(ledger), 0),
             seconds=seconds,
             engine=self._engine.name,
             python_slots=python_slots(self._toolbox),

@@ -14,6 +14,8 @@ from ..toolbox import OPERATORS, Populate, with_face
 def with_twins(toolbox: Any) -> Any:
     """Return a copy in which each DEAP operator that has a compiled twin has given way to it."""
     view = copy(toolbox)
+    if isinstance(unwrap(toolbox, "population"), Populate):
+        view.register("population", Populate(view))  # `toolbox` may itself be a copy.
     for kind, (slot, _) in OPERATORS.items():
         registered = getattr(toolbox, slot, None)
         if not isinstance(registered, partial) or registered.args:

@@ -30,13 +30,14 @@ class Watch:
             return
         self._offspring_seen, generation = ledger.offspring, max(ledger.generation, 0)
         entry = {
-            "gen": generation + bool(ledger.generation >= 0 and is_midway(ledger)),
+            "gen": generations_begun(ledger),
             "evaluations": ledger.evaluations,
             "best_so_far": ledger.best,
-            **_spread(engine.fitness()),
-            **record.figures,
             **engine.observe(),
         }
+        # DEAP would copy these over the user's own statistics of the same name.
+        if self._stats is None:
+            entry |= _spread(engine.fitness()) | record.figures
         if self._stats is not None or self._halloffame is not None:
             population = engine.population()
             if self._halloffame is not None:
@@ -52,8 +53,8 @@ class Watch:
             self.next_generation = (generation // self._log_every + 1) * self._log_every
 
 
-def is_midway(ledger: Ledger) -> bool:
-    return bool(ledger.is_batch_open or ledger.batches)
+def generations_begun(ledger: Ledger) -> int:
+    return ledger.generation + bool(ledger.is_batch_open or ledger.batches)
 
 
 def _spread(fitness: Any) -> dict[str, float]:

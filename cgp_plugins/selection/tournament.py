@@ -27,6 +27,6 @@ TOURNAMENT = Component(
     "tournament",
     lambda toolbox, tournsize: _tournament.bind(tournsize=tournsize),
     "the best of a few, drawn with replacement",
-    settings=[Setting("tournsize", int, 2, "contestants", at_least=1, at_most=100_000)],
+    settings=[Setting("tournsize", int, 2, "contestants", at_least=1, at_most=10_000)],
     twin_of=tools.selTournament,
 )

@@ -124,3 +124,10 @@ def test_the_formulas(name, sizes, span, formula):
     assert span[0] <= x.min() < x.max() <= span[1]
     assert y == pytest.approx([formula(*row) for row in x])
     assert not np.array_equal(make_toolbox(name, data_seed=4).task.train.x, task.train.x)
+
+
+@pytest.mark.parametrize("labels", [[10, 2], [True, False], ["02", "1.50"], ["b", "a"]])
+def test_predictions_are_the_users_own_labels(labels):
+    x, y = np.array([[0.0, 1.0], [1.0, 0.0]] * 10), np.array(labels * 10)
+    result = cgp_plugins.evolve(make_toolbox(cgp_plugins.classification(x, y)), seed=0)
+    assert result.model.predict(x).tolist() == y.tolist()

@@ -1,3 +1,4 @@
+import copy
 import math
 import multiprocessing
 import pickle
@@ -82,10 +83,10 @@ def test_the_logbook_agrees_with_deaps_statistics():
     for function in (np.min, np.average, np.var):
         stats.register(function.__name__, function)
     toolbox = make_toolbox("pagie-1", "mu-plus-lambda")
-    result = evolve(toolbox, seed=0, max_generations=50, stats=stats)
-    for entry in result.logbook[1:]:
+    result, theirs = (evolve(toolbox, seed=0, max_generations=50, stats=s) for s in (None, stats))
+    for entry, deaps in zip(result.logbook[1:], theirs.logbook[1:], strict=True):
         ours = [entry["best"], entry["mean"], entry["std"] ** 2]
-        assert ours == pytest.approx([entry["min"], entry["average"], entry["var"]])
+        assert ours == pytest.approx([deaps["min"], deaps["average"], deaps["var"]])
     x, y = toolbox.task.train
     assert entry["mae"] == pytest.approx(np.abs(result.model.predict(x) - y).mean())
     assert entry["size"] == result.size
@@ -178,3 +179,61 @@ def test_individuals_and_the_evaluator_work_in_a_spawned_process():
         )
         toolbox.register("map", pool.map)
         assert evolve(toolbox, seed=0, max_evaluations=30).best == expected.best
+
+
+def test_each_chapter_of_multi_statistics_keeps_its_own_figures():
+    stats = tools.MultiStatistics(size=tools.Statistics(attrgetter("size")))
+    stats.register("mean", np.mean)
+    toolbox = make_toolbox("koza-3", "mu-plus-lambda")
+    chapter = evolve(toolbox, seed=1, max_generations=2, stats=stats).logbook.chapters["size"]
+    assert chapter[-1]["mean"] == np.mean([each.size for each in toolbox.optimizer.population])
+
+
+def test_a_warm_start_is_evaluated_even_under_skip():
+    toolbox = make_toolbox("pagie-1", skip=True)
+    first = evolve(toolbox, seed=1, max_evaluations=500)
+    toolbox.register("individual", toolbox.clone, first.best)
+    assert evolve(toolbox, seed=2, max_evaluations=1).train_fitness == first.train_fitness
+
+
+def test_a_copy_of_a_toolbox_has_its_own_operators():
+    original = make_toolbox("koza-3")
+    twin, start = copy.copy(original), original.individual()
+    twin.register("individual", twin.clone, start)
+    assert evolve(twin, seed=0, max_evaluations=1).best == start
+    assert original.optimizer.toolbox is original
+
+
+def test_a_short_last_batch_does_not_break_selection_without_repeats():
+    toolbox = make_toolbox("pagie-1", "mu-comma-lambda")
+    toolbox.register("select", random.sample)
+    result = evolve(toolbox, seed=1, max_evaluations=101)
+    assert result.generations == result.logbook[-1]["gen"] == 7
+
+
+@pytest.mark.parametrize(
+    ("slot", "operator"),
+    [("mutate", lambda each: each), ("select", lambda pool, k: []), ("generate", lambda: None)],
+)
+def test_an_operator_that_returns_the_wrong_thing_is_named(slot, operator):
+    toolbox = make_toolbox("koza-3")
+    toolbox.register(slot, operator)
+    with pytest.raises(ContractError, match=f"{slot} must return"):
+        evolve(toolbox, seed=0)
+
+
+def test_a_used_toolbox_pickles_without_its_compiled_state():
+    toolbox = make_toolbox("pagie-1")
+    expected = evolve(toolbox, seed=0, max_evaluations=50, engine="python")
+    toolbox.register("evaluate", toolbox.evaluate.func)
+    assert len(pickle.dumps(toolbox.evaluate)) < 100_000
+    restored = pickle.loads(pickle.dumps(toolbox))
+    assert evolve(restored, seed=0, max_evaluations=50).best == expected.best
+
+
+def test_a_clone_has_its_own_copy_of_a_users_attributes():
+    toolbox = make_toolbox("koza-3")
+    individual = toolbox.individual()
+    individual.history = [1]
+    toolbox.clone(individual).history.append(2)
+    assert individual.history == [1]

@@ -36,8 +36,8 @@ class Classification(RealTask):
 
     def model(self, program: Program) -> Model:
         (target,) = self.targets
-        if self.outputs == 2 and target.categories and self._correlation(program, self.train) < 0:
-            target = replace(target, categories=target.categories[::-1])
+        if self.outputs == 2 and target.labels and self._correlation(program, self.train) < 0:
+            target = replace(target, labels=target.labels[::-1])
         return Model(program, self.inputs, (target,))
 
     def _correlation(self, program: Program, rows: Rows) -> float:

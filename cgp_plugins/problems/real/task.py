@@ -43,7 +43,7 @@ class RealTask(Task):
         split: Split,
     ) -> None:
         self.inputs, self.targets = inputs, (target,)
-        self.outputs = len(target.categories) if target.categories else 1
+        self.outputs = len(target.labels) if target.labels else 1
         train, test = split
         self.train = Rows(x[train], y[train])
         self.test = Rows(x[test], y[test]) if len(test) else None

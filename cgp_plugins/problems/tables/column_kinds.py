@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cgp_plugins.errors import InputError
-from cgp_plugins.programs.encoding import (
+from ...errors import InputError
+from ...programs.encoding import (
     NUMBER,
     as_categories,
     as_numbers,

@@ -2,19 +2,16 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from cgp_plugins.errors import DataWarning, InputError, suggest
-from cgp_plugins.problems.tables.column_kinds import Values, read_column
-from cgp_plugins.problems.tables.limits import MAX_CLASSES, check_size
-from cgp_plugins.problems.tables.notices import notices
-from cgp_plugins.problems.tables.scaling import scale_input, scale_target
-from cgp_plugins.programs.column import Column
-from cgp_plugins.programs.encoding import (
+from ...errors import DataWarning, InputError, suggest
+from ...programs.column import Column
+from ...programs.encoding import (
     as_categories,
     as_frame,
     as_numbers,
@@ -22,12 +19,16 @@ from cgp_plugins.programs.encoding import (
     find_column,
     name_rows,
 )
+from .column_kinds import Values, read_column
+from .limits import MAX_CLASSES, check_size
+from .notices import notices
+from .scaling import scale_input, scale_target
 
 TASKS = ("regression", "classification")
 
 
 class Dataset:
-    """The inputs and the target of a table. An integer `target` is a label, or else a position."""
+    """The inputs and the target of a table."""
 
     def __init__(
         self,
@@ -52,12 +53,13 @@ class Dataset:
                 f"The table has no inputs: it needs two columns, and has {kept}. "
                 "Check --sep and --drop."
             )
-        self._target_name = kept[-1] if target is None else _find_target(target, names)
+        self._target_name = kept[-1] if target is None else names[find_column(str(target), names)]
         if self._target_name in dropped:
             raise InputError(f"{self._target_name!r} is the target. Take it out of --drop.")
         if task is None and self._target_name in declared:
             task = "classification"
         self._target = _read_target(frame[self._target_name], self._target_name, task)
+        self._labels = _labels(frame[self._target_name], self._target)
         self.task = "classification" if isinstance(self._target, pd.Categorical) else "regression"
         kept.remove(self._target_name)
         self._inputs = _read_inputs(frame, kept, declared)
@@ -85,7 +87,7 @@ class Dataset:
             column, x[:, index] = scale_input(name, values, train_rows)
             columns.append(column)
         target, y = scale_target(self._target_name, self._target, train_rows)
-        return tuple(columns), target, x, y
+        return tuple(columns), replace(target, labels=self._labels), x, y
 
 
 def dataset_from_arrays(
@@ -110,11 +112,13 @@ def _find_all(wanted: Sequence[str], names: list[str]) -> set[str]:
     return {names[find_column(str(name), names)] for name in wanted}
 
 
-def _find_target(target: str | int, names: list[str]) -> str:
-    is_position = isinstance(target, int | np.integer) and str(target) not in names
-    if is_position and -len(names) <= int(target) < len(names):
-        return names[int(target)]
-    return names[find_column(str(target), names)]
+def _labels(cells: pd.Series, values: Values) -> tuple[str | float, ...] | None:
+    """Return each class as the user first gave it, without padding."""
+    if not isinstance(values, pd.Categorical):
+        return None
+    first = cells.iloc[np.unique(values.codes, return_index=True)[1]].tolist()
+    is_numeric = all(isinstance(label, int | float) for label in first)
+    return tuple(label if is_numeric else str(label).strip() for label in first)
 
 
 def _is_constant(values: Values) -> bool:

@@ -8,17 +8,17 @@ from typing import Any, TextIO
 
 import pandas as pd
 
-from cgp_plugins.errors import DataWarning, InputError
-from cgp_plugins.problems.tables import layout, limits
-from cgp_plugins.problems.tables.layout import Row
-from cgp_plugins.problems.tables.text_file import open_text
-from cgp_plugins.programs.encoding import (
+from ...errors import DataWarning, InputError
+from ...problems.tables import layout, limits
+from ...programs.encoding import (
     MISSING,
     MISSING_AMONG_NUMBERS,
     column_names,
     is_word,
     listed,
 )
+from .layout import Row
+from .text_file import open_text
 
 SAMPLE_CHARACTERS = 200_000
 SAMPLE_MIN_LINES = 20

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
-from cgp_plugins.errors import InputError
-from cgp_plugins.programs.encoding import MISSING, NUMBER, is_word, listed
+from ...errors import InputError
+from ...programs.encoding import MISSING, NUMBER, is_word, listed
 
 Row = list[str]
 

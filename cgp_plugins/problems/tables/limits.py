@@ -1,6 +1,6 @@
 """The largest table that is accepted."""
 
-from cgp_plugins.errors import InputError
+from ...errors import InputError
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 10_000

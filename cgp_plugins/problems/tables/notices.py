@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cgp_plugins.problems.tables.column_kinds import MIN_TELLING_ROWS, Values
-from cgp_plugins.programs.encoding import listed
+from ...programs.encoding import listed
+from .column_kinds import MIN_TELLING_ROWS, Values
 
 
 def notices(inputs: dict[str, Values], target_name: str, target: Values) -> Iterator[str]:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from cgp_plugins.problems.tables.column_kinds import Values
-from cgp_plugins.programs.column import Column
-from cgp_plugins.programs.encoding import apply_scale, as_codes
+from ...programs.column import Column
+from ...programs.encoding import apply_scale, as_codes
+from .column_kinds import Values
 
 
 def scale_input(

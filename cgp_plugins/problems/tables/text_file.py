@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from cgp_plugins.errors import InputError
+from ...errors import InputError
 
 GZIP_START = b"\x1f\x8b"
 SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

@@ -3,13 +3,12 @@
 Sources are numbered: first the inputs, then the nodes.
 """
 
-from functools import cached_property
-
 import numpy as np
 
 from ...contracts.code import Code, Primitives
 from ...contracts.component import Component
 from ...contracts.genome import Genome
+from ...contracts.lazy import lazy
 from ...contracts.representation import Representation
 from ...contracts.setting import Setting
 from ...errors import ContractError
@@ -33,14 +32,14 @@ class Cartesian(Representation):
         super().__init__(primitives, GENES_PER_NODE * nodes + primitives.outputs, nodes)
         self.nodes = nodes
 
-    @cached_property
+    @lazy
     def choices(self) -> np.ndarray:
         inputs, outputs, functions = self.primitives
         sources = inputs + np.arange(self.nodes)
         by_node = np.column_stack([np.full(self.nodes, len(functions)), sources, sources])
         return np.append(by_node, [inputs + self.nodes] * outputs).astype(np.int32)
 
-    @cached_property
+    @lazy
     def _state(self) -> State:
         inputs, _, functions = self.primitives
         number = np.arange(inputs + self.nodes, dtype=np.uint32)

@@ -68,7 +68,6 @@ def test_any_dtype_and_label_leaves_the_frame_alone():
     ("options", "inputs", "target"),
     [
         ({"target": "A"}, "by", "a"),
-        ({"target": -2}, "ay", "b"),
         ({"drop": ["Y"]}, "a", "b"),
     ],
 )
