@@ -75,8 +75,13 @@ def _score(state: State, code: Code, cutoff: float) -> float:
 @inline
 def _hash(key: NDArray[np.uint64], code: Code) -> Any:
     for step in range(code.steps):
-        left = key[code.left[step]] * U64(0x9E3779B97F4A7C15)
-        key[U64(code.inputs + step)] = scramble(left + key[code.right[step]] + code.function[step])
+        # One short round for each step, since the next step waits for it.
+        mixed = (
+            key[code.left[step]] * U64(0x9E3779B97F4A7C15)
+            + key[code.right[step]] * U64(0xBF58476D1CE4E5B9)
+            + code.function[step] * U64(0x94D049BB133111EB)
+        )
+        key[U64(code.inputs + step)] = mixed ^ (mixed >> U64(29))
     whole = U64(1)
     for output in range(len(code.outputs)):
         whole = scramble(whole + key[code.outputs[output]])

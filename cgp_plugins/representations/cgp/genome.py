@@ -3,6 +3,8 @@
 Sources are numbered: first the inputs, then the nodes.
 """
 
+from typing import Any
+
 import numpy as np
 
 from ...contracts.code import Code, Primitives
@@ -82,10 +84,13 @@ def _is_valid(cgp: State, genome: Genome) -> bool:
 
 
 @inline
-def _want(cgp: State, source: np.uint32, limit: int) -> None:
-    if source >= limit:
+def _want(wanted: np.ndarray, source: np.uint32, reader: Any, flag: Any) -> Any:
+    """Set a source's bit to `flag`, and return that bit if it is in its reader's word."""
+    if source >= reader:
         raise ContractError("an operator made an invalid genome: a node reads a later one")
-    cgp.wanted[source >> U64(6)] |= U64(1) << (source & U64(63))
+    word, bit = source >> U64(6), flag << (source & U64(63))
+    wanted[word] |= bit
+    return bit if word == reader >> U64(6) else U64(0)
 
 
 @inline
@@ -94,27 +99,29 @@ def _trace(cgp: State, genes: np.ndarray) -> int:
 
     The wanted sources are bits in words, so that the cost follows the active nodes alone.
     """
-    count = 0
+    wanted, inputs, count = cgp.wanted, U64(cgp.inputs), 0
     for gene in range(GENES_PER_NODE * cgp.nodes, len(genes)):
-        _want(cgp, np.uint32(genes[gene]), cgp.inputs + cgp.nodes)
-    for word in range(len(cgp.wanted) - 1, -1, -1):
-        while cgp.wanted[U64(word)]:
-            bit = highest_bit(cgp.wanted[U64(word)])
-            cgp.wanted[U64(word)] ^= U64(1) << U64(bit)
-            source = 64 * word + bit
-            if source < cgp.inputs:
-                cgp.wanted[U64(word)] = 0
+        _want(wanted, np.uint32(genes[gene]), inputs + U64(cgp.nodes), U64(1))
+    for word in range(len(wanted) - 1, -1, -1):
+        bits = wanted[U64(word)]
+        while bits:
+            bit = U64(highest_bit(bits))
+            source = U64(64 * word) + bit
+            if source < inputs:
                 break
-            first = U64(GENES_PER_NODE * (source - cgp.inputs))
+            first = U64(GENES_PER_NODE) * (source - inputs)
             function, left = np.uint32(genes[first]), np.uint32(genes[first + U64(1)])
             if function >= len(cgp.arity):
                 raise ContractError("an operator made an invalid genome: an unknown function")
+            # The next node waits for `bits`, so both genes are read before the arity is known.
+            right, is_binary = np.uint32(genes[first + U64(2)]), U64(cgp.arity[function] - 1)
+            bits ^= U64(1) << bit
+            bits |= _want(wanted, left, source, U64(1)) | _want(wanted, right, source, is_binary)
             right = np.uint32(genes[first + cgp.arity[function]])
-            _want(cgp, left, source)
-            _want(cgp, right, source)
             row = cgp.traced[U64(count)]
             row[0], row[1], row[2], row[3] = source, function, left, right
             count += 1
+        wanted[U64(word)] = 0
     return count
 
 
