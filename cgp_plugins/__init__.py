@@ -7,6 +7,7 @@ from typing import Any
 _EXPORTS = {
     ".contracts.individual": ["Individual"],
     ".errors": ["ContractError", "DataWarning", "InputError", "PluginWarning"],
+    ".problems.circuits.from_python": ["truth_table"],
     ".problems.tables.table": ["classification", "regression"],
     ".programs.model": ["Model"],
     ".search.driver": ["evolve"],

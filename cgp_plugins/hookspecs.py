@@ -37,6 +37,18 @@ def cgp_mutations() -> list[Component]:
 
 
 @hookspec
+def cgp_crossovers() -> list[Component]:
+    """`build(toolbox, **settings)` returns `mate(first, second)`, or a bound kernel."""
+    raise NotImplementedError
+
+
+@hookspec
+def cgp_replacements() -> list[Component]:
+    """`build(toolbox, **settings)` returns `replace(population)`, a bound kernel or a `Scheme`."""
+    raise NotImplementedError
+
+
+@hookspec
 def cgp_selections() -> list[Component]:
     """`build(toolbox, **settings)` returns `select(individuals, k)`, or a bound kernel."""
     raise NotImplementedError

@@ -10,18 +10,20 @@ from .contracts import faces
 from .contracts.code import Primitives
 from .contracts.individual import Individual, clone
 from .contracts.problem import Task
+from .contracts.replace import Replace
 from .contracts.setting import Setting
 from .errors import InputError
-from .kernels.kernel import BoundKernel
 from .registry import registry
 
 DATA_SEED = Setting("data_seed", int, 0, "fixes the points and the split", at_least=0)
 TEST_SIZE = Setting("test_size", float, 0.2, "the share of rows held out", at_least=0, below=1)
 
-# For each kind of operator: its slot, and the face that it gets if it is a kernel.
-OPERATORS = {
+# For each kind of operator: its slot, and its face.
+OPERATORS: dict[str, tuple[str, type[faces.Face]]] = {
     "mutation": ("mutate", faces.Mutate),
+    "crossover": ("mate", faces.Mate),
     "selection": ("select", faces.Select),
+    "replacement": ("replace", Replace),
 }
 
 
@@ -61,9 +63,9 @@ class Recipe:
         toolbox.register("population", Populate(toolbox))
         toolbox.register("clone", clone)
         toolbox.register("evaluate", faces.Evaluate(representation, task))
-        for kind, (slot, _) in OPERATORS.items():
+        for kind, (slot, face) in OPERATORS.items():
             if kind in self.choices:
-                toolbox.register(slot, with_face(kind, self.choices[kind].build(toolbox), toolbox))
+                toolbox.register(slot, face.around(self.choices[kind].build(toolbox), toolbox))
         toolbox.optimizer = optimizer = self.choices["optimizer"].build(toolbox)
         if run["stagnation"] is not None:
             optimizer.stagnation = run["stagnation"]
@@ -71,12 +73,6 @@ class Recipe:
         toolbox.register("generate", optimizer.generate)
         toolbox.register("update", optimizer.update)
         return toolbox
-
-
-def with_face(kind: str, operator: Any, toolbox: base.Toolbox) -> Any:
-    if isinstance(operator, BoundKernel):
-        return OPERATORS[kind][1](toolbox.representation, operator)
-    return operator
 
 
 class Populate:

@@ -47,7 +47,7 @@ class Code(State):
             Step(functions[index], (left, right)[: functions[index].arity])
             for index, left, right in zip(*columns, strict=True)
         )
-        return Program(self.inputs, steps, tuple(self.outputs.tolist()))
+        return Program(self.inputs, steps, tuple(self.outputs.tolist()), functions[0].value_type)
 
 
 CODE = Code(Primitives(1, 1, ()), 1)._numba_type_

@@ -12,7 +12,7 @@ from ..kernels.kernel import BoundKernel, Operator, inline, kernel
 from ..kernels.state import State
 from ..kernels.stream import STREAM, Stream, current_stream
 from . import signatures
-from .genome import Genome
+from .genome import Genome, load
 from .individual import Individual
 from .lazy import Lazy, lazy
 from .problem import Task
@@ -23,17 +23,23 @@ class Face(Lazy):
     """A compiled loop goes past the face, to its `operator`."""
 
     signature: Any
+    has_kernel = True
 
     def __init__(self, representation: Representation, bound: BoundKernel) -> None:
         self.representation, self.bound = representation, bound
+
+    @classmethod
+    def around(cls, built: Any, toolbox: Any) -> Any:
+        """Make what a component has built fit for a slot. Plain Python is so already."""
+        return cls(toolbox.representation, built) if isinstance(built, BoundKernel) else built
 
     @lazy
     def operator(self) -> Operator:
         return Operator(self.bound, self.signature)
 
-    def _through(self, adapter: Any, signature: Any) -> Any:
+    def _through(self, adapter: Any, signature: Any, **more: Any) -> Any:
         """Do all of a call's work in one visit to compiled code."""
-        bound = adapter.bind(kernels=self.representation.kernels, operator=self.operator)
+        bound = adapter.bind(kernels=self.representation.kernels, operator=self.operator, **more)
         return Operator(bound, signature).call
 
 
@@ -85,10 +91,13 @@ class Mutate(Face):
 
     def __call__(self, individual: Individual) -> tuple[Individual]:
         self._call(as_genes(individual.genes), current_stream())
-        genome = self.representation.kernels.genome
-        individual.genes = genome.genes[: genome.length].copy()
-        individual.fitness.wvalues = ()
-        return (individual,)
+        return (_rewritten(individual, self.representation.kernels.genome),)
+
+
+def _rewritten(individual: Individual, genome: Genome) -> Individual:
+    individual.genes = genome.genes[: genome.length].copy()
+    individual.fitness.wvalues = ()
+    return individual
 
 
 @kernel(boundscheck=False)
@@ -96,6 +105,40 @@ def _mutate_genes(state: State, genes: NDArray[np.int32], rng: Stream) -> None:
     admit(state.kernels, state.kernels.genome, genes)
     state.kernels.mark_active(state.kernels.genome)
     state.operator(state.kernels.genome, rng)
+
+
+class Mate(Face):
+    """Cross each of two individuals with the other, in place, and return them."""
+
+    signature = signatures.MATE
+
+    @lazy
+    def _spare(self) -> State:
+        capacity = self.representation.capacity
+        return State(second=Genome(capacity), donor=Genome(capacity), rng=Stream())
+
+    @lazy
+    def _call(self) -> Any:
+        signature = void(signatures.GENES, signatures.GENES, STREAM)
+        return self._through(_mate_genes, signature, spare=self._spare)
+
+    def __call__(self, first: Individual, second: Individual) -> tuple[Individual, Individual]:
+        self._call(as_genes(first.genes), as_genes(second.genes), current_stream())
+        genome = self.representation.kernels.genome
+        return _rewritten(first, genome), _rewritten(second, self._spare.second)
+
+
+@kernel(boundscheck=False)
+def _mate_genes(state: State, first: NDArray[Any], second: NDArray[Any], rng: Stream) -> None:
+    kernels, spare = state.kernels, state.spare
+    admit(kernels, kernels.genome, first)
+    admit(kernels, spare.donor, second)
+    state.operator(kernels.genome, spare.donor, rng)
+    # A compiled loop makes one child, so the other must not draw from the run's stream.
+    spare.rng.word = ~rng.word
+    load(spare.second, second, len(second))
+    load(spare.donor, first, len(first))
+    state.operator(spare.second, spare.donor, spare.rng)
 
 
 class Select(Face):
@@ -114,7 +157,7 @@ class Select(Face):
 
     def __call__(self, individuals: Sequence[Individual], k: int) -> list[Individual]:
         try:
-            fitness = -np.array([member.fitness.wvalues[0] for member in individuals], np.float64)
+            fitness = np.array([-member.fitness.wvalues[0] for member in individuals], np.float64)
         except IndexError:
             raise ContractError("select was given an individual that has no fitness") from None
         if k and not len(fitness):

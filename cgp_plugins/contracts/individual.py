@@ -15,7 +15,8 @@ from ..programs.program import Program
 if TYPE_CHECKING:
     from .representation import Representation
 
-_OWN_ATTRIBUTES = {"representation", "genes", "fitness"}
+# A clone is not the member of a population that `passed` and `birth` describe.
+_OWN_ATTRIBUTES = {"representation", "genes", "fitness", "passed", "birth"}
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]

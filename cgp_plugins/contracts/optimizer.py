@@ -11,11 +11,14 @@ from .individual import Individual
 
 
 class Loop(NamedTuple):
-    """`step` and `update` are kernels of (state, ledger), in the roles that ledger.py names."""
+    """`step` and `update` are kernels of (state, ledger), in the roles that ledger.py names.
+
+    A loop whose step leaves nothing to take in needs no `update`.
+    """
 
     state: State
     step: Kernel
-    update: Kernel
+    update: Kernel | None
     population: Pool
     observe: Callable[[], dict[str, float]] = dict
 
@@ -56,6 +59,6 @@ class Optimizer(ABC):
     def loop(self, judge: State, faces: dict[str, Any]) -> Loop:
         """Return a fresh compiled search, which draws the same random numbers as ask and tell.
 
-        `faces` has the face in each of `slots`. An optimizer need not have a loop.
+        `faces` has those of `evaluate` and of each of `slots`. An optimizer need not have a loop.
         """
         raise NotImplementedError

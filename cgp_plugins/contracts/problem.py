@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from ..kernels.kernel import BoundKernel
@@ -12,6 +13,7 @@ from ..programs.function import Function
 from ..programs.model import Model
 from ..programs.program import Program
 from .code import Primitives
+from .individual import Individual
 
 
 class Rows(NamedTuple):
@@ -34,6 +36,14 @@ class Task(ABC):
     function_type: type[Function]
     default_functions: Sequence[str]
 
+    @property
+    def cases(self) -> NDArray[np.uint64] | None:
+        """A bit for each case that a program passes or fails, if there are such.
+
+        The interpreter then leaves those that it passed in its state's `passed`.
+        """
+        return None
+
     @abstractmethod
     def interpreter(self, primitives: Primitives, max_steps: int) -> BoundKernel:
         """Return a kernel of (code, cutoff) that gives the fitness on the training rows."""
@@ -42,8 +52,8 @@ class Task(ABC):
     def fitness(self, program: Program, rows: Rows) -> float:
         """Return the exact fitness, which is what gets reported."""
 
-    def observe(self, program: Program) -> dict[str, float]:
-        """Return further figures on the best program, for the logbook."""
+    def observe(self, best: Individual) -> dict[str, float]:
+        """Return further figures on the best individual, for the logbook."""
         return {}
 
     def model(self, program: Program) -> Model:

@@ -20,4 +20,5 @@ EVALUATE = float64(GENOME, float64)  # (genome, cutoff) -> fitness
 
 # Operators
 MUTATE = void(GENOME, STREAM)  # (genome, rng): edit it in place
+MATE = void(GENOME, GENOME, STREAM)  # (child, donor, rng): edit the child in place
 SELECT = void(float64[::1], int64[::1], STREAM)  # (fitness, chosen, rng): fill in the indices

@@ -8,8 +8,9 @@ from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
+from numba.core.types import float64
 
-from .kernel import inline
+from .kernel import Kernel, inline
 from .state import State
 
 U64 = np.uint64
@@ -18,6 +19,10 @@ U64 = np.uint64
 class Stream(State):
     def __init__(self, seed: int = 0) -> None:
         super().__init__(word=U64(seed))
+
+    def uniform(self) -> float:
+        """Draw from Python what `uniform` would draw in a kernel."""
+        return _uniform.compile(_UNIFORM)[0](self)
 
 
 STREAM = Stream()._numba_type_
@@ -53,6 +58,9 @@ def other_below(rng: Stream, limit: int, excluded: int) -> Any:
 def uniform(rng: Stream) -> Any:
     """Draw a float from [0, 1)."""
     return np.int64(random_word(rng) >> U64(11)) * 2.0**-53
+
+
+_uniform, _UNIFORM = Kernel(uniform), float64(STREAM)
 
 
 def log_miss(chance: float) -> float:

@@ -1,9 +1,11 @@
 """The built-in optimizers."""
 
 from ..contracts.component import Component, hookimpl
+from .random_search import RANDOM_SEARCH
+from .steady_state import STEADY_STATE
 from .strategy import STRATEGIES
 
 
 @hookimpl
 def cgp_optimizers() -> list[Component]:
-    return [*STRATEGIES]
+    return [*STRATEGIES, STEADY_STATE, RANDOM_SEARCH]

@@ -29,9 +29,12 @@ class Model:
         outputs = self.program(encode(self.inputs, rows))
         if self.classes is not None:
             return np.array(self.classes)[outputs.argmax(axis=1)]
-        with np.errstate(all="ignore"):
-            outputs = outputs * [target.scale for target in self.targets]
-        outputs += [target.offset for target in self.targets]
+        if self.program.value_type is bool:
+            outputs = outputs.astype(np.int8)
+        else:
+            with np.errstate(all="ignore"):
+                outputs *= [target.scale for target in self.targets]
+            outputs += [target.offset for target in self.targets]
         return outputs[:, 0] if len(self.targets) == 1 else outputs
 
     def __str__(self) -> str:

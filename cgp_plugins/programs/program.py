@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .function import Function
 
-_VALUES_AT_ONCE = 2**22
+_BYTES_AT_ONCE = 2**25
 
 
 class Step(NamedTuple):
@@ -23,18 +23,18 @@ class Program:
     inputs: int
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
+    value_type: type = float
 
     def __call__(self, rows: ArrayLike) -> NDArray[Any]:
         """Map an array of (rows, inputs) to one of (rows, outputs), in float64 or as Booleans."""
-        x = np.asarray(rows)
+        x: NDArray[Any] = np.asarray(rows, self.value_type)
         if x.ndim != 2 or x.shape[1] != self.inputs:
             raise ValueError(f"expected an array of shape (rows, {self.inputs}), got {x.shape}")
-        x = x if x.dtype == bool else x.astype(np.float64, copy=False)
         result = np.empty((len(x), len(self.outputs)), x.dtype)
-        block = max(1024, _VALUES_AT_ONCE // (self.inputs + len(self.steps)))
+        block = max(1024, _BYTES_AT_ONCE // x.itemsize // (self.inputs + len(self.steps)))
         with np.errstate(all="ignore"):
             for start in range(0, len(x), block):
-                values = list(x[start : start + block].T)
+                values = list(np.ascontiguousarray(x[start : start + block].T))
                 for function, arguments in self.steps:
                     values.append(function.exact(*[values[source] for source in arguments]))
                 for column, source in enumerate(self.outputs):

@@ -3,13 +3,20 @@
 from ..contracts.component import Component, hookimpl
 from .cgp.genome import CGP
 from .cgp.mutation import PROBABILISTIC, SINGLE
+from .tree.genome import TREE
+from .tree.variation import POINT, SUBTREE
 
 
 @hookimpl
 def cgp_representations() -> list[Component]:
-    return [CGP]
+    return [CGP, TREE]
 
 
 @hookimpl
 def cgp_mutations() -> list[Component]:
-    return [SINGLE, PROBABILISTIC]
+    return [SINGLE, PROBABILISTIC, POINT]
+
+
+@hookimpl
+def cgp_crossovers() -> list[Component]:
+    return [SUBTREE]

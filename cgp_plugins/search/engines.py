@@ -14,11 +14,16 @@ from ..contracts.genome import Genome
 from ..contracts.individual import Individual, clone, individuals_from
 from ..contracts.ledger import LEDGER, STEP, UPDATE, Ledger, advance, count_evaluation, count_skip
 from ..errors import ContractError
-from ..kernels.kernel import Kernel, Operator
+from ..kernels.kernel import Kernel, Operator, kernel
 from ..kernels.state import State
 from .slots import unwrap
 
 _advance = Kernel(advance)
+
+
+@kernel
+def _no_update(state: State, ledger: Ledger) -> None:
+    pass
 
 
 class CompiledEngine:
@@ -29,11 +34,13 @@ class CompiledEngine:
     def __init__(self, toolbox: Any) -> None:
         self._representation = toolbox.representation
         self._best = Genome(self._representation.capacity)
-        judge = State(evaluate=unwrap(toolbox, "evaluate").operator, best=self._best)
-        faces = {slot: unwrap(toolbox, slot) for slot in toolbox.optimizer.slots}
+        faces = {slot: unwrap(toolbox, slot) for slot in ("evaluate", *toolbox.optimizer.slots)}
+        judge = State(evaluate=faces["evaluate"].operator, best=self._best)
         self._loop = loop = toolbox.optimizer.loop(judge, faces)
         step = Operator(loop.step.bind(loop.state), STEP)
-        update = Operator(loop.update.bind(loop.state), UPDATE)
+        update = Operator(
+            loop.update.bind(loop.state) if loop.update else _no_update.bind(), UPDATE
+        )
         self.advance = Operator(_advance.bind(step=step, update=update), void(LEDGER, int64)).call
         self.update, self.observe = update.call, loop.observe
 

@@ -40,7 +40,7 @@ class Record:
 
     @cached_property
     def figures(self) -> dict[str, float]:
-        return {"size": self.individual.size, **self.task.observe(self.program)}
+        return {"size": self.individual.size, **self.task.observe(self.individual)}
 
 
 class Records:

@@ -8,7 +8,7 @@ from ..contracts.faces import Evaluate, Face
 from ..contracts.individual import clone
 from ..contracts.optimizer import Optimizer
 from ..registry import registry
-from ..toolbox import OPERATORS, Populate, with_face
+from ..toolbox import OPERATORS, Populate
 
 
 def with_twins(toolbox: Any) -> Any:
@@ -16,7 +16,7 @@ def with_twins(toolbox: Any) -> Any:
     view = copy(toolbox)
     if isinstance(unwrap(toolbox, "population"), Populate):
         view.register("population", Populate(view))  # `toolbox` may itself be a copy.
-    for kind, (slot, _) in OPERATORS.items():
+    for kind, (slot, face) in OPERATORS.items():
         registered = getattr(toolbox, slot, None)
         if not isinstance(registered, partial) or registered.args:
             continue
@@ -24,7 +24,7 @@ def with_twins(toolbox: Any) -> Any:
             settings = {setting.keyword: setting for setting in twin.settings}
             if twin.twin_of is registered.func and settings.keys() == registered.keywords.keys():
                 values = {key: settings[key].parse(registered.keywords[key]) for key in settings}
-                view.register(slot, with_face(kind, twin.build(toolbox, **values), toolbox))
+                view.register(slot, face.around(twin.build(toolbox, **values), toolbox))
     return view
 
 
@@ -42,7 +42,8 @@ def has_own_evaluate(toolbox: Any) -> bool:
 
 
 def _has_kernel(toolbox: Any, function: Any) -> bool:
-    return isinstance(function, Face) and function.representation is toolbox.representation
+    is_ours = isinstance(function, Face) and function.representation is toolbox.representation
+    return is_ours and function.has_kernel
 
 
 def python_slots(toolbox: Any) -> tuple[str, ...]:

@@ -1,6 +1,7 @@
 """The built-in selections."""
 
 from ..contracts.component import Component, hookimpl
+from .binary import BINARY
 from .fuss import FUSS
 from .neutral import NEUTRAL
 from .random import RANDOM
@@ -9,4 +10,4 @@ from .tournament import TOURNAMENT
 
 @hookimpl
 def cgp_selections() -> list[Component]:
-    return [NEUTRAL, RANDOM, FUSS, TOURNAMENT]
+    return [NEUTRAL, RANDOM, FUSS, TOURNAMENT, BINARY]

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from ...contracts.individual import Individual
 from ...contracts.problem import Rows
 from ...kernels.intrinsics import floats_at
 from ...kernels.kernel import BoundKernel, kernel
@@ -23,8 +24,8 @@ class Regression(RealTask):
     def fitness(self, program: Program, rows: Rows) -> float:
         return _mean_error(program, rows, power=2)
 
-    def observe(self, program: Program) -> dict[str, float]:
-        return {"mae": _mean_error(program, self.train, power=1)}
+    def observe(self, best: Individual) -> dict[str, float]:
+        return {"mae": _mean_error(best.program, self.train, power=1)}
 
 
 def _mean_error(program: Program, rows: Rows, power: int) -> float:

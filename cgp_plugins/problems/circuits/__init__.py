@@ -1,0 +1,1 @@
+"""Boolean problems: truth tables, their files, and the bit-parallel interpreter."""

@@ -1,0 +1,77 @@
+"""Espresso's PLA files."""
+
+import re
+import warnings
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...contracts.component import Component
+from ...errors import DataWarning
+from .listing import Line, Listing
+from .table import Bits, TruthTable, bits_of, contradiction
+
+_VALUES: dict[str, Any] = {"0": 0, "1": 1, "-": slice(None), "2": slice(None)}
+
+
+class Cube(NamedTuple):
+    line: int
+    inputs: str
+    outputs: str
+
+
+def read_pla(path: Path) -> TruthTable:
+    listing = Listing(path, (".i", ".o", ".ilb", ".ob", ".p", ".type"))
+    sets, cubes = _type(listing), [_cube(listing, line) for line in listing.data]
+    # The type's letters name the sets that the file lists: f is on, r is off, d is don't-care.
+    on = _covered(listing, cubes, "1")
+    off = _covered(listing, cubes, "0") if "r" in sets else ~on
+    free = _covered(listing, cubes, "-2" if "d" in sets else "")
+    x = bits_of(np.arange(2**listing.inputs), listing.inputs)[:, ::-1]
+    for row, output in np.argwhere(on & off & ~free)[:1]:
+        one, zero = (f"line {_line_that_says(cubes, x[row], output, bit)}" for bit in "10")
+        raise contradiction(x[row], output, one, zero)
+    for cube in [cube for cube in cubes if cube.outputs.strip("012-~")][:1]:
+        note = f"{listing.name}, line {cube.line}: an output other than 0, 1, 2 or - says nothing."
+        warnings.warn(note, DataWarning, stacklevel=1)
+    names = listing.names(".ilb", listing.inputs), listing.names(".ob", listing.outputs)
+    return TruthTable(x, on, (on | off) & ~free, *names)
+
+
+def _type(listing: Listing) -> str:
+    line = listing.directives.get(".type", Line(0, [".type", "fd"]))
+    sets = " ".join(line.words[1:]).lower()
+    if sets not in ("f", "fd", "fr", "fdr"):
+        raise listing.unexpected(line, "the type f, fd, fr or fdr")
+    return sets
+
+
+def _cube(listing: Listing, line: Line) -> Cube:
+    text, inputs, outputs = "".join(line.words), listing.inputs, listing.outputs
+    has_gap_after_inputs = len(line.words) == 1 or inputs in accumulate(map(len, line.words))
+    if len(text) != inputs + outputs or not has_gap_after_inputs:
+        raise listing.unexpected(line, f"{inputs} inputs and then {outputs} outputs")
+    if text[:inputs].strip("012-"):
+        raise listing.unexpected(line, "inputs that are 0, 1, - or 2")
+    return Cube(line.number, text[:inputs], text[inputs:])
+
+
+def _covered(listing: Listing, cubes: list[Cube], symbols: str) -> Bits:
+    """Return for each row and output whether some line gives it one of `symbols`."""
+    table = np.zeros((listing.outputs, *[2] * listing.inputs), bool)
+    for cube in cubes:
+        if outputs := [at for at, symbol in enumerate(cube.outputs) if symbol in symbols]:
+            rows = tuple(map(_VALUES.__getitem__, cube.inputs))
+            for output in outputs:
+                table[output, *rows] = True
+    return table.reshape(listing.outputs, -1).T
+
+
+def _line_that_says(cubes: list[Cube], row: Bits, output: int, bit: str) -> int:
+    covers = re.compile("".join("[12-]" if value else "[02-]" for value in row)).fullmatch
+    return next(cube.line for cube in cubes if cube.outputs[output] == bit and covers(cube.inputs))
+
+
+PLA = Component("*.pla", read_pla, "a truth table in Espresso's format")

@@ -1,0 +1,24 @@
+"""B, the benchmark (section 2.1)."""
+
+from ..contracts.scheme import Members
+from ..kernels.kernel import BoundKernel, inline, kernel
+from .marks import Marks, mark
+from .tournament import ReverseTournament, lead_in_cases
+
+
+class Benchmark(ReverseTournament):
+    letter, summary = "B", "spare the best"
+
+    def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
+        return _remark.bind(marks), lead_in_cases.bind()
+
+
+@inline
+def mark_only_the_best(marks: Marks) -> None:
+    marks.count = 0
+    mark(marks, marks.best)
+
+
+@kernel
+def _remark(marks: Marks, members: Members, entrant: int) -> None:
+    mark_only_the_best(marks)

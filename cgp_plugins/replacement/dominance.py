@@ -1,0 +1,40 @@
+"""D, the non-dominated members (section 3.2)."""
+
+import numpy as np
+
+from ..contracts.scheme import Members
+from ..kernels.kernel import BoundKernel, inline, kernel
+from .marks import Marks, mark, outranks, unmark
+from .tournament import ReverseTournament, lead_in_cases
+
+
+class Dominance(ReverseTournament):
+    letter, summary = "D", "spare the members that are not dominated across the cases"
+
+    def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
+        return _remark.bind(marks), lead_in_cases.bind()
+
+
+@kernel(boundscheck=False)
+def _remark(marks: Marks, members: Members, entrant: int) -> None:
+    unmark(marks, entrant)
+    # Backwards, since unmarking moves the last marked member into the gap.
+    for place in range(marks.count - 1, -1, -1):
+        rival = marks.order[np.uint64(place)]
+        if _are_nested(members.passed[entrant], members.passed[rival]):
+            # One passes all that the other does, so the ranking says which gives way.
+            if outranks(marks, members, rival, entrant):
+                return
+            unmark(marks, rival)
+    mark(marks, entrant)
+
+
+@inline
+def _are_nested(a: np.ndarray, b: np.ndarray) -> bool:
+    only_a = only_b = np.uint64(0)
+    for word in range(len(a)):
+        only_a |= a[word] & ~b[word]
+        only_b |= b[word] & ~a[word]
+        if min(only_a, only_b):
+            return False
+    return True

@@ -1,0 +1,53 @@
+"""The marked members, which a reverse tournament spares."""
+
+from typing import Any
+
+import numpy as np
+
+from ..contracts.scheme import Members
+from ..kernels.kernel import inline
+from ..kernels.state import State
+
+
+class Marks(State):
+    """`order` lists the `count` marked members and then the others. `place` is its inverse."""
+
+    def __init__(self, size: int, parsimony: bool) -> None:
+        order, place = np.arange(size, dtype=np.uint32), np.arange(size, dtype=np.uint32)
+        super().__init__(order=order, place=place, count=0, best=0, parsimony=parsimony)
+
+
+@inline
+def is_marked(marks: Marks, member: int) -> Any:
+    return marks.place[member] < marks.count
+
+
+@inline
+def mark(marks: Marks, member: int) -> None:
+    if not is_marked(marks, member):
+        _move(marks, member, marks.count)
+        marks.count += 1
+
+
+@inline
+def unmark(marks: Marks, member: int) -> None:
+    if is_marked(marks, member):
+        marks.count -= 1
+        _move(marks, member, marks.count)
+
+
+@inline
+def _move(marks: Marks, member: int, place: int) -> None:
+    other, old_place = marks.order[place], marks.place[member]
+    marks.order[place], marks.place[member] = member, place
+    marks.order[old_place], marks.place[other] = other, old_place
+
+
+@inline
+def outranks(marks: Marks, members: Members, a: int, b: int) -> Any:
+    """Fewer errors, then under parsimony fewer nodes, then the earlier birth."""
+    if members.errors[a] != members.errors[b]:
+        return members.errors[a] < members.errors[b]
+    if marks.parsimony and members.size[a] != members.size[b]:
+        return members.size[a] < members.size[b]
+    return members.birth[a] < members.birth[b]

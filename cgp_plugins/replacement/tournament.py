@@ -1,0 +1,70 @@
+"""The reverse binary tournament (Algorithm 1, line 15), which a rule completes."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from numba.core.types import float64, int64
+
+from ..contracts.scheme import ENTER, MEMBERS, Members, Scheme
+from ..kernels.kernel import BoundKernel, Operator, kernel
+from ..kernels.state import State
+from ..kernels.stream import Stream, below, other_below
+from .marks import Marks, outranks
+
+LEAD = float64(MEMBERS, int64, int64)  # (members, a, b) -> by how much a is better than b
+
+
+class ReverseTournament(Scheme, ABC):
+    letter: str
+    summary: str
+
+    def __init__(self, toolbox: Any, parsimony: bool) -> None:
+        self.parsimony = parsimony
+
+    @abstractmethod
+    def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
+        """Return the kernel that updates the marks when a member enters, and one for LEAD."""
+
+    def start(self, members: Members) -> tuple[BoundKernel, BoundKernel]:
+        marks = Marks(len(members.errors), self.parsimony)
+        remark, lead = self.rule(marks, members)
+        state = State(marks=marks, remark=Operator(remark, ENTER), lead=Operator(lead, LEAD))
+        return _choose.bind(state), _enter.bind(state)
+
+    def observe(self, state: State) -> dict[str, float]:
+        return {"marked": state.marks.count}
+
+
+@kernel
+def _choose(state: State, members: Members, rng: Stream) -> int:
+    marks = state.marks
+    unmarked = members.count - marks.count
+    if unmarked:
+        a = int64(marks.order[marks.count + below(rng, unmarked)])
+        b = int64(marks.order[marks.count + below(rng, unmarked)])
+    else:
+        a = below(rng, members.count - 1)
+        b = other_below(rng, members.count - 1, a)
+        a, b = a + (a >= marks.best), b + (b >= marks.best)
+    lead = state.lead(members, a, b)
+    if lead == 0 and marks.parsimony:
+        lead = members.size[b] - members.size[a]
+    return b if lead > 0 else a
+
+
+@kernel
+def _enter(state: State, members: Members, entrant: int) -> None:
+    marks = state.marks
+    if entrant == marks.best:
+        for member in range(members.count):
+            if outranks(marks, members, member, marks.best):
+                marks.best = member
+    elif outranks(marks, members, entrant, marks.best):
+        marks.best = entrant
+    state.remark(members, entrant)
+
+
+@kernel
+def lead_in_cases(state: State, members: Members, a: int, b: int) -> float:
+    """Equation 1."""
+    return members.errors[b] - members.errors[a]

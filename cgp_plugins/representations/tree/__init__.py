@@ -1,0 +1,1 @@
+"""Trees, stored as their nodes in prefix order."""

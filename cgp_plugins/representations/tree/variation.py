@@ -1,0 +1,82 @@
+"""Subtree crossover and point mutation (Fieldsend and Moraglio, section 2.1)."""
+
+from typing import Any
+
+import numpy as np
+
+from ...contracts.component import Component
+from ...contracts.genome import Genome, set_gene
+from ...contracts.representation import require
+from ...contracts.setting import Setting
+from ...kernels.arrays import copy
+from ...kernels.kernel import BoundKernel, inline, kernel
+from ...kernels.state import State
+from ...kernels.stream import Stream, below, gap, log_miss, other_below
+from .genome import Tree, arity_at, subtree_end
+
+
+@kernel(boundscheck=False)
+def _subtree(state: State, child: Genome, donor: Genome, rng: Stream) -> None:
+    while True:
+        cut, graft = below(rng, child.length), below(rng, donor.length)
+        rest = subtree_end(state.tree, child, cut)
+        grafted, kept = subtree_end(state.tree, donor, graft) - graft, child.length - rest
+        if cut + grafted + kept <= len(child.genes):
+            break
+    copy(child.genes[rest:], state.rest, kept)
+    copy(donor.genes[graft:], child.genes[cut:], grafted)
+    copy(state.rest, child.genes[cut + grafted :], kept)
+    child.length = cut + grafted + kept
+
+
+@inline
+def _change(state: State, genome: Genome, node: int, rng: Stream) -> None:
+    """Put another symbol of the same arity in a node, if there is one."""
+    arity = arity_at(state.tree, genome, node)
+    if state.peer_count[arity] > 1:
+        peer = other_below(rng, state.peer_count[arity], state.place[genome.genes[node]])
+        set_gene(genome, node, state.peers[arity, peer])
+
+
+@kernel
+def _point(state: State, genome: Genome, rng: Stream) -> None:
+    node = gap(rng, state.log_miss)
+    while node < genome.length:
+        _change(state, genome, node, rng)
+        node += 1 + gap(rng, state.log_miss)
+    while not genome.edits and _can_change(state, genome):
+        _change(state, genome, below(rng, genome.length), rng)
+
+
+@inline
+def _can_change(state: State, genome: Genome) -> bool:
+    for node in range(genome.length):
+        if state.peer_count[arity_at(state.tree, genome, node)] > 1:
+            return True
+    return False
+
+
+def subtree(toolbox: Any) -> BoundKernel:
+    tree = require(toolbox, Tree, "Subtree crossover")
+    return _subtree.bind(tree=tree.state, rest=np.zeros(tree.capacity, np.int32))
+
+
+def point(toolbox: Any, rate: float) -> BoundKernel:
+    tree = require(toolbox, Tree, "Point mutation").state
+    peers, place = np.zeros((3, len(tree.arity)), np.int64), np.zeros(len(tree.arity), np.int64)
+    peer_count = np.zeros(3, np.int64)
+    for symbol, arity in enumerate(tree.arity):
+        place[symbol], peers[arity, peer_count[arity]] = peer_count[arity], symbol
+        peer_count[arity] += 1
+    return _point.bind(
+        tree=tree, peers=peers, peer_count=peer_count, place=place, log_miss=log_miss(rate)
+    )
+
+
+SUBTREE = Component("subtree", subtree, "put a subtree of the other parent in place of one")
+POINT = Component(
+    "point",
+    point,
+    "change each node of a tree with some probability, and at least one",
+    settings=[Setting("rate", float, 0.05, "each node's chance to change", above=0, at_most=1)],
+)
