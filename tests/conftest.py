@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ def shared():
     """The folder of real data and published results that may sit beside the checkout."""
     folder = Path(__file__).parents[2] / "shared"
     if not folder.is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared is absent")
+        _do_without("../shared is absent")
     return folder
 
 
@@ -35,3 +36,13 @@ def cli(capsys):
         return status, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find an outside tool that a test checks us against."""
+    return lambda name: shutil.which(name) or _do_without(f"{name} is not installed")
+
+
+def _do_without(reason):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

@@ -1,6 +1,9 @@
 """Plain, slow readings of the rules, which share no code with the package."""
 
+import itertools
 import math
+import operator
+import re
 
 
 def _exp(x):
@@ -57,3 +60,60 @@ def mean_squared_error(predictions, targets):
     misses = [predicted - target for predicted, target in zip(predictions, targets, strict=True)]
     error = sum(miss * miss for miss in misses) / len(misses)
     return error if math.isfinite(error) else math.inf
+
+
+# Each gate's outputs for (a, b) = 00, 01, 10 and 11.
+_TABLES = (
+    "and 0001 or 0111 nand 1110 nor 1000 xor 0110 xnor 1001 a 0011 b 0101 not_a 1100 not_b 1010 "
+    "a_and_not_b 0010 b_and_not_a 0100 a_or_not_b 1011 b_or_not_a 1101 true 1111 false 0000"
+)
+GATES = {
+    name: lambda a, b, table=table: int(table[2 * a + b])
+    for name, table in re.findall(r"(\w+) (\d+)", _TABLES)
+}
+
+
+def run_tree(genes, names, row, functions=GATES):
+    stack = []
+    for gene in reversed(genes):
+        if gene < len(names):
+            arguments = [stack.pop() for _ in range(arity(names[gene]))]
+            stack.append(functions[names[gene]](*arguments))
+        else:
+            stack.append(row[gene - len(names)])
+    assert len(stack) == 1
+    return stack
+
+
+def number(bits):
+    return sum(int(bit) << place for place, bit in enumerate(bits))
+
+
+def answer(problem, row):
+    """Return the output bits of a problem such as adder-2."""
+    family, n = problem.split("-")
+    n = int(n)
+    if family in ("adder", "multiplier"):
+        a, b = number(row[:n]), number(row[n:])
+        value, width = (a + b, n + 1) if family == "adder" else (a * b, 2 * n)
+        return [value >> place & 1 for place in range(width)]
+    if family == "multiplexer":
+        return [row[number(row[n:])]]
+    halves_match = list(row[: n // 2]) == list(row[n // 2 :])
+    truths = {"parity": sum(row) % 2 == 0, "majority": 2 * sum(row) > n, "comparator": halves_match}
+    return [int(truths[family])]
+
+
+def run_circuit(individual, row):
+    _, outputs, functions = individual.representation.primitives
+    names = [function.name for function in functions]
+    if individual.representation.name == "tree":
+        return run_tree(list(individual), names, row)
+    return run_cgp(list(individual), names, row, outputs, GATES)
+
+
+def wrong_bits(individual, problem):
+    rows = itertools.product((0, 1), repeat=individual.representation.primitives.inputs)
+    return sum(
+        sum(map(operator.ne, run_circuit(individual, row), answer(problem, row))) for row in rows
+    )

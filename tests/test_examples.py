@@ -24,6 +24,10 @@ def test_swapped_operators_are_honoured(capsys):
     assert runs == ["compiled ()", "python ('mutate',)", "python ('evaluate', 'mutate')"]
 
 
+def test_a_scheme_works_in_a_hand_written_loop(capsys):
+    assert output_of("replacement_loop.py", capsys).endswith("\n0 wrong bits\n")
+
+
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
 

@@ -42,7 +42,8 @@ def formula(
         terms[source] = term if term.text == quote(inputs[source].name) else named(term)
     for source, (function, arguments) in enumerate(program.steps, program.inputs):
         term = _applied(function, [terms[argument] for argument in arguments])
-        terms[source] = named(term) if uses[source] > 1 or len(term.text) > _LONGEST_PART else term
+        is_long = len(term.text) > _LONGEST_PART and source not in program.outputs
+        terms[source] = named(term) if uses[source] > 1 or is_long else term
     return lines, [terms[source] for source in program.outputs]
 
 

@@ -1,6 +1,7 @@
 """Time us and a yardstick in turns, so that both meet the same machine."""
 
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -32,6 +33,10 @@ def wall_seconds(*arguments, **environment):
     command = [sys.executable, *map(str, arguments)]
     subprocess.run(command, check=True, capture_output=True, env={**os.environ, **environment})
     return time.perf_counter() - start
+
+
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def compare(label, ours, theirs, rounds=1):

@@ -3,8 +3,9 @@
 import sys
 from functools import partial
 
-from .harness import WINE, compare, rate, wall_seconds, yardstick
+from .harness import WINE, compare, peak_megabytes, rate, wall_seconds, yardstick
 
+TREES = {"optimizer": "steady-state", "representation": "tree"}
 SHORT_RUN = ["-m", "cgp_plugins", "run", "koza-3", "--max-evaluations", 1000]
 
 
@@ -18,13 +19,28 @@ def cgp():
         compare(f"`standard`, {name}, {nodes} nodes", ours, partial(yardstick, "cgp.py", name, 10))
 
 
+def trees():
+    for name, runs in [("parity-6", 60), ("majority-7", 30), ("multiplexer-8", 30)]:
+        ours = partial(rate, name, runs, TREES, max_evaluations=100_000)
+        compare(f"Trees, DP-100, {name}", ours, partial(yardstick, "boolean.py", name, runs))
+
+
+def large_population():
+    theirs = yardstick("boolean.py", "parity-8", 10)
+    for scheme in ("B", "BP", "F", "FP", "S", "SP", "D", "DP"):
+        settings = TREES | {"replacement": scheme, "population": 10_000}
+        ours = partial(rate, "parity-8", 1, settings, max_evaluations=300_000)
+        compare(f"Trees, {scheme}-10,000, parity-8, to DP-100", ours, lambda: theirs)
+    print(f"| Peak memory of these, MB | {peak_megabytes():,.0f} | | |")
+
+
 def start():
     wall_seconds(*SHORT_RUN)
     imports = partial(wall_seconds, "-c", "import numba, pandas")
     compare("Seconds for a short run, to imports", partial(wall_seconds, *SHORT_RUN), imports, 5)
 
 
-SECTIONS = {section.__name__: section for section in (cgp, start)}
+SECTIONS = {section.__name__: section for section in (cgp, trees, large_population, start)}
 
 if __name__ == "__main__":
     print("| Work | Ours | Theirs | Ratio |\n|---|---|---|---|")

@@ -23,6 +23,13 @@ RUNS = [
     ("pagie-1", "mu-plus-lambda", {"selection": "fuss"}),
     ("nguyen-7", "mu-comma-lambda", {"mu": 1, "lambda_": 5}),
     ("nguyen-7", "mu-comma-lambda", {"mu": 5, "lambda_": 6, "selection": "tournament"}),
+    ("parity-8", "steady-state", {"representation": "tree", "population": 10}),
+    ("parity-8", "steady-state", {"representation": "tree", "replacement": "F"}),
+    ("multiplier-3", "steady-state", {"replacement": "SP", "selection": "fuss"}),
+    ("parity-8", "steady-state", {"population": 3000}),
+    ("parity-12", "standard", {"representation": "tree"}),
+    ("pagie-1", "mu-plus-lambda", {"representation": "tree", "skip": True}),
+    ("pagie-1", "random", {}),
     (CLASSES, "standard", {"mutation": "probabilistic"}),
 ]
 

@@ -1,0 +1,183 @@
+import re
+import subprocess
+import warnings
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from cgp_plugins import DataWarning, InputError, evolve, make_toolbox
+from tests.reference import number, run_circuit
+
+
+def rows_of(path):
+    """Return the table as {inputs: outputs}, in text, with - for a don't-care."""
+    task = make_toolbox(path).task
+    x, y = (part.astype(int).astype(str) for part in task.train)
+    return dict(zip(map("".join, x), map("".join, np.where(task.care, y, "-")), strict=True))
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(name, text, encoding="utf-8"):
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return rows_of(tmp_path / name)
+
+    return write_and_read
+
+
+def simulate_blif(text, row):
+    text = text.replace("\\\n", "")
+    inputs, outputs = (
+        re.search(rf"\.{key} (.*)", text)[1].split() for key in ("inputs", "outputs")
+    )
+    values = dict(zip(inputs, row, strict=True))
+    for names, cover in re.findall(r"\.names (.*)\n([^.]*)", text):
+        *sources, result = names.split()
+        *pattern, value = cover.split()
+        matches = "".join(pattern) == "".join(values[source] for source in sources)
+        values[result] = value if matches else "10"[int(value)]
+    return "".join(values[output] for output in outputs)
+
+
+def test_the_pla_reader_agrees_with_abc(shared, program, tmp_path):
+    abc, files = program("berkeley-abc"), sorted(shared.glob("data/pla/*.pla"))
+    assert len(files) == 16
+    for path in files:
+        # ABC knows neither 2 for -, nor a space among the outputs.
+        text = re.sub(r"(?m)^[012-].*", lambda line: line[0].replace("2", "-"), path.read_text())
+        (tmp_path / "in.pla").write_text(re.sub(r"(?m)^([01-]+ [01-]+) ", r"\1", text))
+        circuits = []
+        for flag in ("", "-d"):  # What is on, and then what is on or don't-care.
+            script = f"read_pla {flag} in.pla; strash; write_blif out.blif"
+            subprocess.run([abc, "-q", script], cwd=tmp_path, check=True, capture_output=True)
+            circuits.append((tmp_path / "out.blif").read_text())
+        ours = rows_of(path)
+        width = len(next(iter(ours)))
+        for row in (f"{value:0{width}b}" for value in range(2**width)):
+            on, loose = (simulate_blif(circuit, row) for circuit in circuits)
+            for bit, *theirs in zip(ours.get(row, "-" * len(on)), on, loose, strict=True):
+                assert theirs[1] == "1" if bit == "-" else theirs == [bit, bit], (path, row)
+
+
+@pytest.mark.parametrize(
+    ("name", "bits"), [("add1c", 1), ("add2c", 2), ("add3", 3), ("mul3", 3), ("mul4", 4)]
+)
+def test_plu_adders_and_multipliers_do_arithmetic(shared, name, bits):
+    rows = rows_of(shared / f"data/plu/{name}.plu")
+    assert len(rows) == 2 ** (2 * bits + name.startswith("add"))
+    for inputs, outputs in rows.items():
+        a, b, carry = (number(inputs[start : start + bits][::-1]) for start in (0, bits, 2 * bits))
+        assert int(outputs, 2) == (a + b + carry if name.startswith("add") else a * b)
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"), [("alu2", 80), ("alu3", 320), ("epar8", 256), ("icomp3", 8), ("demux8", 16)]
+)
+def test_the_other_plu_files_have_their_rows(shared, name, rows):
+    assert len(rows_of(shared / f"data/plu/{name}.plu")) == rows
+
+
+def test_a_circuit_evolved_from_a_file_counts_the_ones(shared):
+    toolbox = make_toolbox(shared / "data/pla/rd53.pla", nodes=500)
+    result = evolve(toolbox, seed=0, max_evaluations=2_000_000)
+    assert result.solved
+    for row in toolbox.task.train.x.astype(int).tolist():
+        four, one, two = run_circuit(result.best, row)
+        assert 4 * four + 2 * two + one == sum(row)
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [
+        ("f", {"00": "10", "01": "10", "10": "00", "11": "00"}),
+        ("fd", {"00": "10", "01": "-0", "10": "00", "11": "00"}),
+        ("fr", {"00": "10", "01": "10", "10": "0-"}),
+        ("fdr", {"00": "10", "01": "-0", "10": "0-"}),
+    ],
+)
+def test_the_pla_types(read, kind, expected):
+    assert read("t.pla", f".i 2\n.o 2\n.type {kind}\n0- 10\n01 -~\n10 0~\n") == expected
+
+
+def test_a_pla_file_as_people_save_it(read):
+    messy = "\ufeff# café\r\n\r\n.i\t2\r\n .o 1 # one\r\n0 1|1#on\r\n12\t1 \r\n.end\r\nnotes"
+    assert read("T.PLA", messy) == {"00": "0", "01": "1", "10": "1", "11": "1"}
+    assert read("t.pla", "# café\n.i 1\n.o 1\n0 1", "cp1252") == {"0": "1", "1": "0"}
+
+
+def test_a_stray_output_symbol_says_nothing_but_is_pointed_out(read):
+    with pytest.warns(DataWarning, match="line 4"):
+        assert read("t.pla", ".i 1\n.o 1\n0 1\n1 l") == {"0": "1", "1": "0"}
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("12 10 9", {"00": "1", "01": "0", "10": "0", "11": "1"}),
+        ("3 5 9", {"00": "1", "01": "0", "10": "0", "11": "1"}),
+        ("3 2 1", {"10": "1", "11": "0"}),
+        ("0 2 1\n1 0 0", {"00": "1", "01": "0", "10": "0"}),
+    ],
+)
+def test_unused_plu_bits_are_no_rows(read, lines, expected):
+    assert read("t.plu", f".i 2\n.o 1\n{lines}") == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("t.pla", "", "line 1: expected `.i`, `.o` and then rows"),
+        ("t.pla", "01 1", "line 1: expected `.i` and `.o` before"),
+        ("t.pla", ".i two", "line 1: expected a whole number"),
+        ("t.pla", ".i 21", "line 1: A truth table has 1 to 20 inputs"),
+        ("t.pla", ".i 20\n.o 500", "line 2: .* at most 128 outputs"),
+        ("t.pla", ".i 2\n.o 1\n\n0 1", "line 4: expected 2 inputs and then 1 outputs"),
+        ("t.pla", ".i 2\n.o 2\n011 1", "line 3: expected 2 inputs"),
+        ("t.pla", ".i 2\n.o 1\n0x 1", "line 3: expected inputs that are 0, 1"),
+        ("t.pla", ".i 2\n.o 1\n.p 2\n00 1", "line 3: expected 2 rows, but found 1"),
+        ("t.pla", ".i 2\n.o 1\n.ilb a\n00 1", "line 3: expected 2 different names"),
+        ("t.pla", ".i 2\n.o 1\n.type q\n00 1", "line 3: expected the type"),
+        ("t.pla", ".mv 2 0", "line 1: expected one each of the directives"),
+        ("t.pla", ".i 2\n.o 1\n.type fr\n1- 1\n00 0\n-0 0", "10.*1 in line 4 and 0 in line 6"),
+        ("t.plu", ".i 2\n.o 1\n12 10", "line 3: expected 2 words of inputs and 1"),
+        ("t.plu", ".i 1\n.o 1\n2 4294967296", "line 3: expected a decimal word"),
+        ("t.plu", ".i 1\n.o 1\n2 2\n2 0", "1 in bit 1 of line 3 and 0 in bit 1 of line 4"),
+    ],
+)
+def test_a_malformed_file_gets_its_line(read, name, text, message):
+    with pytest.raises(InputError, match=message):
+        read(name, text)
+
+
+TOKENS = [
+    ".i",
+    ".o",
+    ".p",
+    ".type",
+    ".ilb",
+    ".e",
+    "fr",
+    "0",
+    "1",
+    "2",
+    "10",
+    "-",
+    "4294967295",
+    "²",
+]
+lines = st.lists(st.sampled_from(TOKENS) | st.text(max_size=3), max_size=4).map(" ".join)
+rows = st.lists(st.sampled_from(TOKENS[7:13]), min_size=2, max_size=3).map(" ".join)
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(["t.pla", "t.plu"]),
+    st.sampled_from(["", ".i 2\n.o 1\n", ".i 1\n.o 1\n", ".i 1\n.o 2\n.type fdr\n"]),
+    st.lists(rows, max_size=4) | st.lists(rows | lines, max_size=4),
+)
+def test_a_parser_gives_a_table_or_a_clear_error(read, name, start, body):
+    with suppress(InputError), warnings.catch_warnings(action="ignore", category=DataWarning):
+        assert read(name, start + "\n".join(body))
