@@ -16,7 +16,10 @@ population = toolbox.population(n=50)
 for member in population:
     member.fitness.values = toolbox.evaluate(member)
 
-for _ in range(50_000):
+logbook = tools.Logbook()
+for children in range(50_000):
+    if children % 250 == 0:
+        logbook.record(children=children, **toolbox.replace.observe(population))
     first, second = map(toolbox.clone, toolbox.select(population, 2))
     child = toolbox.mate(first, second)[0] if random.random() < 0.9 else toolbox.mutate(first)[0]
     child.fitness.values = toolbox.evaluate(child)
@@ -24,5 +27,6 @@ for _ in range(50_000):
     if child.fitness.values == (0,):
         break
 
+print(logbook)
 (best,) = tools.selBest(population, 1)
 print(f"{best}\n{best.fitness.values[0]:.0f} wrong bits")

@@ -37,6 +37,7 @@ class Replace(Face):
         self.representation, self.scheme, self.cases = representation, scheme, task.cases
         self.evaluate = Evaluate(representation, task)
         self.has_kernel = isinstance(scheme, Scheme | BoundKernel)
+        vars(self)["observe"] = self.observe  # DEAP copies attributes into the slot.
 
     @classmethod
     def around(cls, built: Any, toolbox: Any) -> "Replace":
@@ -53,48 +54,51 @@ class Replace(Face):
 
     def __call__(self, population: Population) -> int:
         self._catch_up(population)
-        return self.choose(population)
+        return self._follower.choose(population)
 
     def observe(self, population: Population) -> dict[str, float]:
         """Return the scheme's figures, such as the number of members that are `marked`."""
         self._catch_up(population)
         return self._follower.observe()
 
-    # A loop that says who enters need not pay for the search for them.
-
-    def start(self, population: Population) -> None:
-        if len(population) < SMALLEST_POPULATION:
-            raise InputError(f"A replacement scheme needs {SMALLEST_POPULATION} or more members.")
-        self._follower.start(len(population))
-        self._seen[:] = [None] * len(population)
-        for index in range(len(population)):
-            self.enter(population, index)
-
-    def enter(self, population: Population, index: int) -> None:
-        member = population[index]
-        self.evaluate(member)
-        passed, size = self.evaluate.interpreter.state.passed, self.representation.kernels.code.size
-        self._seen[index] = member, member.fitness.wvalues
-        self._follower.enter(population, index, passed, size)
-
-    def choose(self, population: Population) -> int:
-        return self._follower.choose(population)
+    def put_in(self, population: list[Individual], child: Individual) -> None:
+        """Replace the victim. This is quicker, as it does not look for members edited in place."""
+        members = self._seen[0]
+        if len(population) != len(members) or any(map(operator.is_not, population, members)):
+            self._catch_up(population)
+        victim = self._follower.choose(population)
+        population[victim] = child
+        self._enter(population, victim)
 
     def _catch_up(self, population: Population) -> None:
+        if len(population) < SMALLEST_POPULATION:
+            raise InputError(f"A replacement scheme needs {SMALLEST_POPULATION} or more members.")
         # A member that was edited in place and evaluated again has a new tuple of fitness.
-        new = [
+        new: Sequence[int] = [
             index
-            for index, (member, seen) in enumerate(zip(population, self._seen, strict=False))
-            if member is not seen[0] or member.fitness.wvalues is not seen[1]
+            for index, (member, seen, fitness) in enumerate(
+                zip(population, *self._seen, strict=False)
+            )
+            if member is not seen or member.fitness.wvalues is not fitness
         ]
-        if len(new) > 1 or len(population) != len(self._seen) or not population:
-            self.start(population)
-        elif new:
-            self.enter(population, new[0])
+        if len(new) > 1 or len(population) != len(self._seen[0]):
+            new = range(len(population))
+            self._follower.start(len(population))
+            self._seen[:] = [None] * len(new), [None] * len(new)
+        for index in new:
+            self._enter(population, index)
+
+    def _enter(self, population: Population, index: int) -> None:
+        member, seen = population[index], self._seen
+        self.evaluate(member)
+        passed, size = self.evaluate.interpreter.state.passed, self.representation.kernels.code.size
+        seen[0][index], seen[1][index] = member, member.fitness.wvalues
+        self._follower.enter(population, index, passed, size)
 
     @lazy
-    def _seen(self) -> list[Any]:
-        return []
+    def _seen(self) -> list[list[Any]]:
+        """The members that the scheme was told of, and the fitness that they had."""
+        return [[], []]
 
     @lazy
     def _follower(self) -> "_Compiled | _Plain":

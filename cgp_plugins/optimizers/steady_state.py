@@ -23,7 +23,7 @@ class SteadyState(Optimizer):
         check_room(population, toolbox.representation.capacity)
         check_case_room(population, toolbox.task.cases)
         self.size = self.batches_per_generation = population
-        self._crossover_rate = crossover_rate
+        self._crossover_rate, self._registered = crossover_rate, None
 
     @property
     def crossover_rate(self) -> float:
@@ -56,17 +56,19 @@ class SteadyState(Optimizer):
     def update(self, candidates: list[Individual]) -> None:
         if not self.population:
             self.population = list(candidates)
-            self._replace = Replace.around(self.toolbox.replace, self.toolbox)
-            if len(candidates) == self.size:
-                self._replace.start(self.population)
             return
         for child in candidates:
-            victim = self._replace.choose(self.population)
-            self.population[victim] = child
-            self._replace.enter(self.population, victim)
+            self._replace.put_in(self.population, child)
+
+    @property
+    def _replace(self) -> Replace:
+        if self._registered is not self.toolbox.replace:
+            self._registered = self.toolbox.replace
+            self._face = Replace.around(self._registered, self.toolbox)
+        return self._face
 
     def observe(self) -> dict[str, float]:
-        return self._replace.observe(self.population) if len(self.population) == self.size else {}
+        return self._replace.observe(self.population) if len(self.population) >= self.size else {}
 
     def loop(self, judge: State, faces: dict[str, Any]) -> Loop:
         return steady_state_loop(self.size, self.crossover_rate, judge, faces)

@@ -1,4 +1,7 @@
+import pickle
+
 import pytest
+from deap import algorithms, tools
 
 from cgp_plugins import evolve, make_toolbox
 from tests.published import cgp_cells, tree_cells
@@ -42,3 +45,25 @@ def test_crossover_has_its_rate_and_two_different_parents():
     evolve(toolbox, seed=0, max_evaluations=2003)
     assert len(pairs) / 2000 == pytest.approx(0.9, abs=0.025)
     assert all(first is not second for first, second in pairs)
+
+
+def test_ask_and_tell_goes_on_after_a_compiled_run_and_after_a_pickle():
+    toolbox = make_toolbox("parity-6", "steady-state", representation="tree", replacement="B")
+    result = evolve(toolbox, seed=1, max_evaluations=3000)
+    for _ in range(2):
+        algorithms.eaGenerateUpdate(toolbox, 300, verbose=False)
+        toolbox = pickle.loads(pickle.dumps(toolbox))
+    assert tools.selBest(toolbox.optimizer.population, 1)[0].fitness >= result.best.fitness
+
+
+def test_ask_and_tell_notices_an_immigrant_and_a_new_scheme():
+    toolbox = make_toolbox("parity-4", "steady-state", population=10, replacement="B")
+    solution = evolve(toolbox, seed=1).best
+    toolbox.optimizer.start()
+    algorithms.eaGenerateUpdate(toolbox, 2, verbose=False)
+    toolbox.optimizer.population[3] = solution
+    algorithms.eaGenerateUpdate(toolbox, 300, verbose=False)
+    assert toolbox.optimizer.population[3] is solution
+    toolbox.register("replace", lambda population: 3)
+    algorithms.eaGenerateUpdate(toolbox, 1, verbose=False)
+    assert toolbox.optimizer.population[3] is not solution

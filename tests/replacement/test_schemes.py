@@ -155,7 +155,7 @@ def test_the_face_notices_new_members_in_a_hand_written_loop():
             (member,) = toolbox.mutate(population[victim])
             member.fitness.values = toolbox.evaluate(member)
         enter(victim)
-        assert toolbox.replace.func.observe(population) == {"marked": len(plain.marked)}
+        assert toolbox.replace.observe(population) == {"marked": len(plain.marked)}
 
 
 def test_a_python_scheme_sees_cases_size_and_birth():

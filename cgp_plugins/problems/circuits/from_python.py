@@ -38,8 +38,9 @@ def truth_table(x: Any, y: Any = None, *, inputs: int | None = None) -> Problem:
 def _as_table(values: Any, role: str) -> np.ndarray:
     try:
         table = np.asarray(values)
+        table = np.asarray(values, object) if table.dtype.kind == "U" else table
     except ValueError:
-        raise InputError(f"The rows of {role} are not all of one length.") from None
+        raise InputError(f"The rows of {role} differ in length. Give each a value.") from None
     if table.ndim not in (1, 2) or not len(table):
         raise InputError(f"The {role} must be rows of bits, but have the shape {table.shape}.")
     return table.reshape(len(table), -1)

@@ -35,8 +35,8 @@ class Listing:
                         self._add(Line(self._last_line, words), known)
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-        if not self.data:
-            raise self.error(self._last_line, "`.i`, `.o` and then rows", "the end of the file")
+        if not self.data and not self.directives.keys() >= {".i", ".o", ".p"}:
+            raise self.error(self._last_line, "`.i`, `.o` and then rows", "no rows")
         self.inputs, self.outputs = self._number(".i"), self._number(".o")
         for count in self.directives.keys() & {".p", ".t"}:
             if self._number(count) != len(self.data):

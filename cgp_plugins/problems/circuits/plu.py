@@ -17,6 +17,8 @@ WORD_BITS = 32
 
 def read_plu(path: Path) -> TruthTable:
     listing = Listing(path, (".i", ".o", ".p", ".t"))
+    if not listing.data:
+        raise listing.error(listing.directives[".p"].number, "one line or more", "none")
     words = np.array([_words(listing, line) for line in listing.data], "<u4")
     bits = np.unpackbits(words[..., None].view(np.uint8), axis=-1, bitorder="little")
     bits = bits.swapaxes(1, 2).astype(bool)
@@ -47,8 +49,9 @@ def _words(listing: Listing, line: Line) -> list[int]:
 def _rows_in_use(has_input: Any, inputs: int) -> np.ndarray:
     """Say which bits of each line are rows. Unused ones would read as a row of zeros."""
     used = (has_input * np.arange(1, WORD_BITS + 1)).max(axis=1)
-    widths = np.full(len(used), max(used.max(), 1))
-    # The last line may be short. But if it ends a table that lacks only the zeros, they follow.
+    # A line that lacks only its last bit ends with the row of zeros. Any other may be short.
+    widths = used + (used == max(used.max() - 1, 0))
+    # The last line is more likely short, unless the zeros are all that the table lacks.
     widths[-1] = used[-1] if used.max() > 1 else 1
     if widths.sum() == has_input.sum() == 2**inputs - 1:
         widths[-1] += 1
