@@ -49,6 +49,12 @@ def cgp_replacements() -> list[Component]:
 
 
 @hookspec
+def cgp_constructors() -> list[Component]:
+    """`build(toolbox, **settings)` returns `construct()`, a bound kernel or a `Constructor`."""
+    raise NotImplementedError
+
+
+@hookspec
 def cgp_selections() -> list[Component]:
     """`build(toolbox, **settings)` returns `select(individuals, k)`, or a bound kernel."""
     raise NotImplementedError

@@ -8,6 +8,7 @@ from deap import base
 from .choices import choose, find_problem
 from .contracts import faces
 from .contracts.code import Primitives
+from .contracts.construct import Construct
 from .contracts.individual import Individual, clone
 from .contracts.problem import Task
 from .contracts.replace import Replace
@@ -24,6 +25,7 @@ OPERATORS: dict[str, tuple[str, type[faces.Face]]] = {
     "crossover": ("mate", faces.Mate),
     "selection": ("select", faces.Select),
     "replacement": ("replace", Replace),
+    "constructor": ("construct", Construct),
 }
 
 

@@ -1,6 +1,7 @@
 """A representation: how to make genomes, and what program each one means."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -57,8 +58,11 @@ class Representation(Lazy, ABC):
 
     def individual(self) -> Individual:
         """Return a random individual."""
+        return self.made_by(self.kernels.create)
+
+    def made_by(self, create: Operator) -> Individual:
         genome = self.kernels.genome
-        self.kernels.create.call(genome, current_stream())
+        create.call(genome, current_stream())
         return Individual(self, genome.genes[: genome.length])
 
     def scored(self, genes: NDArray[np.int32], fitness: float) -> Individual:
@@ -69,6 +73,16 @@ class Representation(Lazy, ABC):
     def members(self, pool: Pool) -> list[Individual]:
         rows = zip(pool.genes[: pool.count], pool.lengths, pool.fitness.tolist(), strict=False)
         return [self.scored(genes[:length], fitness) for genes, length, fitness in rows]
+
+    def pool_of(self, members: Sequence[Individual]) -> Pool:
+        pool = Pool(len(members), self.capacity)
+        for place, member in enumerate(members):
+            self.read.call(as_genes(member.genes))
+            (fitness,) = member.fitness.values
+            pool.genes[place, : len(member)], pool.lengths[place] = member.genes, len(member)
+            pool.fitness[place] = np.inf if np.isnan(fitness) else fitness
+        pool.count = len(members)
+        return pool
 
     def program(self, genes: Any) -> Program:
         self.read.call(as_genes(genes))

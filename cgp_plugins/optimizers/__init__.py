@@ -1,6 +1,7 @@
 """The built-in optimizers."""
 
 from ..contracts.component import Component, hookimpl
+from .colony import COLONIES
 from .random_search import RANDOM_SEARCH
 from .steady_state import STEADY_STATE
 from .strategy import STRATEGIES
@@ -8,4 +9,4 @@ from .strategy import STRATEGIES
 
 @hookimpl
 def cgp_optimizers() -> list[Component]:
-    return [*STRATEGIES, STEADY_STATE, RANDOM_SEARCH]
+    return [*STRATEGIES, STEADY_STATE, RANDOM_SEARCH, *COLONIES]

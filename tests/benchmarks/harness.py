@@ -1,7 +1,6 @@
 """Time us and a yardstick in turns, so that both meet the same machine."""
 
 import os
-import resource
 import subprocess
 import sys
 import time
@@ -35,8 +34,11 @@ def wall_seconds(*arguments, **environment):
     return time.perf_counter() - start
 
 
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+def peak_megabytes(*arguments):
+    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss / 1024
 
 
 def compare(label, ours, theirs, rounds=1):

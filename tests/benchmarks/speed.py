@@ -31,7 +31,20 @@ def large_population():
         settings = TREES | {"replacement": scheme, "population": 10_000}
         ours = partial(rate, "parity-8", 1, settings, max_evaluations=300_000)
         compare(f"Trees, {scheme}-10,000, parity-8, to DP-100", ours, lambda: theirs)
-    print(f"| Peak memory of these, MB | {peak_megabytes():,.0f} | | |")
+    run = "-m cgp_plugins run parity-8 --optimizer steady-state --set representation=tree"
+    peak = peak_megabytes(*run.split(), "--set", "population=10000")
+    print(f"| Peak memory of DP-10,000, MB | {peak:,.0f} | | |")
+
+
+def ants():
+    theirs = yardstick("cgp.py", "pagie-1", 5)
+    for system in ("as", "acs", "mmas", "aslbt"):
+        ours = partial(
+            rate, "pagie-1", 3, {"optimizer": system, "nodes": 350}, max_evaluations=50_000
+        )
+        compare(f"`{system}`, pagie-1, 350 nodes, to the CGP loop", ours, lambda: theirs)
+    run = "-m cgp_plugins run pagie-1 --optimizer as --set nodes=1000 --max-evaluations 20000"
+    print(f"| Peak memory of `as` with 1,000 nodes, MB | {peak_megabytes(*run.split()):,.0f} | | |")
 
 
 def start():
@@ -40,7 +53,7 @@ def start():
     compare("Seconds for a short run, to imports", partial(wall_seconds, *SHORT_RUN), imports, 5)
 
 
-SECTIONS = {section.__name__: section for section in (cgp, trees, large_population, start)}
+SECTIONS = {section.__name__: section for section in (cgp, trees, large_population, ants, start)}
 
 if __name__ == "__main__":
     print("| Work | Ours | Theirs | Ratio |\n|---|---|---|---|")

@@ -30,6 +30,11 @@ RUNS = [
     ("parity-12", "standard", {"representation": "tree"}),
     ("pagie-1", "mu-plus-lambda", {"representation": "tree", "skip": True}),
     ("pagie-1", "random", {}),
+    ("pagie-1", "as", {"nodes": 20, "smoothing": 0.5, "smooth_after": 3}),
+    ("multiplier-2", "acs", {"nodes": 20, "best": "iteration"}),
+    (CLASSES, "mmas", {"nodes": 20, "beta_decay": 0.9}),
+    ("pagie-1", "aslbt", {"nodes": 20, "restart_after": 5}),
+    ("pagie-1", "drift-ants", {}),
     (CLASSES, "standard", {"mutation": "probabilistic"}),
 ]
 

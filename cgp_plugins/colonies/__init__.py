@@ -1,0 +1,12 @@
+"""Ant-colony constructors for CGP (Trautwein et al., sections 3 and 4)."""
+
+from ..contracts.component import Component, hookimpl
+from .ant_system import ANT_SYSTEM, LOCAL_BEST_TOUR
+from .colony_system import COLONY_SYSTEM
+from .drift import DRIFT_ANTS
+from .max_min import MAX_MIN
+
+
+@hookimpl
+def cgp_constructors() -> list[Component]:
+    return [ANT_SYSTEM, COLONY_SYSTEM, MAX_MIN, LOCAL_BEST_TOUR, DRIFT_ANTS]
