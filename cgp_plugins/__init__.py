@@ -5,11 +5,18 @@ from typing import Any
 
 # Each is imported on first use, so that `cgp-plugins --help` need not wait for numba.
 _EXPORTS = {
+    ".contracts.component": ["Component", "hookimpl"],
     ".contracts.individual": ["Individual"],
+    ".contracts.optimizer": ["Optimizer"],
+    ".contracts.representation": ["Representation"],
+    ".contracts.setting": ["Setting"],
     ".errors": ["ContractError", "DataWarning", "InputError", "PluginWarning"],
     ".problems.circuits.from_python": ["truth_table"],
+    ".problems.formulas": ["Formula"],
     ".problems.tables.table": ["classification", "regression"],
+    ".programs.function": ["Function", "Gate"],
     ".programs.model": ["Model"],
+    ".registry": ["register"],
     ".search.driver": ["evolve"],
     ".search.result": ["Progress", "Result"],
     ".toolbox": ["make_toolbox"],

@@ -44,12 +44,18 @@ def choose(roots: dict[str, Component], given: Mapping[str, Any]) -> dict[str, C
     """Add what `roots` use to them, and hand each setting to the one component that declares it."""
     unused = {key.removesuffix("_"): value for key, value in given.items()}
     chosen = {**roots, "run": RUN}
-    pending = [kind for component in chosen.values() for kind in component.uses]
+    # The representation comes first, since it names the defaults of other kinds.
+    pending = [kind for component in (RUN, *roots.values()) for kind in component.uses]
     for kind in pending:
         name = unused.pop(kind, None) or _default(kind, chosen)
         if name and kind not in chosen:
             chosen[kind] = registry().find(kind, str(name))
             pending += chosen[kind].uses
+    if "mutation" in pending and "mutation" not in chosen:
+        raise InputError(
+            f"The representation {chosen['representation'].name} needs a mutation, and names "
+            "none. Set one, or use an optimizer that does not mutate."
+        )
     choices = {kind: _settle(component, chosen, unused) for kind, component in chosen.items()}
     for key in unused:
         raise InputError(_why_unused(key, chosen))
@@ -105,12 +111,12 @@ def find_problem(source: Any) -> tuple[Component, tuple[Any, ...]]:
     named = [name for name in names if "*" not in name]
     if isinstance(source, str):
         family = re.fullmatch(r"(.+)-(\d{1,9})", source)
-        if source in named and not source.endswith("-N"):
+        if registry().claims("problem", source) and not re.search(r"\*|-N$", source):
             return registry().find("problem", source), ()
         if family and f"{family[1]}-N" in named:
             return registry().find("problem", f"{family[1]}-N"), (int(family[2]),)
         if re.fullmatch(r"[\w-]*", source) and not Path(source).is_file():
-            raise InputError(f"There is no problem or file {source!r}. {suggest(source, named)}")
+            raise registry().unknown("problem or file", source, named)
     path = Path(source).expanduser()
     patterns = [name for name in names if "*" in name and fnmatch(path.name.lower(), name)]
     return registry().find("problem", max(patterns, key=len)), (path,)

@@ -3,74 +3,72 @@
 import warnings
 from collections import defaultdict
 from functools import cache
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points, version
 from typing import Any, NamedTuple
 
 import pluggy
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from . import hookspecs
 from .contracts.component import PROJECT, Component
-from .errors import InputError, PluginWarning, suggest
+from .errors import ContractError, InputError, PluginWarning, suggest
 from .programs.function import Function
 
 HOOKS = {name[len("cgp_") : -1]: name for name in vars(hookspecs) if name.startswith("cgp_")}
+OUR_PACKAGE, SCRIPT = "cgp-plugins", "script"
 
 
 class Entry(NamedTuple):
     component: Any
     package: str
 
+    @property
+    def names(self) -> set[str]:
+        name = self.component.name
+        return {name, f"{self.package}:{name}", getattr(self.component, "symbol", None) or name}
+
 
 class Registry:
     def __init__(self) -> None:
         self.entries: dict[str, list[Entry]] = defaultdict(list)
-        self.faults: list[str] = []
+        self.faults: dict[str, BaseException] = {}
 
     def load_installed(self) -> None:
         """Load each plugin apart, since pluggy's own loader stops at the first broken one."""
         for point in entry_points(group=PROJECT):
             package = point.dist.name if point.dist else point.module
             try:
-                self.add_plugin(point.load(), package)
-            except Exception as error:
-                fault = f"The plugin {point.name!r} of the package {package} is not loaded: "
-                self.faults.append(f"{fault}{type(error).__name__}: {error}")
-                warnings.warn(self.faults[-1], PluginWarning, stacklevel=1)
-
-    def add_plugin(self, plugin: object, package: str) -> None:
-        manager = pluggy.PluginManager(PROJECT)
-        manager.add_hookspecs(hookspecs)
-        manager.register(plugin)
-        manager.check_pending()
-        offers = [
-            (kind, component)
-            for kind, hook in HOOKS.items()
-            for components in getattr(manager.hook, hook)()
-            for component in components
-        ]
-        for kind, component in offers:
-            expected = Function if kind == "function" else Component
-            if not isinstance(component, expected):
-                raise TypeError(f"{HOOKS[kind]} gave {component!r}, not a {expected.__name__}")
-        for kind, component in offers:
-            self.entries[kind].append(Entry(component, package))
+                _check_version(point)
+                offers = _offers(point.load())
+            except (Exception, SystemExit) as error:
+                self.faults[f"{point.name} [{package}]"] = error
+                message = f"The plugin {point.name!r} of the package {package} is not loaded. "
+                warnings.warn(f"{message}{type(error).__name__}: {error}", PluginWarning, 1)
+                continue
+            for kind, component in offers:
+                self.entries[kind].append(Entry(component, package))
 
     def components(self, kind: str) -> list[Any]:
         return [entry.component for entry in self.entries[kind]]
 
+    def claims(self, kind: str, name: str) -> list[Entry]:
+        return [entry for entry in self.entries[kind] if name in entry.names]
+
     def find(self, kind: str, name: str) -> Any:
-        claims = [entry for entry in self.entries[kind] if name in _names(entry.component)]
+        claims = self.claims(kind, name)
         if not claims:
-            known = [component.name for component in self.components(kind)]
-            raise InputError(f"There is no {kind} {name!r}. {suggest(name, known)}")
+            raise self.unknown(kind, name, [each.name for each in self.components(kind)])
         if len(claims) > 1:
-            packages = " and ".join(entry.package for entry in claims)
-            raise InputError(f"The {kind} {name!r} is offered by {packages}. Uninstall one.")
+            choices = " or ".join(f"{each.package}:{each.component.name}" for each in claims)
+            raise InputError(
+                f"More than one plugin offers the {kind} {name!r}. Say {choices}, or uninstall one."
+            )
         return claims[0].component
 
-
-def _names(component: Any) -> tuple[str | None, ...]:
-    return component.name, getattr(component, "symbol", None)
+    def unknown(self, what: str, name: str, known: list[str]) -> InputError:
+        broken = f" These plugins failed to load: {', '.join(self.faults)}." * bool(self.faults)
+        return InputError(f"There is no {what} {name!r}. {suggest(name, known)}{broken}")
 
 
 @cache
@@ -78,3 +76,53 @@ def registry() -> Registry:
     loaded = Registry()
     loaded.load_installed()
     return loaded
+
+
+def register(kind: str, component: Component | Function) -> None:
+    """Offer a component without packaging it. It replaces one of its name that was so offered."""
+    if kind not in HOOKS:
+        raise InputError(f"There is no kind of component {kind!r}. {suggest(kind, HOOKS)}")
+    _check_type(kind, component)
+    entries = registry().entries[kind]
+    entries[:] = [each for each in entries if f"{SCRIPT}:{component.name}" not in each.names]
+    entries.append(Entry(component, SCRIPT))
+
+
+def _check_version(point: EntryPoint) -> None:
+    """pip only warns when one package's upgrade breaks what another requires."""
+    if point.dist is None or point.dist.name == OUR_PACKAGE:
+        return
+    for needed in map(Requirement, point.dist.requires or ()):
+        is_us = canonicalize_name(needed.name) == OUR_PACKAGE and needed.marker is None
+        if is_us and not needed.specifier.contains(version(OUR_PACKAGE), prereleases=True):
+            raise ContractError(f"it needs {needed}, and this is {version(OUR_PACKAGE)}")
+
+
+def _offers(plugin: object) -> list[tuple[str, Any]]:
+    manager = pluggy.PluginManager(PROJECT)
+    manager.add_hookspecs(hookspecs)
+    manager.register(plugin)
+    implemented = {caller.name for caller in manager.get_hookcallers(plugin) or ()}
+    for name in implemented - {*HOOKS.values()}:
+        raise ContractError(f"This version has no hook {name!r}. {suggest(name, HOOKS.values())}")
+    for name in {*HOOKS.values()} & {*dir(plugin)} - implemented:
+        raise ContractError(f"{name} lacks the decorator @cgp_plugins.hookimpl")
+    if not implemented:
+        raise ContractError("it has no function with the decorator @cgp_plugins.hookimpl")
+    offers = [
+        (kind, component)
+        for kind, hook in HOOKS.items()
+        for components in getattr(manager.hook, hook)()
+        for component in components
+    ]
+    for offer in offers:
+        _check_type(*offer)
+    return offers
+
+
+def _check_type(kind: str, component: Any) -> None:
+    expected = Function if kind == "function" else Component
+    if not isinstance(component, expected):
+        raise ContractError(f"a {kind} must be a {expected.__name__}, not {component!r:.80}")
+    for used in {*getattr(component, "uses", ())} - HOOKS.keys():
+        raise ContractError(f"{component.name} uses {used!r}. {suggest(used, HOOKS)}")

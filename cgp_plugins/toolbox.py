@@ -56,6 +56,7 @@ class Recipe:
     def toolbox(self, data_seed: int, test_size: float | None) -> base.Toolbox:
         run = self.choices["run"].values
         toolbox = base.Toolbox()
+        toolbox.components = {kind: each.component.name for kind, each in self.choices.items()}
         toolbox.task = task = self.problem.task(
             DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size)
         )
@@ -67,6 +68,7 @@ class Recipe:
         toolbox.register("evaluate", faces.Evaluate(representation, task))
         for kind, (slot, face) in OPERATORS.items():
             if kind in self.choices:
+                face.check_fit(task)
                 toolbox.register(slot, face.around(self.choices[kind].build(toolbox), toolbox))
         toolbox.optimizer = optimizer = self.choices["optimizer"].build(toolbox)
         if run["stagnation"] is not None:

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from cgp_plugins.cli.main import main
+from cgp_plugins.registry import SCRIPT, registry
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,6 +26,14 @@ def shared():
 def seeded_random():
     """Outside `evolve`, operators follow the global `random`."""
     random.seed(0)
+
+
+@pytest.fixture(autouse=True)
+def only_installed_components():
+    """What a test registers is gone after it."""
+    yield
+    for entries in registry().entries.values():
+        entries[:] = [entry for entry in entries if entry.package != SCRIPT]
 
 
 @pytest.fixture

@@ -68,3 +68,9 @@ def test_a_clash_of_settings_is_settled_by_the_components_name():
         choose(roots, {"nodes": 7})
     choices = choose(roots, {"cgp.nodes": 7, "mine.nodes": 2})
     assert [choices[kind].values["nodes"] for kind in ("representation", "optimizer")] == [7, 2]
+
+
+def test_a_default_component_takes_its_settings_too():
+    toolbox = make_toolbox("parity-4", "steady-state", representation="tree", rate=1)
+    parent = toolbox.individual()
+    assert (toolbox.mutate(toolbox.clone(parent))[0].genes != parent.genes).all()

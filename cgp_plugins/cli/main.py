@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from ..errors import InputError
+from ..errors import ContractError, InputError
 from . import plugins, run
 
 INTERRUPTED = 130
@@ -34,6 +34,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"cgp-plugins: {error}", file=sys.stderr)
         return 2
+    except ContractError as error:
+        print(f"cgp-plugins: {error}.", *getattr(error, "__notes__", ()), file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:

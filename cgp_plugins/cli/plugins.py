@@ -2,9 +2,14 @@
 
 import argparse
 import json
+import sys
+import traceback
+import warnings
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
+
+from ..errors import InputError, PluginWarning
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,6 +21,14 @@ def execute(arguments: argparse.Namespace) -> int:
     from ..registry import HOOKS, registry
 
     listing = [_describe(kind, *entry) for kind in HOOKS for entry in registry().entries[kind]]
+    for plugin, error in registry().faults.items():
+        print(f"The fault of {plugin}:", file=sys.stderr)
+        traceback.print_exception(error)
+    for kind, name in dict.fromkeys((each["kind"], each["name"]) for each in listing):
+        try:
+            registry().find(kind, name)
+        except InputError as clash:
+            warnings.warn(str(clash), PluginWarning, stacklevel=1)
     if arguments.json:
         print(json.dumps(listing, indent=2))
         return 0

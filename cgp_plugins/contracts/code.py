@@ -39,6 +39,15 @@ class Code(State):
             size=0,
         )
 
+    def write(self, steps: Sequence[Sequence[int]], outputs: Sequence[int]) -> None:
+        if len(steps) > len(self.function) or len(outputs) != len(self.outputs):
+            raise ContractError("a genome has too many steps, or the wrong number of outputs")
+        self.steps = self.size = count = len(steps)
+        function, left, right = np.array(steps, np.int64).reshape(count, 3).T
+        is_unary = self.arity.take(function, mode="clip") == 1
+        self.function[:count], self.left[:count] = function, left
+        self.right[:count], self.outputs[:] = np.where(is_unary, left, right), np.array(outputs)
+
     def program(self, functions: Sequence[Function]) -> Program:
         columns = (
             column[: self.steps].tolist() for column in (self.function, self.left, self.right)

@@ -28,6 +28,10 @@ class Face(Lazy):
     def __init__(self, representation: Representation, bound: BoundKernel) -> None:
         self.representation, self.bound = representation, bound
 
+    @staticmethod
+    def check_fit(task: Task) -> None:
+        """Refuse a task on which no operator of this kind could work."""
+
     @classmethod
     def around(cls, built: Any, toolbox: Any) -> Any:
         """Make what a component has built fit for a slot. Plain Python is so already."""
@@ -50,6 +54,7 @@ class Evaluate(Face):
 
     def __init__(self, representation: Representation, task: Task) -> None:
         self.representation, self.task = representation, task
+        self.has_kernel = representation.has_kernels
 
     @lazy
     def interpreter(self) -> BoundKernel:
@@ -65,6 +70,8 @@ class Evaluate(Face):
         return self._through(_evaluate_genes, float64(signatures.GENES))
 
     def __call__(self, individual: Individual) -> tuple[float]:
+        if not self.has_kernel:
+            self.representation.read(individual.genes)  # The kernel then scores that code.
         return (self._call(as_genes(individual.genes)),)
 
 

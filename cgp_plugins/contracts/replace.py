@@ -29,15 +29,20 @@ class Replace(Face):
     """
 
     def __init__(self, representation: Representation, task: Task, scheme: Any) -> None:
+        self.check_fit(task)
+        self.representation, self.scheme = representation, scheme
+        self.cases: Any = task.cases
+        self.evaluate = Evaluate(representation, task)
+        self.has_kernel = isinstance(scheme, Scheme | BoundKernel)
+        vars(self)["observe"] = self.observe  # DEAP copies attributes into the slot.
+
+    @staticmethod
+    def check_fit(task: Task) -> None:
         if task.cases is None:
             raise InputError(
                 "A replacement scheme needs cases that a program passes or fails, as in a truth "
                 f"table, and this problem is scored by {task.metric}. Use an evolution strategy."
             )
-        self.representation, self.scheme, self.cases = representation, scheme, task.cases
-        self.evaluate = Evaluate(representation, task)
-        self.has_kernel = isinstance(scheme, Scheme | BoundKernel)
-        vars(self)["observe"] = self.observe  # DEAP copies attributes into the slot.
 
     @classmethod
     def around(cls, built: Any, toolbox: Any) -> "Replace":

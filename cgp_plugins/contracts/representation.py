@@ -1,12 +1,11 @@
 """A representation: how to make genomes, and what program each one means."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 from numba.core.types import void
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import ContractError, InputError
 from ..kernels.kernel import BoundKernel, Operator, inline, kernel
@@ -20,7 +19,7 @@ from .individual import Individual
 from .lazy import Lazy, lazy
 
 
-class Representation(Lazy, ABC):
+class Representation(Lazy):
     """Genomes have at most `capacity` genes, and decode to at most `max_steps` steps."""
 
     name = "unnamed"
@@ -28,13 +27,28 @@ class Representation(Lazy, ABC):
     def __init__(self, primitives: Primitives, capacity: int, max_steps: int) -> None:
         self.primitives, self.capacity, self.max_steps = primitives, capacity, max_steps
 
-    @abstractmethod
+    # A subclass defines either these two, in plain Python,
+
+    def random_genes(self) -> ArrayLike:
+        raise NotImplementedError
+
+    def translate(self, genes: list[int]) -> tuple[Sequence[Sequence[int]], Sequence[int]]:
+        """Return the steps, each as (function, left, right), and the value of each output."""
+        raise NotImplementedError
+
+    # or these two, and then its runs can be compiled.
+
     def create(self) -> BoundKernel:
         """Return a kernel of (genome, rng) that sets the genes and the length at random."""
+        return _do_nothing.bind()
 
-    @abstractmethod
     def decode(self) -> BoundKernel:
         """Return a kernel of (genome, code) that writes the genome's program."""
+        return _do_nothing.bind()
+
+    @property
+    def has_kernels(self) -> bool:
+        return type(self).decode is not Representation.decode
 
     def mark_active(self) -> BoundKernel:
         """Return a kernel of (genome) that fills `genome.active`. By default every gene is."""
@@ -58,7 +72,9 @@ class Representation(Lazy, ABC):
 
     def individual(self) -> Individual:
         """Return a random individual."""
-        return self.made_by(self.kernels.create)
+        if self.has_kernels:
+            return self.made_by(self.kernels.create)
+        return Individual(self, self.random_genes())
 
     def made_by(self, create: Operator) -> Individual:
         genome = self.kernels.genome
@@ -77,7 +93,7 @@ class Representation(Lazy, ABC):
     def pool_of(self, members: Sequence[Individual]) -> Pool:
         pool = Pool(len(members), self.capacity)
         for place, member in enumerate(members):
-            self.read.call(as_genes(member.genes))
+            self.read(member.genes)
             (fitness,) = member.fitness.values
             pool.genes[place, : len(member)], pool.lengths[place] = member.genes, len(member)
             pool.fitness[place] = np.inf if np.isnan(fitness) else fitness
@@ -85,16 +101,16 @@ class Representation(Lazy, ABC):
         return pool
 
     def program(self, genes: Any) -> Program:
-        self.read.call(as_genes(genes))
+        self.read(genes)
         return self.kernels.code.program(self.primitives.functions)
 
     def size(self, genes: Any) -> int:
-        self.read.call(as_genes(genes))
+        self.read(genes)
         return self.kernels.code.size
 
     def active_genes(self, genes: Any) -> NDArray[np.bool_]:
         """Say for each gene whether the program depends on it."""
-        self.read.call(as_genes(genes))
+        self.read(genes)
         self.kernels.mark_active.call(self.kernels.genome)
         return self.kernels.genome.active[: len(genes)] != 0
 
@@ -103,9 +119,14 @@ class Representation(Lazy, ABC):
             return False
         return not (self.active_genes(parent.genes) & (parent.genes != child.genes)).any()
 
+    def read(self, genes: Any) -> None:
+        """Load an array of genes into `kernels.genome`, and decode it into `kernels.code`."""
+        if not self.has_kernels:
+            self.kernels.code.write(*self.translate(as_genes(genes).tolist()))
+        self._reader.call(as_genes(genes))
+
     @lazy
-    def read(self) -> Operator:
-        """Decode an array of genes into `kernels.code`."""
+    def _reader(self) -> Operator:
         return Operator(_read.bind(self.kernels), void(signatures.GENES))
 
 
@@ -145,6 +166,11 @@ def decode_checked(kernels: State, genome: Genome) -> None:
 def _read(kernels: State, genes: NDArray[np.int32]) -> None:
     admit(kernels, kernels.genome, genes)
     decode_checked(kernels, kernels.genome)
+
+
+@kernel
+def _do_nothing(state: State, genome: Genome, other: Any) -> None:
+    pass
 
 
 @kernel

@@ -6,6 +6,8 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
+from ..errors import ContractError
+
 
 @dataclass(frozen=True)
 class Function:
@@ -23,6 +25,13 @@ class Function:
     fast: Callable[..., Any] | None = None
     symbol: str | None = None
     help: str = ""
+
+    def __post_init__(self) -> None:
+        if not (self.name.isidentifier() and self.name.isascii()) or self.arity not in (1, 2):
+            raise ContractError(
+                f"a function needs a name like an identifier, and one or two arguments, but "
+                f"{self.name!r} has {self.arity}"
+            )
 
     @cached_property
     def arity(self) -> int:

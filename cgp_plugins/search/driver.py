@@ -63,6 +63,11 @@ def evolve(
             except KeyboardInterrupt:
                 stopped_by = "interrupt"
             return run.finish(stopped_by)
+        except Exception as error:
+            # Compiled code leaves no frames in a traceback.
+            names = (f"{kind}={name}" for kind, name in toolbox.components.items() if kind != "run")
+            error.add_note(f"The toolbox was made with {', '.join(names)}.")
+            raise
         finally:
             optimizer.toolbox = own_toolbox
 

@@ -38,7 +38,7 @@ def unwrap(toolbox: Any, slot: str) -> Any:
 
 def has_own_evaluate(toolbox: Any) -> bool:
     evaluate = unwrap(toolbox, "evaluate")
-    return _has_kernel(toolbox, evaluate) and type(evaluate) is Evaluate
+    return type(evaluate) is Evaluate and evaluate.representation is toolbox.representation
 
 
 def _has_kernel(toolbox: Any, function: Any) -> bool:
@@ -57,7 +57,7 @@ def python_slots(toolbox: Any) -> tuple[str, ...]:
         "population": isinstance(unwrap(toolbox, "population"), Populate),
         "clone": unwrap(toolbox, "clone") is clone,
         "map": unwrap(toolbox, "map") is map,
-        "evaluate": has_own_evaluate(toolbox),
+        "evaluate": has_own_evaluate(toolbox) and toolbox.representation.has_kernels,
     }
     for slot in optimizer.slots:
         is_compiled[slot] = _has_kernel(toolbox, unwrap(toolbox, slot))

@@ -3,9 +3,13 @@
 import sys
 from functools import partial
 
+import cgp_plugins
+
+from . import outside, peers
 from .harness import WINE, compare, peak_megabytes, rate, wall_seconds, yardstick
 
 TREES = {"optimizer": "steady-state", "representation": "tree"}
+UNSTOPPED = {"max_evaluations": 50_000, "stop_below": 0}
 SHORT_RUN = ["-m", "cgp_plugins", "run", "koza-3", "--max-evaluations", 1000]
 
 
@@ -47,13 +51,29 @@ def ants():
     print(f"| Peak memory of `as` with 1,000 nodes, MB | {peak_megabytes(*run.split()):,.0f} | | |")
 
 
+def plugins():
+    for kind, component in outside.COMPONENTS:
+        cgp_plugins.register(kind, component)
+    mutation = partial(rate, "koza-3", 3, {"nodes": 50, "mutation": "python"}, **UNSTOPPED)
+    compare("A Python mutation, koza-3, to DEAP's tree GP", mutation, peers.deap_parity)
+    scheme = partial(rate, "parity-6", 3, TREES | {"replacement": "python"}, max_evaluations=20_000)
+    compare("A Python reverse tournament, parity-6, to the same", scheme, peers.deap_parity)
+    inside, copied = (
+        partial(rate, "koza-3", 5, {"nodes": 50, "mutation": name}, stop_below=0)
+        for name in ("single", "outside")
+    )
+    compare("Single mutation as an outside kernel, to the built-in", copied, inside, rounds=5)
+
+
 def start():
     wall_seconds(*SHORT_RUN)
     imports = partial(wall_seconds, "-c", "import numba, pandas")
     compare("Seconds for a short run, to imports", partial(wall_seconds, *SHORT_RUN), imports, 5)
 
 
-SECTIONS = {section.__name__: section for section in (cgp, trees, large_population, ants, start)}
+SECTIONS = {
+    section.__name__: section for section in (cgp, trees, large_population, ants, plugins, start)
+}
 
 if __name__ == "__main__":
     print("| Work | Ours | Theirs | Ratio |\n|---|---|---|---|")

@@ -2,18 +2,15 @@ import numpy as np
 import pytest
 
 from cgp_plugins.functions.real import REAL_FUNCTIONS
-from cgp_plugins.problems.real.blockwise import blockwise
+from cgp_plugins.problems.real.blockwise import on_numbers
 from tests.reference import REAL
 
 FUNCTIONS = {function.name: function for function in REAL_FUNCTIONS}
 INF, NAN = np.inf, np.nan
 
 
-def fast(name, a, b=None):
-    a = np.array(a, np.float32)
-    b, out = a if b is None else np.array(b, np.float32), np.empty_like(a)
-    blockwise(FUNCTIONS[name]).call(out.ctypes.data, a.ctypes.data, b.ctypes.data, len(a))
-    return out
+def fast(name, *arguments):
+    return on_numbers(FUNCTIONS[name], *arguments)
 
 
 def sample(low, high):

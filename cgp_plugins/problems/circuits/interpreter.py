@@ -47,13 +47,13 @@ def interpreter(
         care=care.ravel(),
         passed=np.zeros(y.size, U64),
         values=values,
-        terms=np.array([_terms(gate.exact) for gate in primitives.functions]),
+        terms=np.array([_terms(gate) for gate in primitives.functions]),
     )
 
 
 def _terms(gate: Any) -> NDArray[np.uint64]:
     """Return the masks with which the gate is: one ^ (of_a & a) ^ (of_b & b) ^ (both & a & b)."""
-    none, a, b, both = gate(np.array([0, 1, 0, 1], bool), np.array([0, 0, 1, 1], bool))
+    none, a, b, both = gate.exact(*np.array([[0, 1, 0, 1], [0, 0, 1, 1]], bool)[: gate.arity])
     return np.array([none, none ^ a, none ^ b, none ^ a ^ b ^ both], U64) * U64(2**64 - 1)
 
 

@@ -1,0 +1,24 @@
+"""A protected square root, and a problem that needs it."""
+
+import numpy as np
+
+from cgp_plugins import Component, Formula, Function, Setting, hookimpl
+
+
+def sqrt(x):
+    return np.sqrt(np.abs(x))
+
+
+def hypotenuse(points):
+    return Formula(np.hypot, ["a", "b"], lambda rng: rng.uniform(0, 10, (points, 2)))
+
+
+@hookimpl
+def cgp_functions():
+    return [Function("sqrt", sqrt, help="the square root of the absolute value")]
+
+
+@hookimpl
+def cgp_problems():
+    points = Setting("points", int, 100, "triangles", at_least=5, at_most=1_000_000)
+    return [Component("hypotenuse", hypotenuse, "the long side from the others", settings=[points])]
