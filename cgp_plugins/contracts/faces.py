@@ -1,5 +1,6 @@
 """Faces: callables that follow DEAP's conventions, each in front of one kernel."""
 
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -164,12 +165,13 @@ class Select(Face):
 
     def __call__(self, individuals: Sequence[Individual], k: int) -> list[Individual]:
         try:
-            fitness = np.array([-member.fitness.wvalues[0] for member in individuals], np.float64)
+            weighted = [member.fitness.wvalues[0] for member in individuals]
         except IndexError:
             raise ContractError("select was given an individual that has no fitness") from None
-        if k and not len(fitness):
+        if k and not weighted:
             raise ContractError("select was given no individuals")
-        chosen = np.zeros(k, np.int64)
+        fitness, chosen = np.empty(len(weighted)), np.zeros(k, np.int64)
+        struct.pack_into(f"{len(weighted)}d", fitness.data, 0, *weighted)  # Quicker than NumPy.
         self._call(fitness, chosen, current_stream())
         return [individuals[index] for index in chosen.tolist()]
 
@@ -185,6 +187,6 @@ def select_checked(select: Any, fitness: NDArray[Any], chosen: NDArray[Any], rng
 @kernel(boundscheck=False)
 def _select_indices(state: State, fitness: NDArray[Any], chosen: NDArray[Any], rng: Stream) -> None:
     for member in range(len(fitness)):
-        if fitness[member] != fitness[member]:
-            fitness[member] = np.inf
+        # DEAP weights a fitness that is minimised by -1.
+        fitness[member] = np.inf if np.isnan(fitness[member]) else -fitness[member]
     select_checked(state.operator, fitness, chosen, rng)

@@ -16,20 +16,25 @@ if TYPE_CHECKING:
     from .representation import Representation
 
 # A clone is not the member of a population that `passed` and `birth` describe.
-_OWN_ATTRIBUTES = {"representation", "genes", "fitness", "passed", "birth"}
+_NOT_INHERITED = {"passed", "birth"}
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]
+    __slots__ = ("wvalues",)
     weights = (-1.0,)
 
     def __init__(self, values: tuple[float, ...] = ()) -> None:
         # DEAP's own checks of the weights would be most of the cost of a clone.
+        self.wvalues: tuple[float, ...] = ()
         if values:
-            self.values = values
+            self.setValues(values)
 
 
 class Individual:
     """A mutable sequence of integer genes, with a fitness that is minimised."""
+
+    # A selection reads every member's fitness, and slots are quicker.
+    __slots__ = ("__dict__", "__weakref__", "fitness", "genes", "representation")
 
     def __init__(self, representation: "Representation", genes: ArrayLike) -> None:
         self.representation = representation
@@ -68,7 +73,7 @@ class Individual:
         twin.fitness = Fitness()
         twin.fitness.wvalues = self.fitness.wvalues
         for name in vars(self):
-            if name not in _OWN_ATTRIBUTES:
+            if name not in _NOT_INHERITED:
                 setattr(twin, name, deepcopy(getattr(self, name), memo))
         return twin
 

@@ -1,5 +1,6 @@
 """The counts of a run. Both engines keep them with these functions, one of them uncompiled."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,10 @@ class Ledger(State):
             max_evaluations=NEVER,
             pause_generation=NEVER,
         )
+
+    def as_plain_object(self) -> Any:
+        """Return a copy that Python reads more quickly, and kernels not at all."""
+        return SimpleNamespace(**{name: getattr(self, name) for name in self._numba_type_.fields})
 
 
 @inline

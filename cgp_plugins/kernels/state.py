@@ -75,9 +75,10 @@ class State(Shared):
             setattr(self, name, np.asarray(fields[name]).item())
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self._numbers:
-            raise AttributeError(f"this state has no field {name!r}")
-        view, at = self._numbers[name]
+        try:
+            view, at = self._numbers[name]
+        except KeyError:
+            raise AttributeError(f"this state has no field {name!r}") from None
         return view[at]
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,7 @@ class Stream(State):
 
     def uniform(self) -> float:
         """Draw from Python what `uniform` would draw in a kernel."""
-        return _uniform.compile(_UNIFORM)[0](self)
+        return _compiled_uniform()(self)
 
 
 STREAM = Stream()._numba_type_
@@ -60,7 +61,9 @@ def uniform(rng: Stream) -> Any:
     return np.int64(random_word(rng) >> U64(11)) * 2.0**-53
 
 
-_uniform, _UNIFORM = Kernel(uniform), float64(STREAM)
+@cache
+def _compiled_uniform() -> Any:
+    return Kernel(uniform).compile(float64(STREAM))[0]
 
 
 def log_miss(chance: float) -> float:

@@ -25,7 +25,8 @@ class Run:
     ) -> None:
         self._toolbox, self._engine, self._limits, self._watch = toolbox, engine, limits, watch
         optimizer = toolbox.optimizer
-        self._ledger = Ledger(rng, optimizer.has_initial_batch, optimizer.batches_per_generation)
+        ledger = Ledger(rng, optimizer.has_initial_batch, optimizer.batches_per_generation)
+        self._ledger: Ledger = ledger if engine.name == "compiled" else ledger.as_plain_object()
         self._ledger.max_evaluations = limits.max_evaluations or NEVER
         watch.next_generation = self._ledger.generation + 1
         self._is_own_fitness = has_own_evaluate(toolbox)
@@ -96,7 +97,7 @@ class Run:
         seconds = self._seconds
         record = self._records.best()
         best = clone(record.individual)
-        best.fitness.values = (record.fitness,)
+        best.fitness.wvalues = (-record.fitness,)
         return Result(
             best=best,
             model=task.model(record.program),

@@ -57,7 +57,7 @@ def plugins():
     mutation = partial(rate, "koza-3", 3, {"nodes": 50, "mutation": "python"}, **UNSTOPPED)
     compare("A Python mutation, koza-3, to DEAP's tree GP", mutation, peers.deap_parity)
     scheme = partial(rate, "parity-6", 3, TREES | {"replacement": "python"}, max_evaluations=20_000)
-    compare("A Python reverse tournament, parity-6, to the same", scheme, peers.deap_parity)
+    compare("A Python reverse tournament, parity-6, to the same", scheme, peers.deap_parity, 3)
     inside, copied = (
         partial(rate, "koza-3", 5, {"nodes": 50, "mutation": name}, stop_below=0)
         for name in ("single", "outside")
