@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .column import Column
 from .function import Function
-from .program import Program
+from .program import Constant, Program
 
 _LONGEST_PART = 60
 _SUM, _PRODUCT, _ATOM = range(3)
@@ -43,7 +43,7 @@ def formula(
     for source, (function, arguments) in enumerate(program.steps, program.inputs):
         term = _applied(function, [terms[argument] for argument in arguments])
         is_long = len(term.text) > _LONGEST_PART and source not in program.outputs
-        terms[source] = named(term) if uses[source] > 1 or is_long else term
+        terms[source] = named(term) if arguments and (uses[source] > 1 or is_long) else term
     return lines, [terms[source] for source in program.outputs]
 
 
@@ -74,7 +74,9 @@ def _scaled(column: Column) -> Term:
     return term
 
 
-def _applied(function: Function, arguments: list[Term]) -> Term:
+def _applied(function: Function | Constant, arguments: list[Term]) -> Term:
+    if isinstance(function, Constant):
+        return Term(_number(function.value), _ATOM if function.value >= 0 else _SUM)
     if function.symbol is None:
         return Term(f"{function.name}({', '.join(term.text for term in arguments)})")
     # Rounding makes even a sum depend on its order, so brackets on the right are kept.

@@ -11,8 +11,17 @@ from .function import Function
 _BYTES_AT_ONCE = 2**25
 
 
+class Constant(NamedTuple):
+    """What a step with no arguments computes."""
+
+    value: float
+
+    def exact(self) -> np.float64:
+        return np.float64(self.value)
+
+
 class Step(NamedTuple):
-    function: Function
+    function: Function | Constant
     arguments: tuple[int, ...]
 
 

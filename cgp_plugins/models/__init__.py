@@ -1,0 +1,1 @@
+"""Models outside a run: stored, and exported."""
