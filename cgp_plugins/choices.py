@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from .contracts.component import Component
 from .contracts.problem import Problem
 from .contracts.setting import Setting
-from .errors import InputError, suggest
+from .errors import ContractError, InputError, suggest
+from .kernels.kernel import Kernel
 from .registry import HOOKS, registry
 
 RUN = Component(
@@ -36,8 +37,12 @@ class Choice(NamedTuple):
     component: Component
     values: dict[str, Any]
 
-    def build(self, *arguments: Any) -> Any:
-        return self.component.build(*arguments, **self.values)
+    def build(self, *arguments: Any, expected: Any) -> Any:
+        built = self.component.build(*arguments, **self.values)
+        if not isinstance(built, expected):
+            cure = "Call its `bind`." if isinstance(built, Kernel) else "See the hook reference."
+            raise ContractError(f"{self.component.name}'s build returned {built!r:.60}. {cure}")
+        return built
 
 
 def choose(roots: dict[str, Component], given: Mapping[str, Any]) -> dict[str, Choice]:

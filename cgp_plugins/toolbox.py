@@ -1,6 +1,6 @@
 """`make_toolbox`: fill an ordinary DEAP toolbox with components that are chosen by name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from deap import base
@@ -10,8 +10,10 @@ from .contracts import faces
 from .contracts.code import Primitives
 from .contracts.construct import Construct
 from .contracts.individual import Individual, clone
-from .contracts.problem import Task
+from .contracts.optimizer import Optimizer
+from .contracts.problem import Problem, Task
 from .contracts.replace import Replace
+from .contracts.representation import Representation
 from .contracts.setting import Setting
 from .errors import InputError
 from .registry import registry
@@ -51,7 +53,7 @@ class Recipe:
         component, arguments = find_problem(problem)
         roots = {"problem": component, "optimizer": registry().find("optimizer", optimizer)}
         self.choices = choose(roots, settings)
-        self.problem = self.choices["problem"].build(*arguments)
+        self.problem = self.choices["problem"].build(*arguments, expected=Problem)
 
     def toolbox(self, data_seed: int, test_size: float | None) -> base.Toolbox:
         run = self.choices["run"].values
@@ -60,7 +62,8 @@ class Recipe:
         toolbox.task = task = self.problem.task(
             DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size)
         )
-        representation = self.choices["representation"].build(_primitives(task, run["functions"]))
+        primitives = _primitives(task, run["functions"])
+        representation = self.choices["representation"].build(primitives, expected=Representation)
         toolbox.representation = representation
         toolbox.register("individual", representation.individual)
         toolbox.register("population", Populate(toolbox))
@@ -69,8 +72,9 @@ class Recipe:
         for kind, (slot, face) in OPERATORS.items():
             if kind in self.choices:
                 face.check_fit(task)
-                toolbox.register(slot, face.around(self.choices[kind].build(toolbox), toolbox))
-        toolbox.optimizer = optimizer = self.choices["optimizer"].build(toolbox)
+                built = self.choices[kind].build(toolbox, expected=(Callable, *face.accepts))
+                toolbox.register(slot, face.around(built, toolbox))
+        toolbox.optimizer = optimizer = self.choices["optimizer"].build(toolbox, expected=Optimizer)
         if run["stagnation"] is not None:
             optimizer.stagnation = run["stagnation"]
         optimizer.start()

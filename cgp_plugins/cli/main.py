@@ -35,7 +35,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"cgp-plugins: {error}", file=sys.stderr)
         return 2
     except ContractError as error:
-        print(f"cgp-plugins: {error}.", *getattr(error, "__notes__", ()), file=sys.stderr)
+        print(
+            f"cgp-plugins: {str(error).rstrip('.')}.",
+            *getattr(error, "__notes__", ()),
+            file=sys.stderr,
+        )
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -11,24 +11,35 @@ import numpy as np
 from ..kernels.kernel import inline
 from ..kernels.stream import Stream, below, uniform
 from .distance import distance
-from .trails import MILESTONES, STRIDE, UNTOUCHED, Trails, distance_of, find, visibility_at
+from .trails import (
+    MILESTONES,
+    STRIDE,
+    UNTOUCHED,
+    Trails,
+    choices,
+    find,
+    visibility_at,
+    visibility_of,
+)
 
-# Only a row whose every likely entry lies far below its base could need more.
-_ATTEMPTS = 100_000
+# Rejections are many only where trails lie far below the base, and cover nearly all that is visible.
+_ATTEMPTS = 1000
+# Below this, visibilities differ by little more than rounding.
+_FLAT_BETA = 1e-9
 
 
 @inline
 def set_beta(trails: Trails, beta: float) -> None:
-    trails.beta = beta
+    trails.beta = beta if beta > _FLAT_BETA else 0.0
     for extra in range(2):
         bound, inner = trails.ring_bound[extra], trails.inner_rings[extra]
         for ring in range(1, len(bound)):
             bound[ring] = visibility_at(trails, distance(trails.kind, ring, extra))
             inner[ring] = inner[ring - 1] + bound[ring] * (2 * ring - 1 if extra else 1)
     for row in range(len(trails.base)):
-        for place in range(trails.touched[row] if trails.reach[row] > 1 else 0):
-            length = distance_of(trails, row, np.int64(trails.key[row, place]))
-            trails.visibility[row, place] = visibility_at(trails, length)
+        trails.reach[row] = trails.full_reach[row] if trails.beta else 1
+        for place in range(trails.touched[row]):
+            trails.visibility[row, place] = visibility_of(trails, row, trails.key[row, place])
 
 
 @inline
@@ -57,9 +68,13 @@ def draw(trails: Trails, row: int, rng: Stream) -> Any:
     of_touched = milestones[MILESTONES - 1] if touched else 0.0
     last_bound = trails.ring_bound[extra, reach] if reach > 1 else 1.0
     of_rings = inner[reach - 1] + last_bound * _ring_size(trails, row, reach)
-    key = 0
-    for _ in range(_ATTEMPTS):
-        point = uniform(rng) * (of_touched + trails.base[row] * of_rings)
+    of_untouched = trails.base[row] * of_rings if touched < choices(trails, row) else 0.0
+    attempts = 0
+    while True:
+        attempts += 1
+        if attempts == _ATTEMPTS and touched:
+            of_untouched = 0.0
+        point = uniform(rng) * (of_touched + of_untouched)
         if point < of_touched:
             start = STRIDE * _count_up_to(milestones, 0, MILESTONES, point)
             place = start + _count_up_to(cumulative, start, STRIDE, point)
@@ -69,11 +84,9 @@ def draw(trails: Trails, row: int, rng: Stream) -> Any:
         if find(trails, row, key) == UNTOUCHED and (
             ring == 1
             or not extra
-            or uniform(rng) * trails.ring_bound[extra, ring]
-            < visibility_at(trails, distance_of(trails, row, key))
+            or uniform(rng) * trails.ring_bound[extra, ring] < visibility_of(trails, row, key)
         ):
-            break
-    return key
+            return key
 
 
 @inline

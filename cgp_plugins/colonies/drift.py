@@ -15,11 +15,13 @@ from ..contracts.genome import Genome, Pool, load
 from ..contracts.setting import Setting
 from ..kernels.kernel import BoundKernel, kernel
 from ..kernels.state import State
-from ..kernels.stream import Stream, below
+from ..kernels.stream import Stream, below, other_below
 from ..representations.cgp.genome import GENES_PER_NODE
 from .draw import draw
 from .nest import AntConstructor, settings
 from .trails import deposit, rescale
+
+_REPEATS = 50
 
 
 class Drift(AntConstructor):
@@ -47,10 +49,16 @@ def _build(state: State, genome: Genome, rng: Stream) -> None:
         state.create(genome, rng)
         return
     load(genome, leader.genes, leader.length)
+    repeats = 0
     while True:
         gene = below(rng, genome.length)
-        genome.genes[gene] = draw(nest.trails, gene, rng)
-        if leader.active[gene] and genome.genes[gene] != leader.genes[gene]:
+        value, own = draw(nest.trails, gene, rng), leader.genes[gene]
+        if leader.active[gene] and value == own and nest.trails.values[gene] > 1:
+            # With a high beta, the leader's own value may be all but certain.
+            repeats += 1
+            value = other_below(rng, nest.trails.values[gene], own) if repeats > _REPEATS else own
+        genome.genes[gene] = value
+        if leader.active[gene] and value != own:
             return
 
 

@@ -79,7 +79,7 @@ class AntConstructor(Constructor, ABC):
     def start(self) -> tuple[BoundKernel, BoundKernel]:
         settings, capacity = self.settings, self.cgp.capacity
         nest = State(
-            trails=Trails(np.array(self.rows()), self.distance, settings["beta"]),
+            trails=Trails(np.array(self.rows()), self.distance),
             leader=Genome(capacity),
             leader_fitness=np.inf,
             mark_active=self.cgp.kernels.mark_active,

@@ -31,9 +31,9 @@ class Trails(State):
     touched entries' weights, and `milestones` has every 16th of those.
     """
 
-    def __init__(self, rows: NDArray[np.int64], kind: int, beta: float) -> None:
+    def __init__(self, rows: NDArray[np.int64], kind: int) -> None:
         gene, picks, values, reach = np.ascontiguousarray(rows.T)
-        reach = np.ones_like(reach) if kind == CONSTANT or beta == 0 else reach
+        reach = np.ones_like(reach) if kind == CONSTANT else reach
         # Rows a power of two apart would compete for a few places in the processor's cache.
         shape = len(rows), MAX_TOUCHED + 8
         tau, visibility, cumulative = np.zeros((3, *shape))
@@ -41,9 +41,10 @@ class Trails(State):
             gene=gene,
             picks=picks,
             values=values,
-            reach=reach,
+            full_reach=reach,
+            reach=reach.copy(),
             kind=kind,
-            beta=beta,
+            beta=0.0,
             base=np.zeros(len(rows)),
             touched=np.zeros(len(rows), np.int64),
             key=np.zeros(shape, np.uint32),
@@ -111,6 +112,13 @@ def visibility_at(trails: Trails, length: float) -> float:
 
 
 @inline
+def visibility_of(trails: Trails, row: int, key: Any) -> float:
+    if trails.reach[row] == 1:
+        return 1.0  # All its entries are equally visible.
+    return visibility_at(trails, distance_of(trails, row, np.int64(key)))
+
+
+@inline
 def find(trails: Trails, row: int, key: int) -> Any:
     """Return an entry's place among the touched, or UNTOUCHED. Without a branch, it vectorises."""
     keys, found = trails.key[row], np.int32(UNTOUCHED)
@@ -130,10 +138,7 @@ def touch(trails: Trails, row: int, key: int) -> Any:
         else:
             trails.touched[row] += 1
         trails.key[row, place], trails.tau[row, place] = key, trails.base[row]
-        # With a reach of 1 every entry is equally visible.
-        trails.visibility[row, place] = (
-            visibility_at(trails, distance_of(trails, row, key)) if trails.reach[row] > 1 else 1.0
-        )
+        trails.visibility[row, place] = visibility_of(trails, row, key)
     return place
 
 

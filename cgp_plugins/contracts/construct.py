@@ -52,6 +52,8 @@ def _learn_nothing(state: State, ants: Pool) -> None:
 class Construct(Face):
     """Return a new individual."""
 
+    accepts = (BoundKernel, Constructor)
+
     def __init__(self, representation: Representation, constructor: Constructor) -> None:
         self.representation, self.constructor = representation, constructor
         self.stagnation = constructor.stagnation

@@ -25,6 +25,8 @@ class Face(Lazy):
 
     signature: Any
     has_kernel = True
+    accepts: tuple[type, ...] = (BoundKernel,)
+    """What a component may build, besides a plain callable."""
 
     def __init__(self, representation: Representation, bound: BoundKernel) -> None:
         self.representation, self.bound = representation, bound

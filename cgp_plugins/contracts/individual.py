@@ -95,8 +95,7 @@ def individuals_from(slot: str, returned: Any, count: int | None = None) -> list
     for member in members:
         is_right &= isinstance(member, Individual)
     if not is_right:
-        wanted = (
-            "(individual,)" if count == 1 else f"a list of {count or 'one or more'} individuals"
-        )
+        shapes = {"mutate": "(individual,)", "construct": "an Individual"}
+        wanted = shapes.get(slot, f"a list of {count or 'one or more'} Individuals")
         raise ContractError(f"{slot} must return {wanted}, not {returned!r:.80}")
     return members

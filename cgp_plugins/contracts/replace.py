@@ -28,6 +28,8 @@ class Replace(Face):
     It works out by itself which members are new since the last call.
     """
 
+    accepts = (BoundKernel, Scheme)
+
     def __init__(self, representation: Representation, task: Task, scheme: Any) -> None:
         self.check_fit(task)
         self.representation, self.scheme = representation, scheme

@@ -36,6 +36,9 @@ class Setting:
     below: float | None = None
     choices: Sequence[str] = ()
 
+    def __post_init__(self) -> None:
+        self.parse(self.default)
+
     @property
     def keyword(self) -> str:
         """The name as a Python argument."""

@@ -6,8 +6,10 @@ constants that the function uses, wherever they are defined.
 
 from collections.abc import Iterator
 from contextlib import suppress
+from enum import Enum, EnumType
 from functools import cache
 from hashlib import sha256
+from inspect import getattr_static
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -15,7 +17,7 @@ from typing import Any
 import numpy as np
 
 # These change only with their version, which is part of the digest or of numba's own key.
-_LIBRARIES = ("numba", "numpy", "llvmlite")
+_LIBRARIES = ("builtins", "enum", "llvmlite", "math", "numba", "numpy")
 
 
 def fingerprint(*roots: Any) -> str:
@@ -33,18 +35,17 @@ def _compiler_extensions() -> bytes:
 
 def _describe(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[Any]:
     """Yield the facts about `value`. `names` are those that the code which uses it mentions."""
-    value = getattr(value, "py_func", value) if callable(value) else value
+    # numba's decorators keep the function that they were given.
+    if callable(value) and _in_library(type(value).__module__):
+        value = getattr(value, "__wrapped__", value)
     if isinstance(value, FunctionType) and value.__module__ and _in_library(value.__module__):
         yield value.__qualname__
     elif isinstance(value, FunctionType):
         if value not in seen:
             seen.add(value)
             yield from _describe_function(value, seen)
-    elif isinstance(value, ModuleType):
-        yield value.__name__
-        if (value, names) not in seen and not _in_library(value.__name__):
-            seen.add((value, names))
-            yield from _describe(tuple(map(vars(value).get, names)), names, seen)
+    elif isinstance(value, Enum):
+        yield from _describe(value.value, names, seen)
     elif isinstance(value, CodeType):
         yield value.co_code, value.co_names, value.co_exceptiontable
         yield from _describe(value.co_consts, names, seen)
@@ -56,7 +57,19 @@ def _describe(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[An
     elif isinstance(value, int | float | complex | str | np.generic | None):
         yield value
     else:
-        yield getattr(value, "__name__", type(value).__name__)
+        yield from _describe_namespace(value, names, seen)
+
+
+def _describe_namespace(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[Any]:
+    """Follow the attributes that the code may read from a module, a class or an instance."""
+    name = getattr(value, "__name__", type(value).__name__)
+    home = name if isinstance(value, ModuleType) else getattr(value, "__module__", "builtins")
+    yield name
+    if (id(value), names) not in seen and not _in_library(home or "builtins"):
+        seen.add((id(value), names))
+        attributes = tuple(getattr_static(value, each, None) for each in names)
+        members = tuple(value) if isinstance(value, EnumType) else ()
+        yield from _describe(attributes + members, names, seen)
 
 
 def _describe_function(function: FunctionType, seen: set[Any]) -> Iterator[Any]:

@@ -58,6 +58,9 @@ class Kernel:
         _keep_alive.append(dispatcher)
         return entry_point, result.library.get_pointer_to_function(result.fndesc.llvm_func_name)
 
+    def __repr__(self) -> str:
+        return f"the kernel {self.__qualname__}"
+
     def __reduce__(self) -> str:
         return self.__qualname__
 

@@ -1,6 +1,6 @@
 """Symbolic regression on a known formula (Trautwein et al., Table 3)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..contracts.component import Component
 from ..contracts.problem import Problem, Task
+from ..errors import ContractError
 from ..programs.column import Column
 from .real.regression import Regression
 from .real.task import split_rows
@@ -24,7 +25,12 @@ class Formula(Problem):
 
     def task(self, data_seed: int, test_size: float) -> Task:
         rng = np.random.default_rng(data_seed)
-        x = self.points(rng)
+        x = np.asarray(self.points(rng), np.float64)
+        if not isinstance(self.variables, Sized) or x.shape[1:] != (len(self.variables),):
+            raise ContractError(
+                f"a Formula needs a list of names, and points with a column for each, but has "
+                f"{self.variables!r} and the shape {x.shape}"
+            )
         split = split_rows(len(x), test_size, rng)
         inputs = tuple(map(Column, self.variables))
         return Regression(inputs, Column("f"), x, self.function(*x.T), split)

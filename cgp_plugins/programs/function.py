@@ -6,6 +6,8 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
+
 from ..errors import ContractError
 
 
@@ -32,6 +34,12 @@ class Function:
                 f"a function needs a name like an identifier, and one or two arguments, but "
                 f"{self.name!r} has {self.arity}"
             )
+        try:
+            with np.errstate(all="ignore"):
+                np.broadcast_to(self.exact(*np.ones((self.arity, 3), self.value_type)), 3)
+        except (TypeError, ValueError) as error:
+            message = f"the function {self.name!r} must work element-wise on NumPy arrays"
+            raise ContractError(f"{message}: {error}") from error
 
     @cached_property
     def arity(self) -> int:

@@ -84,8 +84,8 @@ def one_seed_one_run(subject: Subject) -> None:
     first = _outcome(toolbox)
     _expect(
         _outcome(subject.toolbox()) == first,
-        "two toolboxes gave different runs. Draw only from `random`, `numpy.random`, a kernel's "
-        "`rng`, or for a problem's rows its `data_seed`.",
+        "two toolboxes gave different runs. Draw only from `random` or `numpy.random` in Python, "
+        "from `rng` in a kernel, and from the `rng` that a Formula's points get.",
     )
     _expect(_outcome(toolbox) == first, "a second run differed. Reset all state in `start`.")
 

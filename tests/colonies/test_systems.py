@@ -211,3 +211,9 @@ def test_the_plain_systems_stop_early_and_far_behind_standard():
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(InputError, match=message):
         make_toolbox("koza-3", "mmas", **settings)
+
+
+def test_acs_breaks_ties_at_random_once_beta_has_decayed():
+    toolbox, dense = both("acs", tau0=50, q0=0.9, beta_decay=0, distance="manhattan")
+    iterate(toolbox, dense, [1])
+    assert_same_frequencies(toolbox, dense)

@@ -63,19 +63,28 @@ def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path
         "from cgp_plugins.kernels.kernel import Operator, kernel\n"
         "import helper\n"
         "@kernel\n"
-        "def answer(state): return helper.value()\n"
+        "def answer(state): return helper.value() + helper.Choice.A.value + helper.scaled(1)\n"
         "print(Operator(answer.bind(), int64()).call())\n"
     )
 
-    def run(value):
+    def run(constant, member, factor):
         (tmp_path / "helper.py").write_text(
-            f"import numba\nVALUE = {value}\n@numba.njit\ndef value(): return VALUE\n"
+            f"import enum, numba\nVALUE = {constant}\n@numba.njit\ndef value(): return VALUE\n"
+            f"class Choice(enum.IntEnum): A = {member}\n"
+            f"@numba.vectorize\ndef scaled(x): return {factor} * x\n"
         )
         command = [sys.executable, "-B", "main.py"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
         return int(done.stdout), "Compiling" in done.stderr
 
-    assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]
+    edits = [(1, 1, 1), (1, 1, 1), (2, 1, 1), (2, 2, 1), (2, 2, 2)]
+    assert [run(*edit) for edit in edits] == [
+        (3, True),
+        (3, False),
+        (4, True),
+        (5, True),
+        (6, True),
+    ]
 
 
 @kernel

@@ -281,6 +281,24 @@ def test_a_plain_representation_is_scored_on_what_it_translates_to():
 
 
 def test_a_function_that_numba_cannot_compile_is_named():
-    cgp_plugins.register("function", Function("mine", lambda x: np.vectorize(str)(x)))
+    cgp_plugins.register("function", Function("mine", lambda x: np.vectorize(float)(x)))
     with pytest.raises(ContractError, match="cannot compile the function 'mine'"):
         cgp_plugins.evolve(cgp_plugins.make_toolbox("koza-3", functions="mine"))
+
+
+@pytest.mark.parametrize(
+    ("kind", "built", "message"),
+    [
+        ("mutation", unlogged, "mine's build returned the kernel unlogged. Call its `bind`"),
+        ("optimizer", None, "mine's build returned None"),
+    ],
+)
+def test_a_build_that_returns_the_wrong_thing_is_named(kind, built, message):
+    cgp_plugins.register(kind, given(built))
+    with pytest.raises(ContractError, match=message):
+        cgp_plugins.make_toolbox("koza-3", **{kind: "mine"})
+
+
+def test_a_function_that_is_not_element_wise_is_named():
+    with pytest.raises(ContractError, match="'both' must work element-wise"):
+        Gate("both", lambda a, b: a and b)
