@@ -1,7 +1,7 @@
 """Print a program as a formula whose length is linear in its number of steps."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -10,13 +10,13 @@ from .function import Function
 from .program import Constant, Program
 
 _LONGEST_PART = 60
-_SUM, _PRODUCT, _ATOM = range(3)
-_BINDING = {"+": _SUM, "-": _SUM, "*": _PRODUCT, "/": _PRODUCT}
+SUM, PRODUCT, ATOM = range(3)
+_BINDING = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 
 
 class Term(NamedTuple):
     text: str
-    binding: int = _ATOM
+    binding: int = ATOM
 
     def within(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"
@@ -26,31 +26,58 @@ def formula(
     program: Program, inputs: Sequence[Column], targets: Sequence[Column]
 ) -> tuple[list[str], list[Term]]:
     """Return the lines that name the shared and the long parts, and a term for each output."""
+    parts, terms = name_parts(
+        program,
+        raw=[Term(quote(column.name)) for column in inputs],
+        seen=[scaled(column) for column in inputs],
+        applied=_applied,
+        names=fresh_names((*inputs, *targets)),
+    )
+    return [f"{name} = {text}" for name, text in parts.items()], terms
+
+
+def name_parts(
+    program: Program,
+    *,
+    raw: Sequence[Term],
+    seen: Sequence[Term],
+    applied: Callable[[Function | Constant, list[Term]], Term],
+    names: Iterator[str],
+    every_step: bool = False,
+) -> tuple[dict[str, str], list[Term]]:
+    """Return the text of each named part, in order, and a term for each output.
+
+    `raw` are the inputs as the user gives them, and `seen` as the program sees them.
+    """
     uses = Counter(program.outputs)
     uses.update(source for step in program.steps for source in step.arguments)
-    names = _fresh_names({column.name for column in (*inputs, *targets)})
-    lines: list[str] = []
+    parts: dict[str, str] = {}
 
     def named(term: Term) -> Term:
         name = next(names)
-        lines.append(f"{name} = {term.text}")
+        parts[name] = term.text
         return Term(name)
 
     terms = {}
     for source in sorted(source for source in uses if source < program.inputs):
-        term = _scaled(inputs[source])
-        terms[source] = term if term.text == quote(inputs[source].name) else named(term)
+        terms[source] = raw[source] if seen[source] == raw[source] else named(seen[source])
     for source, (function, arguments) in enumerate(program.steps, program.inputs):
-        term = _applied(function, [terms[argument] for argument in arguments])
+        term = applied(function, [terms[argument] for argument in arguments])
         is_long = len(term.text) > _LONGEST_PART and source not in program.outputs
-        terms[source] = named(term) if arguments and (uses[source] > 1 or is_long) else term
-    return lines, [terms[source] for source in program.outputs]
+        needs_name = every_step or (arguments and (uses[source] > 1 or is_long))
+        terms[source] = named(term) if needs_name else term
+    return parts, [terms[source] for source in program.outputs]
+
+
+def infix(left: Term, symbol: str, right: Term, binding: int) -> Term:
+    # Rounding makes even a sum depend on its order, so brackets on the right are kept.
+    return Term(f"{left.within(binding)} {symbol} {right.within(binding + 1)}", binding)
 
 
 def unscaled(term: Term, column: Column) -> str:
     if column.scale != 1:
-        term = Term(f"{_number(column.scale)} * {term.within(_ATOM)}", _PRODUCT)
-    return f"{_number(column.offset)} + {term.within(_PRODUCT)}" if column.offset else term.text
+        term = Term(f"{number_text(column.scale)} * {term.within(ATOM)}", PRODUCT)
+    return f"{number_text(column.offset)} + {term.within(PRODUCT)}" if column.offset else term.text
 
 
 def quote(name: str) -> str:
@@ -58,32 +85,31 @@ def quote(name: str) -> str:
     return name if name.isidentifier() else repr(name)
 
 
-def _fresh_names(taken: set[str]) -> Iterator[str]:
+def fresh_names(columns: Iterable[Column]) -> Iterator[str]:
+    taken = {column.name for column in columns}
     return (name for number in count(1) if (name := f"t{number}") not in taken)
 
 
-def _scaled(column: Column) -> Term:
+def scaled(column: Column) -> Term:
     term = Term(quote(column.name))
     if column.categories is not None:
         term = Term(f"index({term.text}, {list(column.categories)})")
     if column.offset:
         sign = "-" if column.offset > 0 else "+"
-        term = Term(f"{term.text} {sign} {_number(abs(column.offset))}", _SUM)
+        term = Term(f"{term.text} {sign} {number_text(abs(column.offset))}", SUM)
     if column.scale != 1:
-        term = Term(f"{term.within(_PRODUCT)} / {_number(column.scale)}", _PRODUCT)
+        term = Term(f"{term.within(PRODUCT)} / {number_text(column.scale)}", PRODUCT)
     return term
 
 
 def _applied(function: Function | Constant, arguments: list[Term]) -> Term:
     if isinstance(function, Constant):
-        return Term(_number(function.value), _ATOM if function.value >= 0 else _SUM)
+        return Term(number_text(function.value), ATOM if function.value >= 0 else SUM)
     if function.symbol is None:
         return Term(f"{function.name}({', '.join(term.text for term in arguments)})")
-    # Rounding makes even a sum depend on its order, so brackets on the right are kept.
-    binding = _BINDING.get(function.symbol, _SUM)
     left, right = arguments
-    return Term(f"{left.within(binding)} {function.symbol} {right.within(binding + 1)}", binding)
+    return infix(left, function.symbol, right, _BINDING.get(function.symbol, SUM))
 
 
-def _number(value: float) -> str:
+def number_text(value: float) -> str:
     return repr(float(value)).removesuffix(".0")

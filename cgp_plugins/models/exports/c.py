@@ -1,0 +1,62 @@
+"""A C99 function."""
+
+from collections.abc import Iterator
+
+from ...programs.column import Column
+from ...programs.formula import Term
+from ...programs.model import Model
+from .writer import Writer
+
+_ARGMAX = """\
+    int best = 0;
+    // The first of the largest scores wins, and a NaN counts as the largest.
+    for (int i = 1; i < (int)(sizeof scores / sizeof *scores) && !isnan(scores[best]); i++)
+        if (!(scores[i] <= scores[best]))
+            best = i;
+    outputs[0] = best;"""
+
+
+class _C(Writer):
+    language = "c"
+
+    @property
+    def value_type(self) -> str:
+        return "int" if self.is_circuit else "double"
+
+    def parameter(self, name: str) -> str:
+        return f"{self.value_type} {name}"
+
+    def seen(self, raw: Term, column: Column) -> Term:
+        filled = self.operate("where", Term(f"isnan({raw.text})"), self.number(column.fill), raw)
+        term = super().seen(filled, column)
+        return self.operate("not_equal", term, Term("0")) if self.is_circuit else term
+
+
+def to_c(model: Model) -> Iterator[str]:
+    inputs = [f"inputs[{index}]" for index in range(len(model.inputs))]
+    code = _C(model, inputs)
+    yield "// An evolved model. Pass NAN for a missing input, and the index for a category."
+    # A name ends in a quote, so neither a backslash nor a trigraph can continue its comment.
+    for text, column in zip(inputs, model.inputs, strict=True):
+        yield f"// {text}: {column.name!a}"
+        yield from _listed(column.categories)
+    for index, target in enumerate(model.targets):
+        yield f"// outputs[{index}]: {target.name!a}"
+    yield from _listed(model.classes)
+    yield "\n#include <math.h>\n"
+    for head, body in code.helpers.items():
+        yield f"static {code.value_type} {head} {{ return {body}; }}\n"
+    yield "void model(const double *inputs, double *outputs)\n{"
+    yield from (f"    const {code.parameter(name)} = {text};" for name, text in code.parts.items())
+    if model.classes is None:
+        yield from (f"    outputs[{index}] = {text};" for index, text in enumerate(code.results))
+    else:
+        yield "    const double scores[] = {"
+        yield from (f"        {text}," for text in code.results)
+        yield "    };"
+        yield _ARGMAX
+    yield "}"
+
+
+def _listed(categories: tuple[str | float, ...] | None) -> Iterator[str]:
+    return (f"//     {index} is {each!a}" for index, each in enumerate(categories or ()))

@@ -1,0 +1,44 @@
+"""The graph of the active nodes, for Graphviz."""
+
+from collections.abc import Iterator
+
+from ...programs.formula import Term, number_text, quote, scaled, unscaled
+from ...programs.model import Model
+from ...programs.program import Constant
+from .trace import PARAMETERS
+
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
+
+
+def to_dot(model: Model) -> Iterator[str]:
+    program = model.program
+    yield "digraph model {\n    rankdir=LR;"
+    used = {*program.outputs, *(source for step in program.steps for source in step.arguments)}
+    for source, column in enumerate(model.inputs):
+        if source in used:
+            yield _node(f"v{source}", scaled(column).text, "box")
+    for node, (function, arguments) in enumerate(program.steps, program.inputs):
+        label = number_text(function.value) if isinstance(function, Constant) else function.name
+        yield _node(f"v{node}", label, "ellipse")
+        for source, parameter in zip(arguments, PARAMETERS, strict=False):
+            yield _edge(f"v{source}", f"v{node}", parameter if arguments[1:] else "")
+    if model.classes is None:
+        for index, (source, target) in enumerate(zip(program.outputs, model.targets, strict=True)):
+            label = quote(target.name)
+            if target.offset or target.scale != 1:
+                label += f" =\n{unscaled(Term('a'), target)}"
+            yield _node(f"y{index}", label, "box")
+            yield _edge(f"v{source}", f"y{index}", "")
+    else:
+        yield _node("y0", f"{quote(model.targets[0].name)} = argmax", "box")
+        for source, name in zip(program.outputs, model.classes, strict=True):
+            yield _edge(f"v{source}", "y0", quote(str(name)))
+    yield "}"
+
+
+def _node(name: str, label: str, shape: str) -> str:
+    return f'    {name} [label="{label.translate(_ESCAPES)}", shape={shape}];'
+
+
+def _edge(source: str, target: str, label: str) -> str:
+    return f'    {source} -> {target} [label="{label.translate(_ESCAPES)}"];'

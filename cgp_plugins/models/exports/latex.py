@@ -1,0 +1,66 @@
+"""An align block for amsmath."""
+
+from collections.abc import Iterator
+from itertools import count
+
+from ...programs.formula import PRODUCT, Term, number_text
+from ...programs.function import Function
+from ...programs.model import Model
+from .writer import Writer
+
+_ESCAPES = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+}
+# pdfLaTeX stops at a character that its default fonts lack.
+_PRINTABLE = {*map(chr, range(32, 127)), *map(chr, range(0xC0, 0x100))} - set("ÐðÞþ")
+
+
+class _LaTeX(Writer):
+    language = "latex"
+
+    def names(self, model: Model) -> Iterator[str]:
+        return (f"t_{{{number}}}" for number in count(1))
+
+    def digits(self, magnitude: float) -> Term:
+        digits, _, power = number_text(magnitude).partition("e")
+        return Term(rf"{digits} \cdot 10^{{{int(power)}}}", PRODUCT) if power else Term(digits)
+
+    def helper_name(self, function: Function) -> str | None:
+        return None if self.is_circuit else f"f_{{{_text(function.name)}}}"
+
+
+def to_latex(model: Model) -> Iterator[str]:
+    code = _LaTeX(model, [_text(column.name) for column in model.inputs])
+    rows = [f"{left} &= {right}" for left, right in (code.helpers | code.parts).items()]
+    if model.classes is None:
+        lefts = [_text(target.name) for target in model.targets]
+    else:
+        lefts = [f"s({_text(str(label))})" for label in model.classes]
+    rows += [f"{left} &= {right}" for left, right in zip(lefts, code.results, strict=True)]
+    if model.classes is not None:
+        rows.append(rf"{_text(model.targets[0].name)} &= \operatorname*{{arg\,max}}_k s(k)")
+    for column in model.inputs:
+        name = _text(column.name)
+        for index, category in enumerate(column.categories or ()):
+            rows.append(rf"{name} &= {index} \quad \text{{for }} {_text(category)}")
+        if not code.is_circuit:
+            rows.append(rf"{name} &= {code.number(column.fill).text} \quad \text{{if missing}}")
+    yield r"\begin{align*}"
+    yield " \\\\\n".join(rows)
+    yield r"\end{align*}"
+
+
+def _text(name: str) -> str:
+    spelled = (
+        _ESCAPES.get(character, character)
+        if character in _PRINTABLE
+        else f"[U+{ord(character):04X}]"
+        for character in name
+    )
+    return rf"\text{{{''.join(spelled)}}}"

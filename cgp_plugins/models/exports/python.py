@@ -1,0 +1,95 @@
+"""A module that needs only NumPy."""
+
+import inspect
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...programs import encoding
+from ...programs.column import Column
+from ...programs.formula import Term
+from ...programs.model import Model
+from .writer import Writer
+
+_READING = '''
+def read_cell(cell, codes):
+    text = cell_text(cell)
+    is_missing = text.lower() in MISSING
+    if codes is None:
+        return np.nan if is_missing else float(text)
+    return np.nan if is_missing and not isinstance(cell, str) else codes.get(text, np.nan)
+
+
+def read(X):
+    """Return each input as numbers. A missing cell or an unseen category becomes its fill."""
+    names = [str(label).strip() for label in getattr(X, "columns", ())]
+    if hasattr(X, "columns") and (set(INPUTS) <= set(names) or list(X) != [*range(len(names))]):
+        if absent := [name for name in INPUTS if name not in names]:
+            raise ValueError(f"X lacks the columns {absent}")
+        columns = [X.iloc[:, names.index(name)].to_numpy() for name in INPUTS]
+    else:
+        X = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
+        columns = (X[:, None] if X.ndim == 1 else X).T
+        if columns.ndim != 2 or len(columns) != len(INPUTS):
+            raise ValueError(f"X needs the shape (rows, {len(INPUTS)}), but has {X.shape}")
+    x = []
+    for cells, (fill, codes) in zip(columns, INPUTS.values()):
+        if codes is not None or cells.dtype.kind not in "biuf":
+            cells = [read_cell(cell, codes) for cell in cells]
+        values = np.asarray(cells, dtype=float)
+        x.append(np.where(np.isnan(values), fill, values))
+    return x
+
+'''
+
+
+class _Python(Writer):
+    language = "python"
+
+    def constant(self, value: float) -> Term:
+        # Python's own floats raise on a division by zero.
+        return Term(f"np.float64({self.number(value).text})")
+
+    def seen(self, raw: Term, column: Column) -> Term:
+        term = super().seen(raw, column)
+        return self.operate("not_equal", term, Term("0")) if self.is_circuit else term
+
+
+def to_python(model: Model) -> Iterator[str]:
+    code = _Python(model, [f"x[{index}]" for index in range(len(model.inputs))])
+    yield '"""An evolved model: call model(X), with X of the shape (rows, inputs)."""\n'
+    yield "import re\nimport unicodedata\n\nimport numpy as np\n"
+    yield "# For each input: what a missing value counts as, and the number of each category."
+    yield "INPUTS = {"
+    for column in model.inputs:
+        yield f"    {column.name!a}: ({code.number(column.fill).text}, {_codes(column)!a}),"
+    yield "}"
+    yield f"TARGETS = {[target.name for target in model.targets]!a}"
+    if model.classes is not None:
+        yield f"LABELS = {np.array(model.classes).tolist()!a}"
+    yield f"MISSING = {sorted({*encoding.MISSING, *encoding.MISSING_AMONG_NUMBERS, '<na>'})}"
+    yield f"NUMBER = {encoding.NUMBER!r}\nLARGEST = {encoding.LARGEST}\n\n"
+    for head, body in code.helpers.items():
+        yield f"def {head}:\n    return {body}\n\n"
+    yield '@np.errstate(all="ignore")\ndef model(X):\n    x = read(X)'
+    yield from (f"    {name} = {text}" for name, text in code.parts.items())
+    dtype = "np.int8" if code.is_circuit else "float"
+    yield f"    y = np.empty((len(x[0]), {len(code.results)}), {dtype})"
+    yield from (f"    y[:, {index}] = {text}" for index, text in enumerate(code.results))
+    if model.classes is not None:
+        yield "    return np.array(LABELS)[y.argmax(axis=1)]\n\n"
+    else:
+        yield f"    return {'y' if model.targets[1:] else 'y[:, 0]'}\n\n"
+    # The very source that predict runs, so that the two cannot come to spell a cell differently.
+    yield inspect.getsource(encoding.cell_text)
+    yield _READING.rstrip()
+
+
+def _codes(column: Column) -> dict[str, int] | None:
+    if column.categories is None:
+        return None
+    # 0 and 1 may stand for False and True.
+    texts = pd.Index([*column.categories, "0", "1"], dtype=object).unique()
+    codes, unseen = encoding.as_codes(pd.Categorical(texts), column.categories)
+    return {text: int(code) for text, code in zip(texts, codes, strict=True) if text not in unseen}

@@ -1,0 +1,327 @@
+import ctypes
+import random
+import re
+import subprocess
+from dataclasses import replace
+from functools import cache
+from itertools import product
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import cgp_plugins
+from cgp_plugins import DataWarning, Function, InputError, Model
+from cgp_plugins.functions.gates import GATES
+from cgp_plugins.functions.real import REAL_FUNCTIONS
+from cgp_plugins.models.exports import FORMATS, export
+from cgp_plugins.models.exports.operations import CONSTANTS, OPERATIONS
+from cgp_plugins.programs.column import Column
+from cgp_plugins.programs.model import plain_model
+from cgp_plugins.programs.program import Constant, Program, Step
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+REAL = {function.name: function for function in REAL_FUNCTIONS}
+HOSTILE = ["a b", "2x", "int", "*/", '"""', "a\\", "??/", "%", "a\nb", "größe 温", "t1", "&lt;$}"]
+# C's maths library and NumPy's may differ in the last bit, which later steps can magnify.
+TOLERANCE = {"python": 0, "sympy": 1e-9, "c": 1e-9}
+
+
+def module(model, format):
+    names = {}
+    exec(export(model, format), names)
+    return names
+
+
+def as_numbers(model, frame):
+    """C and SymPy take a category as its index."""
+    columns = [
+        frame[column.name].map({text: code for code, text in enumerate(column.categories)})
+        if column.categories
+        else frame[column.name]
+        for column in model.inputs
+    ]
+    return np.ascontiguousarray(np.column_stack(columns), float)
+
+
+@pytest.fixture(params=TOLERANCE)
+def check(request, program, tmp_path_factory):
+    """Assert that an export, when run, answers as predict does."""
+
+    def run_sympy(model, x):
+        outputs = module(model, "sympy")["evaluate"](x)
+        return outputs.argmax(axis=1) if model.classes else outputs
+
+    def run_c(model, x):
+        library = tmp_path_factory.mktemp("c") / "model.so"
+        flags = ["-std=c99", "-pedantic", "-Wall", "-Werror", "-shared", "-fPIC", "-xc", "-", "-lm"]
+        source = export(model, "c").encode()
+        subprocess.run([program("cc"), *flags, "-o", library], input=source, check=True)
+        compiled = ctypes.CDLL(str(library)).model
+        outputs = np.empty((len(x), len(model.targets)))
+        for row, answer in zip(x, outputs, strict=True):
+            compiled(row.ctypes, answer.ctypes)
+        return outputs[:, 0].astype(int) if model.classes else outputs
+
+    def run(model, frame):
+        expected = model.predict(frame)
+        if request.param == "python":
+            found = module(model, "python")["model"](frame)
+            assert (found.dtype, found.shape) == (expected.dtype, expected.shape)
+        else:
+            found = (run_c if request.param == "c" else run_sympy)(model, as_numbers(model, frame))
+            found = np.array(model.classes)[found] if model.classes else found
+        if expected.dtype.kind == "f":
+            found = found.reshape(expected.shape)
+            np.testing.assert_allclose(found, expected, rtol=TOLERANCE[request.param])
+        else:
+            np.testing.assert_array_equal(found.reshape(expected.shape), expected)
+
+    return run
+
+
+def table(rows, spread):
+    rng = np.random.default_rng(rows)
+    frame = pd.DataFrame(rng.normal([50, -3, 0], spread, (rows, 3)), columns=["a", "b", "c"])
+    frame["kind"] = rng.choice(["red", "green", "blue"], rows)
+    return frame.mask(rng.random(frame.shape) < 0.1)
+
+
+@cache
+def toolbox_for(task):
+    if task == "circuit":
+        functions = ",".join(gate.name for gate in GATES)
+        return cgp_plugins.make_toolbox("adder-2", nodes=60, functions=functions)
+    y = np.linspace(100, 900, 60) if task == "regression" else ["no", "maybe", "yes"] * 20
+    with pytest.warns(DataWarning):
+        return cgp_plugins.make_toolbox(
+            table(60, 4).assign(y=y), nodes=60, functions=",".join(REAL)
+        )
+
+
+def random_models(task, count):
+    toolbox = toolbox_for(task)
+    random.seed(0)
+    return [toolbox.task.model(toolbox.individual().program) for _ in range(count)]
+
+
+def rows_for(model):
+    if model.program.value_type is float:
+        return table(200, 40)
+    names = [column.name for column in model.inputs]
+    return pd.DataFrame(product([0, 1], repeat=len(names)), columns=names)
+
+
+def side_by_side(functions, value_type=float):
+    """A model with one output for each function."""
+    steps = tuple(Step(function, (0, 1)[: function.arity]) for function in functions)
+    return plain_model(Program(2, steps, tuple(range(2, 2 + len(steps))), value_type))
+
+
+def pairs(values):
+    return pd.DataFrame(product(values, repeat=2), columns=["x0", "x1"])
+
+
+def hostile_model(task):
+    count, is_circuit = len(HOSTILE), task == "circuit"
+    function = GATES[4] if is_circuit else REAL["sub"]
+    steps = tuple(Step(function, (index, index + count - 1)) for index in range(count))
+    outputs = tuple(range(count, 2 * count))
+    inputs = targets = tuple(map(Column, HOSTILE))
+    if not is_circuit:
+        inputs = (Column(HOSTILE[0], 2.0, 3.0, tuple(HOSTILE[:8]), 1.0), *inputs[1:])
+    if task == "classification":
+        targets = (Column("*/ \\", labels=tuple(HOSTILE)),)
+    return Model(Program(count, steps, outputs, bool if is_circuit else float), inputs, targets)
+
+
+TASKS = pytest.mark.parametrize("task", ["regression", "classification", "circuit"])
+
+
+@TASKS
+def test_random_models_answer_as_predict_far_outside_the_training_range(check, task):
+    for model in random_models(task, 12):
+        check(model, rows_for(model))
+
+
+def test_every_function_is_protected_as_in_predict(check):
+    check(side_by_side(REAL_FUNCTIONS), pairs([-1e300, -800, -1.5, -0.0, 0, 1e-320, 2, 800]))
+
+
+def test_every_gate(check):
+    check(side_by_side(GATES, bool), pairs([0, 1, np.nan]))
+
+
+def test_a_plugins_functions_need_no_extra_work(check):
+    names = sorted(set(OPERATIONS) - {*CONSTANTS, "where"})
+    functions = [Function(name, getattr(np, name)) for name in names]
+    functions += [
+        Function("root", lambda x: np.sqrt(np.abs(x))),
+        Function("quotient", lambda a, b: a / np.sqrt(1 + b**2)),
+        Function("masked", lambda a, b: np.negative(-a) * ((a > 0) & ~(b > 1)) - -2.5),
+        Function("clipped", lambda x: np.clip(np.reciprocal(x), -1, np.inf)),
+        Function("either", lambda a, b: np.where(a, b, np.ones_like(a))),
+    ]
+    check(side_by_side(functions), pairs([-2.5, -0.5, 0, 0.25, 1, 3]))
+
+
+def test_constants(check):
+    steps = [Step(Constant(value), ()) for value in (0.0, -2.0, 1 / 3, 1e-30)]
+    steps += [Step(REAL["div"], (2, 1)), Step(REAL["sub"], (0, 2)), Step(REAL["negate"], (2,))]
+    steps += [Step(REAL["div"], (3, 4)), Step(REAL["ln"], (2,))]
+    check(plain_model(Program(1, tuple(steps), tuple(range(10)))), pairs([-1.0, 7.0]))
+
+
+def test_the_order_of_operations_is_kept(check):
+    steps = (Step(REAL["add"], (1, 2)), Step(REAL["add"], (0, 3)), Step(REAL["div"], (0, 4)))
+    model = plain_model(Program(3, steps, (4, 5)))
+    check(model, pd.DataFrame([[1, 1e17, -1e17], [1e17, -1e17, 1]], columns=["x0", "x1", "x2"]))
+
+
+def test_the_first_largest_score_wins_and_nan_is_largest(check):
+    steps = (Step(Function("root", np.sqrt), (0,)), Step(Function("root2", np.sqrt), (1,)))
+    model = plain_model(Program(2, steps, (0, 2, 3, 1)))
+    check(replace(model, targets=(Column("y", labels=(3, 5, 7, 9)),)), pairs([-1, 0, 0.25, 1, 4]))
+
+
+@TASKS
+def test_any_name_stays_text_in_code(check, task):
+    model = hostile_model(task)
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.integers(0, 2, (40, len(HOSTILE))), columns=HOSTILE)
+    if categories := model.inputs[0].categories:
+        frame[HOSTILE[0]] = rng.choice(categories, 40)
+    check(model, frame)
+
+
+def test_python_reads_rows_as_predict_does():
+    inputs = (
+        Column("doors", categories=("2", "4", "5more"), fill=1.0),
+        Column("used", categories=("False", "True")),
+        Column("age", fill=7.5),
+    )
+    model = replace(plain_model(Program(3, (), (0, 1, 2))), inputs=inputs)
+    rows = [[2.0, True, "3"], [" 5more", "true", "?"], [None, 1, None], ["9", 0, pd.NA]]
+    frame = pd.DataFrame(rows, columns=["doors", "used", "age"])
+    exported = module(model, "python")["model"]
+    with pytest.warns(DataWarning):
+        expected = model.predict(rows)
+    for given in (rows, frame.to_numpy(), pd.DataFrame(rows), frame.iloc[:, ::-1].assign(more=1)):
+        np.testing.assert_array_equal(exported(given), expected)
+    with pytest.raises(ValueError, match=r"lacks the columns \['age'\]"):
+        exported(frame.drop(columns="age"))
+    with pytest.raises(ValueError, match=r"\(rows, 3\)"):
+        exported(np.zeros((4, 2)))
+
+
+def test_sympy_gives_one_expression_in_the_users_units():
+    steps = (Step(REAL["mul"], (0, 0)), Step(REAL["ln"], (1,)))
+    model = Model(Program(1, steps, (2,)), (Column("a b", 1.0, 2.0),), (Column("y", 5.0, 3.0),))
+    names = module(model, "sympy")
+    for value in (-4.0, 1.0, 9.0):
+        found = names["expression"]().subs(names["inputs"][0], value)
+        assert float(found) == pytest.approx(model.predict([[value]])[0], rel=1e-12)
+
+
+def simulate(model, rows, program, folder):
+    ports = [f"x[{index}]" for index in range(len(model.inputs))]
+    ports += [f"y[{index}]" for index in range(len(model.targets))]
+    stimuli = [f'x = \'b{"".join(map(str, row))}; #1 $display("%b", y);' for row in rows]
+    (folder / "bench.v").write_text(
+        f"{export(model, 'verilog')} module bench; reg [0:{len(model.inputs) - 1}] x;"
+        f"wire [0:{len(model.targets) - 1}] y; model tested({', '.join(ports)});"
+        f"initial begin {' '.join(stimuli)} end endmodule"
+    )
+    subprocess.run([program("iverilog"), "-o", "bench", "bench.v"], cwd=folder, check=True)
+    printed = subprocess.check_output([program("vvp"), "bench"], cwd=folder, text=True)
+    return [list(map(int, line)) for line in printed.split()]
+
+
+def test_the_verilog_of_a_solved_circuit_is_its_truth_table(program, tmp_path):
+    toolbox = cgp_plugins.make_toolbox("adder-2", nodes=500)
+    result = cgp_plugins.evolve(toolbox, seed=0, max_evaluations=5_000_000)
+    assert result.solved
+    model, source = toolbox.task.model(result.best.program), toolbox.task.train
+    assert simulate(model, source.x.astype(int), program, tmp_path) == source.y.tolist()
+
+
+def test_verilog_has_every_gate_and_takes_any_name(program, tmp_path):
+    for model in (side_by_side(GATES, bool), hostile_model("circuit")):
+        rows = np.random.default_rng(0).integers(0, 2, (40, len(model.inputs)))
+        assert simulate(model, rows, program, tmp_path) == model.predict(rows).tolist()
+
+
+def drawn_texts(model, program):
+    svg = subprocess.check_output([program("dot"), "-Tsvg"], input=export(model, "dot").encode())
+    return [text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")]
+
+
+@TASKS
+def test_graphviz_shows_any_name_as_it_is(task, program):
+    texts = drawn_texts(hostile_model(task), program)
+    assert all(name in texts or repr(name) in texts for name in HOSTILE[1:])
+
+
+def scaled_model():
+    steps = (Step(Constant(1e-7), ()), Step(REAL["div"], (0, 1)), Step(REAL["div"], (2, 2)))
+    column = Column("a_1", 1.5, 2.0, fill=4.0)
+    return Model(Program(1, steps, (3,)), (column,), (Column("y", 5.0, 3.0),))
+
+
+def test_the_graph_shows_the_scaling(program):
+    assert {"(a_1 - 1.5) / 2", "1e-07", "5 + 3 * a"} <= set(drawn_texts(scaled_model(), program))
+
+
+def test_latex_has_the_scaling_and_defines_a_protected_function_once():
+    assert export(scaled_model(), "latex").splitlines() == [
+        r"\begin{align*}",
+        r"f_{\text{div}}(a, b) &= \begin{cases} 1 & \text{if } b = 0 \\ "
+        r"\frac{a}{b} & \text{otherwise} \end{cases} \\",
+        r"t_{1} &= \frac{\text{a\_1} - 1.5}{2} \\",
+        r"t_{2} &= f_{\text{div}}(t_{1}, 1 \cdot 10^{-7}) \\",
+        r"\text{y} &= 5 + 3 \cdot f_{\text{div}}(t_{2}, t_{2}) \\",
+        r"\text{a\_1} &= 4 \quad \text{if missing}",
+        r"\end{align*}",
+    ]
+
+
+@TASKS
+def test_any_name_stays_text_in_latex(task):
+    plain = r"\\text\{(\\[#$%&_{}]|\\text[a-z]+\{\}|[^\\#$%&_{}^~\n温])*\}"
+    rest = re.sub(plain, "", export(hostile_model(task), "latex"))
+    assert not re.search(r'\\text|[%$"?]', rest)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_size_is_linear_in_the_steps(format, is_shared):
+    function = GATES[-1] if format == "verilog" else REAL["div"]
+    steps = tuple(Step(function, (node, node * is_shared)) for node in range(10_000))
+    model = plain_model(Program(1, steps, (len(steps),), function.value_type))
+    assert len(export(model, format)) < 120 * len(steps)
+
+
+@pytest.mark.parametrize(
+    ("exact", "cause"),
+    [
+        (lambda x: np.spacing(x), "np.spacing"),
+        (lambda x: np.cumsum(x), "np.cumsum"),
+        (lambda x: np.add.accumulate(x), "np.add.accumulate"),
+        (lambda x: np.log(x, dtype=float), "np.log with dtype="),
+        (lambda x: (x > 0) + (x > 1), "np.add on truth values"),
+        (lambda x: np.asarray(x), "array"),
+        (lambda x: x.round(), "round"),
+    ],
+)
+def test_a_function_that_cannot_be_traced_is_named(exact, cause):
+    with pytest.raises(InputError, match=f"'odd' cannot be exported.*{cause}"):
+        export(side_by_side([Function("odd", exact)]), "c")
+
+
+def test_an_unknown_or_unfitting_format_is_refused():
+    with pytest.raises(InputError, match="Did you mean 'python'"):
+        export(scaled_model(), "pyton")
+    with pytest.raises(InputError, match="Only a circuit"):
+        export(scaled_model(), "verilog")
