@@ -11,6 +11,9 @@ _EXPORTS = {
     ".contracts.representation": ["Representation"],
     ".contracts.setting": ["Setting"],
     ".errors": ["ContractError", "DataWarning", "InputError", "PluginWarning"],
+    ".estimators": ["CGPClassifier", "CGPRegressor"],
+    ".models.exports": ["export"],
+    ".models.storage": ["load_model", "save_model"],
     ".problems.circuits.from_python": ["truth_table"],
     ".problems.formulas": ["Formula"],
     ".problems.tables.table": ["classification", "regression"],
@@ -23,7 +26,8 @@ _EXPORTS = {
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 
-__all__ = list(_HOMES)
+# `import *` has to work without the optional scikit-learn.
+__all__ = [name for name, home in _HOMES.items() if home != ".estimators"]
 
 
 def __getattr__(name: str) -> Any:

@@ -20,6 +20,16 @@ RUN = Component(
     "Settings of every run.",
     settings=[
         Setting("functions", list, None, "what nodes may compute; by default the problem's set"),
+        Setting("linear_scaling", bool, False, "fit the output's slope and intercept"),
+        Setting(
+            "terms",
+            int,
+            None,
+            "scale linearly, and add up, so many outputs",
+            at_least=1,
+            at_most=32,
+        ),
+        Setting("minimise", bool, False, "go on after a circuit is solved, to make it smaller"),
         Setting(
             "stagnation",
             int,
@@ -69,6 +79,13 @@ def choose(roots: dict[str, Component], given: Mapping[str, Any]) -> dict[str, C
         if name := _default(kind, chosen):
             choices[kind] = _settle(registry().find(kind, name), chosen, {})
     return choices
+
+
+def declared_settings(optimizer: str, representation: str | None) -> set[str]:
+    """Return the names of the settings that a run with these would take."""
+    roots = {"optimizer": registry().find("optimizer", optimizer)}
+    choices = choose(roots, {"representation": representation})
+    return {key for choice in choices.values() for key in _keys(choice.component)}
 
 
 def _default(kind: str, chosen: dict[str, Component]) -> str | None:

@@ -66,6 +66,12 @@ class Registry:
             )
         return claims[0].component
 
+    def package_of(self, function: Function) -> str:
+        # By name where need be, since a function that was pickled is a copy.
+        claims = self.claims("function", function.name)
+        own = [entry for entry in claims if entry.component == function] or claims
+        return own[0].package if own else SCRIPT
+
     def unknown(self, what: str, name: str, known: list[str]) -> InputError:
         broken = f" These plugins failed to load: {', '.join(self.faults)}." * bool(self.faults)
         return InputError(f"There is no {what} {name!r}. {suggest(name, known)}{broken}")

@@ -59,9 +59,10 @@ class Recipe:
         run = self.choices["run"].values
         toolbox = base.Toolbox()
         toolbox.components = {kind: each.component.name for kind, each in self.choices.items()}
-        toolbox.task = task = self.problem.task(
-            DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size)
-        )
+        task = self.problem.task(DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size))
+        if run["linear_scaling"] or run["terms"]:
+            task = task.scaled_linearly(run["terms"] or 1)
+        toolbox.task = task = task.minimising() if run["minimise"] else task
         primitives = _primitives(task, run["functions"])
         representation = self.choices["representation"].build(primitives, expected=Representation)
         toolbox.representation = representation

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..errors import ContractError, InputError
-from . import plugins, run
+from . import export, plugins, predict, run
 
 INTERRUPTED = 130
 
@@ -19,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="cgp-plugins", description="Cartesian and Boolean genetic programming."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (run, plugins):
+    for command in (run, predict, export, plugins):
         name, summary = command.__name__.rpartition(".")[2], command.__doc__
         subparser = commands.add_parser(name, help=summary, description=summary)
         subparser.set_defaults(execute=command.execute)

@@ -10,6 +10,8 @@ _TABLE_FLAGS = {
     "task": ("TASK", "regression or classification (default: classification for text)"),
     "drop": ("COLUMNS", "columns to leave out, with commas between"),
     "categorical": ("COLUMNS", "columns whose values are labels"),
+}
+_FILE_FLAGS = {
     "sep": ("S", "what separates the columns (default: found)"),
     "decimal": ("S", "the decimal mark (default: found)"),
     "skip_rows": ("N", "lines above the table"),
@@ -30,17 +32,32 @@ def add_problem_arguments(parser: argparse.ArgumentParser) -> None:
     )
     table = parser.add_argument_group("tables")
     table.add_argument("--test-size", metavar="SHARE", help="rows held out (default: 0.2)")
-    for name, (metavar, summary) in _TABLE_FLAGS.items():
+    _add_flags(table, _TABLE_FLAGS)
+    add_file_arguments(table)
+
+
+def add_file_arguments(parser: Any) -> None:
+    _add_flags(parser, _FILE_FLAGS)
+    parser.add_argument("--no-header", action="store_true", help="the first line is data")
+
+
+def _add_flags(parser: Any, flags: dict[str, tuple[str, str]]) -> None:
+    for name, (metavar, summary) in flags.items():
         flag, action = f"--{name.replace('_', '-')}", "append" if name in _LISTS else "store"
-        table.add_argument(flag, action=action, metavar=metavar, help=summary)
-    table.add_argument("--no-header", action="store_true", help="the first line is data")
+        parser.add_argument(flag, action=action, metavar=metavar, help=summary)
+
+
+def _given(arguments: argparse.Namespace, flags: dict[str, Any]) -> dict[str, Any]:
+    given = {name: value for name in flags if (value := getattr(arguments, name)) is not None}
+    return {name: ",".join(value) if name in _LISTS else value for name, value in given.items()}
+
+
+def file_settings_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    return _given(arguments, _FILE_FLAGS) | ({"header": False} if arguments.no_header else {})
 
 
 def settings_of(arguments: argparse.Namespace) -> dict[str, Any]:
-    settings: dict[str, Any] = {"header": False} if arguments.no_header else {}
-    for name in _TABLE_FLAGS:
-        if (value := getattr(arguments, name)) is not None:
-            settings[name] = ",".join(value) if name in _LISTS else value
+    settings = _given(arguments, _TABLE_FLAGS) | file_settings_of(arguments)
     for pair in arguments.set:
         key, equals, value = pair.partition("=")
         if not equals or not value:

@@ -2,8 +2,11 @@
 
 import argparse
 import json
+import tempfile
+from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from .options import add_problem_arguments, settings_of
 from .progress import progress_bar
 
@@ -20,6 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", metavar="N", help="seeds the split and the search (default: 0)")
     parser.add_argument("--runs", metavar="N", help="repeat with the next seeds (default: 1)")
     parser.add_argument("--json", action="store_true", help="print one line of JSON for each run")
+    parser.add_argument(
+        "--out", type=Path, metavar="DIR", help="write the best run to DIR/model.json"
+    )
     limits = parser.add_argument_group("stopping")
     for name, (metavar, summary) in _LIMITS.items():
         limits.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=summary)
@@ -27,6 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..contracts.setting import Setting
+    from ..models.storage import save_model
     from ..search.driver import SEED, evolve
     from ..toolbox import Recipe
 
@@ -34,10 +41,16 @@ def execute(arguments: argparse.Namespace) -> int:
     runs = Setting("runs", int, 1, "", at_least=1).parse(arguments.runs)
     limits = {name: getattr(arguments, name) for name in _LIMITS}
     recipe = Recipe(arguments.problem, arguments.optimizer, settings_of(arguments))
+    if arguments.out:
+        _check_writable(arguments.out)
+    best = None
     for seed in range(first_seed, first_seed + runs):
         toolbox = recipe.toolbox(seed, arguments.test_size)
         with progress_bar(f"seed {seed}") as show:
             result = evolve(toolbox, seed=seed, callback=show, **limits)
+        if arguments.out and (best is None or (result.train_fitness, result.size) < best):
+            best = result.train_fitness, result.size
+            save_model(result.model, arguments.out / "model.json")
         if arguments.json:
             names = {"problem": arguments.problem, "optimizer": arguments.optimizer, "seed": seed}
             print(json.dumps(names | result.summary()), flush=True)
@@ -46,6 +59,17 @@ def execute(arguments: argparse.Namespace) -> int:
         if result.stopped_by == "interrupt":
             raise KeyboardInterrupt
     return 0
+
+
+def _check_writable(folder: Path) -> None:
+    """Find out before the search, which would otherwise be lost."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(
+            f"Cannot write to {folder}: {error.strerror}. Choose another --out."
+        ) from None
 
 
 def _report(result: Any, task: Any, seed: int) -> str:

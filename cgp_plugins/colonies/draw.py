@@ -22,7 +22,7 @@ from .trails import (
     visibility_of,
 )
 
-# Rejections are many only where trails lie far below the base, and cover nearly all that is visible.
+# Rejections are many only where trails lie far below the base, and cover most of what is visible.
 _ATTEMPTS = 1000
 # Below this, visibilities differ by little more than rounding.
 _FLAT_BETA = 1e-9

@@ -63,14 +63,15 @@ class AntConstructor(Constructor, ABC):
 
     def rows(self) -> list[tuple[int, int, int, int]]:
         """Return an ant's decisions as `Trails` takes them: (gene, picks, values, reach)."""
-        (inputs, outputs, functions), nodes = self.cgp.primitives, self.cgp.nodes
-        rows, picks = [], self.picks
-        for node in range(nodes):
-            gene = GENES_PER_NODE * node
-            rows += [(gene, 1, len(functions), 1)]
-            rows += [(gene + at, picks, inputs + node, node + 1) for at in range(1, 3, picks)]
-        gene = GENES_PER_NODE * nodes
-        return rows + [(gene + at, 1, inputs + nodes, nodes + 1) for at in range(outputs)]
+        cgp, picks, rows = self.cgp, self.picks, []
+        for gene, values in enumerate(cgp.choices.tolist()):
+            node, place = divmod(gene, GENES_PER_NODE)
+            is_output = node >= cgp.nodes and gene < cgp.first_constant
+            if node < cgp.nodes and place in range(1, GENES_PER_NODE, picks):
+                rows.append((gene, picks, values, node + 1))
+            elif node >= cgp.nodes or place == 0:
+                rows.append((gene, 1, values, cgp.nodes + 1 if is_output else 1))
+        return rows
 
     @abstractmethod
     def kernels(self, nest: State) -> tuple[BoundKernel, BoundKernel]:

@@ -9,7 +9,7 @@ from ..errors import ContractError
 from ..kernels.kernel import inline
 from ..kernels.state import State
 from ..programs.function import Function
-from ..programs.program import Program, Step
+from ..programs.program import Constant, Program, Step
 
 
 class Primitives(NamedTuple):
@@ -24,12 +24,14 @@ class Code(State):
     """Step i applies `function[i]` to values `left[i]` and `right[i]`, numbered as in `Program`.
 
     A step of one argument has it on both sides. `size` is what reports and parsimony count.
+    The last of its `inputs` are the `constants`, if the representation has any.
     """
 
-    def __init__(self, primitives: Primitives, max_steps: int) -> None:
+    def __init__(self, primitives: Primitives, max_steps: int, constants: int = 0) -> None:
         function, left, right = np.zeros((3, max_steps), np.uint32)
         super().__init__(
-            inputs=primitives.inputs,
+            inputs=primitives.inputs + constants,
+            constants=np.zeros(constants),
             arity=np.array([function.arity for function in primitives.functions], np.uint8),
             steps=0,
             function=function,
@@ -56,7 +58,10 @@ class Code(State):
             Step(functions[index], (left, right)[: functions[index].arity])
             for index, left, right in zip(*columns, strict=True)
         )
-        return Program(self.inputs, steps, tuple(self.outputs.tolist()), functions[0].value_type)
+        constants = tuple(Step(Constant(value), ()) for value in self.constants.tolist())
+        inputs, outputs = self.inputs - len(constants), tuple(self.outputs.tolist())
+        program = Program(inputs, constants + steps, outputs, functions[0].value_type)
+        return program.giving(outputs) if constants else program
 
 
 CODE = Code(Primitives(1, 1, ()), 1)._numba_type_

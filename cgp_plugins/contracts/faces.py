@@ -61,7 +61,9 @@ class Evaluate(Face):
 
     @lazy
     def interpreter(self) -> BoundKernel:
-        return self.task.interpreter(self.representation.primitives, self.representation.max_steps)
+        return self.task.interpreter(
+            self.representation.primitives, self.representation.kernels.code
+        )
 
     @lazy
     def bound(self) -> BoundKernel:

@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import InputError
 from ..kernels.kernel import BoundKernel
 from ..programs.column import Column
 from ..programs.function import Function
 from ..programs.model import Model
 from ..programs.program import Program
-from .code import Primitives
+from .code import Code, Primitives
 from .individual import Individual
 
 
@@ -45,12 +46,20 @@ class Task(ABC):
         return None
 
     @abstractmethod
-    def interpreter(self, primitives: Primitives, max_steps: int) -> BoundKernel:
+    def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
         """Return a kernel of (code, cutoff) that gives the fitness on the training rows."""
 
     @abstractmethod
     def fitness(self, program: Program, rows: Rows) -> float:
         """Return the exact fitness, which is what gets reported."""
+
+    def scaled_linearly(self, terms: int) -> "Task":
+        """Return the task whose answer is the least-squares blend of so many outputs."""
+        raise InputError(f"Linear scaling is for regression, and not for {self.metric}.")
+
+    def minimising(self) -> "Task":
+        """Return the task in which a smaller solution is a better one."""
+        raise InputError("The setting 'minimise' is for truth tables.")
 
     def observe(self, best: Individual) -> dict[str, float]:
         """Return further figures on the best individual, for the logbook."""

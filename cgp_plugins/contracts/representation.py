@@ -23,6 +23,7 @@ class Representation(Lazy):
     """Genomes have at most `capacity` genes, and decode to at most `max_steps` steps."""
 
     name = "unnamed"
+    constants = 0
 
     def __init__(self, primitives: Primitives, capacity: int, max_steps: int) -> None:
         self.primitives, self.capacity, self.max_steps = primitives, capacity, max_steps
@@ -67,7 +68,7 @@ class Representation(Lazy):
             mark_active=Operator(self.mark_active(), signatures.MARK_ACTIVE),
             is_valid=Operator(self.is_valid(), signatures.IS_VALID),
             genome=Genome(self.capacity),
-            code=Code(self.primitives, self.max_steps),
+            code=Code(self.primitives, self.max_steps, self.constants),
         )
 
     def individual(self) -> Individual:

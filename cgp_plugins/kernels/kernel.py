@@ -108,10 +108,15 @@ def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any
     return partial(Kernel, **options) if function is None else Kernel(function, **options)
 
 
-def inline(function: F) -> F:
+@overload
+def inline(function: F, /) -> F: ...
+@overload
+def inline(**options: Any) -> Callable[[F], F]: ...
+def inline(function: Any = None, /, **options: Any) -> Any:
     """Let kernels call a function at no cost. It stays a plain function for Python."""
-    options = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return register_jitable(**options)(function)
+    usual = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    decorate = register_jitable(**usual, **options)
+    return decorate if function is None else decorate(function)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

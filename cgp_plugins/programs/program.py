@@ -1,5 +1,6 @@
 """A program: the steps that a genome's outputs depend on, in the order in which they run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -33,6 +34,18 @@ class Program:
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
     value_type: type = float
+
+    def giving(self, outputs: Sequence[int]) -> "Program":
+        """Return a program with those outputs, and only the steps that they depend on."""
+        needed = set(outputs)
+        for value in reversed(range(self.inputs, self.inputs + len(self.steps))):
+            if value in needed:
+                needed.update(self.steps[value - self.inputs].arguments)
+        kept = sorted(needed.union(range(self.inputs)))
+        number = {value: place for place, value in enumerate(kept)}.__getitem__
+        steps = (self.steps[value - self.inputs] for value in kept[self.inputs :])
+        renumbered = tuple(Step(function, tuple(map(number, read))) for function, read in steps)
+        return Program(self.inputs, renumbered, tuple(map(number, outputs)), self.value_type)
 
     def __call__(self, rows: ArrayLike) -> NDArray[Any]:
         """Map an array of (rows, inputs) to one of (rows, outputs), in float64 or as Booleans."""

@@ -1,7 +1,11 @@
 """Speed as ratios to hard-wired loops. Usage: python -m tests.benchmarks.speed [SECTION]..."""
 
 import sys
+import tempfile
 from functools import partial
+
+import numpy as np
+import pandas as pd
 
 import cgp_plugins
 
@@ -65,6 +69,24 @@ def plugins():
     compare("Single mutation as an outside kernel, to the built-in", copied, inside, rounds=5)
 
 
+def scale():
+    rng = np.random.default_rng(0)
+    x = rng.random((1_000_000, 19)).round(6)
+    y = np.sin(3 * x[:, 0] * x[:, 1]) + x[:, 2] ** 2 + rng.normal(0, 0.1, len(x))
+
+    def milliseconds(rows):
+        problem = cgp_plugins.regression(x[:rows], y[:rows])
+        return 1000 / rate(problem, 3, {"nodes": 1000}, max_evaluations=5000)
+
+    large, small = (partial(milliseconds, rows) for rows in (1_000_000, 100_000))
+    compare("Milliseconds an evaluation, 1,000,000 rows to 100,000", large, small)
+    with tempfile.TemporaryDirectory() as folder:
+        pd.DataFrame(x).add_prefix("x").assign(y=y).to_csv(f"{folder}/large.csv", index=False)
+        run = f"-m cgp_plugins run {folder}/large.csv --set nodes=1000 --max-evaluations 5000"
+        peak = peak_megabytes(*run.split())
+    print(f"| Peak memory for a file of those rows, MB | {peak:,.0f} | | |")
+
+
 def start():
     wall_seconds(*SHORT_RUN)
     imports = partial(wall_seconds, "-c", "import numba, pandas")
@@ -72,7 +94,8 @@ def start():
 
 
 SECTIONS = {
-    section.__name__: section for section in (cgp, trees, large_population, ants, plugins, start)
+    section.__name__: section
+    for section in (cgp, trees, large_population, ants, plugins, scale, start)
 }
 
 if __name__ == "__main__":

@@ -34,7 +34,9 @@ RUNS = [
     ("multiplier-2", "acs", {"nodes": 20, "best": "iteration"}),
     (CLASSES, "mmas", {"nodes": 20, "beta_decay": 0.9}),
     ("pagie-1", "aslbt", {"nodes": 20, "restart_after": 5}),
-    ("pagie-1", "drift-ants", {}),
+    ("pagie-1", "drift-ants", {"constants": 2}),
+    ("pagie-1", "mmas", {"constants": 2, "nodes": 10}),
+    ("pagie-1", "standard", {"constants": 4, "terms": 3, "skip": True}),
     (CLASSES, "standard", {"mutation": "probabilistic"}),
 ]
 

@@ -36,6 +36,7 @@ def interpreter(
     care: NDArray[np.uint64],
     primitives: Primitives,
     max_steps: int,
+    minimises: bool,
 ) -> BoundKernel:
     """Return a kernel that counts the wrong bits, and leaves the right ones in `passed`."""
     blocks, inputs, width = x.shape
@@ -47,6 +48,7 @@ def interpreter(
         care=care.ravel(),
         passed=np.zeros(y.size, U64),
         values=values,
+        minimises=minimises,
         terms=np.array([_terms(gate) for gate in primitives.functions]),
     )
 
@@ -78,7 +80,8 @@ def _scorer(width: int) -> Kernel:
                     word += U64(1)
             if errors > cutoff:
                 return np.inf
-        return errors
+        # Such a solution scores from 1/2 to 1, so that the search goes on, to smaller ones.
+        return 1 - 1 / (2 + code.size) if state.minimises and not errors else errors
 
     return kernel(boundscheck=False)(wrong_bits)
 

@@ -1,13 +1,14 @@
 """A truth table, whose fitness is the number of wrong output bits."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.code import Primitives
+from ...contracts.code import Code, Primitives
 from ...contracts.problem import Problem, Rows, Task
 from ...errors import InputError
 from ...functions.gates import GATES
@@ -30,6 +31,7 @@ class TruthTable(Problem, Task):
     function_type = Gate
     default_functions = tuple(gate.name for gate in GATES)
     test = None
+    minimises = False
 
     def __init__(
         self,
@@ -51,6 +53,11 @@ class TruthTable(Problem, Task):
     def task(self, data_seed: int, test_size: float) -> Task:
         return self
 
+    def minimising(self) -> Task:
+        task = copy(self)
+        task.minimises = True
+        return task
+
     @cached_property
     def _packed(self) -> tuple[NDArray[np.uint64], ...]:
         return tuple(map(pack, (*self.train, self.care)))
@@ -59,9 +66,9 @@ class TruthTable(Problem, Task):
     def cases(self) -> NDArray[np.uint64]:
         return self._packed[2].ravel()
 
-    def interpreter(self, primitives: Primitives, max_steps: int) -> BoundKernel:
+    def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
         x, y, care = self._packed
-        return interpreter(x, y, care, primitives, max_steps)
+        return interpreter(x, y, care, primitives, len(code.function), self.minimises)
 
     def fitness(self, program: Program, rows: Rows) -> float:
         return float(np.count_nonzero((program(rows.x) != rows.y) & self.care))

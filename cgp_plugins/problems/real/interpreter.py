@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...contracts.code import Code, Primitives
 from ...kernels.arrays import aligned_zeros
+from ...kernels.intrinsics import bits_of
 from ...kernels.kernel import BoundKernel, Operator, inline, kernel
 from ...kernels.state import SharedList, State
 from ...kernels.stream import scramble
@@ -36,13 +37,15 @@ def in_lanes(columns: NDArray[Any], dtype: Any = np.float32) -> NDArray[Any]:
 
 
 def interpreter(
-    x: NDArray[np.float64], metric: BoundKernel, primitives: Primitives, max_steps: int
+    x: NDArray[np.float64], metric: BoundKernel, primitives: Primitives, code: Code
 ) -> BoundKernel:
     inputs = in_lanes(x.T)
-    rows, values = inputs.shape[1], len(inputs) + max_steps
-    keys = np.random.default_rng(0).integers(2**64, size=len(inputs) + 1, dtype=U64)
+    rows, max_steps = inputs.shape[1], len(code.function)
+    values, block = code.inputs + max_steps, min(rows, LARGEST_BLOCK)
+    constants = aligned_zeros((len(code.constants), block), np.float32)
+    keys = np.random.default_rng(0).integers(2**64, size=len(inputs), dtype=U64)
     address, advance = np.zeros((2, values), np.int64)
-    address[: len(inputs)] = inputs.ctypes.data + inputs.strides[0] * np.arange(len(inputs))
+    address[: code.inputs] = [row.ctypes.data for row in (*inputs, *constants)]
     advance[: len(inputs)] = FLOAT_BYTES
     return _score.bind(
         apply=SharedList(map(blockwise, primitives.functions)),
@@ -51,7 +54,8 @@ def interpreter(
         rows=rows,
         cache=ValueCache(rows),
         known=FitnessCache(),
-        scratch=aligned_zeros((max_steps, min(rows, LARGEST_BLOCK)), np.float32),
+        scratch=aligned_zeros((max_steps, block), np.float32),
+        constants=constants,
         # For each value: its hash, where it is, and the bytes by which that moves on for each row.
         key=np.resize(keys, values),
         address=address,
@@ -64,12 +68,22 @@ def interpreter(
 
 @kernel(boundscheck=False)
 def _score(state: State, code: Code, cutoff: float) -> float:
+    _set_constants(state, code)
     known, key = state.known, _hash(state.key, code)
     at = bucket(key)
     if known.key[at] != key or not (known.is_exact[at] or known.bound[at] > cutoff):
         known.bound[at], known.is_exact[at] = _run(state, code, _place(state, code), cutoff)
         known.key[at] = key
     return known.bound[at] if known.is_exact[at] else np.inf
+
+
+@inline
+def _set_constants(state: State, code: Code) -> None:
+    for index in range(len(code.constants)):
+        value = np.float32(code.constants[index])
+        state.key[len(state.inputs) + index] = scramble(~U64(np.uint32(bits_of(value))))
+        if state.constants[index, 0] != value:
+            state.constants[index] = value
 
 
 @inline

@@ -1,17 +1,20 @@
 """Regression, scored by mean squared error."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...contracts.individual import Individual
-from ...contracts.problem import Rows
+from ...contracts.problem import Rows, Task
 from ...kernels.intrinsics import floats_at
 from ...kernels.kernel import BoundKernel, kernel
 from ...kernels.state import State
+from ...programs.model import Model
 from ...programs.program import Program
 from .interpreter import in_lanes
+from .linear_scaling import blend_error, blended
 from .task import RealTask
 
 
@@ -25,7 +28,29 @@ class Regression(RealTask):
         return _mean_error(program, rows, power=2)
 
     def observe(self, best: Individual) -> dict[str, float]:
-        return {"mae": _mean_error(best.program, self.train, power=1)}
+        return {"mae": _mean_error(self.model(best.program).program, self.train, power=1)}
+
+    def scaled_linearly(self, terms: int) -> Task:
+        return ScaledRegression(self, terms)
+
+
+class ScaledRegression(Regression):
+    """A program has several outputs, and the answer is their least-squares blend."""
+
+    def __init__(self, plain: Regression, terms: int) -> None:
+        vars(self).update(vars(plain), outputs=terms)
+        self._latest: tuple[Program | None, Any] = None, None
+
+    def metric_kernel(self) -> BoundKernel:
+        return blend_error(self.train.y, self.outputs)
+
+    def fitness(self, program: Program, rows: Rows) -> float:
+        return super().fitness(self.model(program).program, rows)
+
+    def model(self, program: Program) -> Model:
+        if self._latest[0] != program:
+            self._latest = program, super().model(blended(program, self.train))
+        return self._latest[1]
 
 
 def _mean_error(program: Program, rows: Rows, power: int) -> float:

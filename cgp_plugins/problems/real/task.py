@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.code import Primitives
+from ...contracts.code import Code, Primitives
 from ...contracts.problem import Rows, Task
 from ...errors import InputError
 from ...functions.real import REAL_FUNCTIONS
@@ -52,5 +52,5 @@ class RealTask(Task):
     def metric_kernel(self) -> BoundKernel:
         """Return a kernel in the role of `interpreter.METRIC`."""
 
-    def interpreter(self, primitives: Primitives, max_steps: int) -> BoundKernel:
-        return interpreter(self.train.x, self.metric_kernel(), primitives, max_steps)
+    def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
+        return interpreter(self.train.x, self.metric_kernel(), primitives, code)

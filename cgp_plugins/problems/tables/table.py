@@ -47,6 +47,11 @@ _FILE_SETTINGS = (
 )
 
 
+def read_table(path: Path, **given: Any) -> pd.DataFrame:
+    settings = {each.name: each.parse(given.get(each.name)) for each in _FILE_SETTINGS}
+    return read_delimited(path, **settings)
+
+
 def _table(source: Any, **settings: Any) -> Table:
     reading = {setting.name: settings.pop(setting.name) for setting in _FILE_SETTINGS}
     if isinstance(source, Path):
