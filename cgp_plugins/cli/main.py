@@ -1,6 +1,7 @@
 """`cgp-plugins`: parse the arguments, run one command, and report mistakes without a traceback."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -12,6 +13,16 @@ from ..errors import ContractError, InputError
 from . import export, plugins, predict, run
 
 INTERRUPTED = 130
+
+
+def program() -> int:
+    """Run as a process of its own."""
+    # numba and pandas import very many lasting objects, which each collection would visit.
+    gc.set_threshold(200_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

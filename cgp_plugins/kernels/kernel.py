@@ -83,8 +83,7 @@ class Operator(Shared):
 
     def __init__(self, bound: BoundKernel, signature: Any) -> None:
         self._bound, self._signature, state = bound, signature, bound.state
-        full_signature = signature.return_type(state._numba_type_, *signature.args)
-        entry_point, address = bound.kernel.compile(full_signature)
+        entry_point, address = bound.kernel.compile(_with_state(state._numba_type_, signature))
         self.call = partial(entry_point, state)
         self._share(_operator_type(signature), [address, state._address])
 
@@ -93,6 +92,11 @@ class Operator(Shared):
 
 
 _operator_type = cache(OperatorType)
+
+
+@cache
+def _with_state(state_type: Any, signature: Any) -> Any:
+    return signature.return_type(state_type, *signature.args)
 
 
 @overload

@@ -11,7 +11,7 @@ from .engines import Engine
 from .records import Record
 
 # By default the logged generations thin out, so that watching costs a fast run next to nothing.
-_THINNING = 1.25
+_THINNING = 1.5
 
 
 class Watch:

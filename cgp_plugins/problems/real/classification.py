@@ -20,10 +20,10 @@ from .task import RealTask
 class Classification(RealTask):
     metric = "1 - MCC"
 
-    def metric_kernel(self) -> BoundKernel:
+    def metric_kernel(self, y: NDArray[Any]) -> BoundKernel:
         return _one_less_mcc.bind(
-            y=self.train.y.astype(np.int32),
-            actual=np.bincount(self.train.y, minlength=self.outputs),
+            y=y.astype(np.int32),
+            actual=np.bincount(y, minlength=self.outputs),
             predicted=np.zeros(self.outputs, np.int64),
             correct=0,
             top=np.zeros(LARGEST_BLOCK, np.float32),

@@ -21,8 +21,8 @@ from .task import RealTask
 class Regression(RealTask):
     metric = "mean squared error"
 
-    def metric_kernel(self) -> BoundKernel:
-        return _squared_error.bind(y=in_lanes(self.train.y), rows=len(self.train.y), total=0.0)
+    def metric_kernel(self, y: NDArray[Any]) -> BoundKernel:
+        return _squared_error.bind(y=in_lanes(y), rows=len(y), total=0.0)
 
     def fitness(self, program: Program, rows: Rows) -> float:
         return _mean_error(program, rows, power=2)
@@ -41,8 +41,8 @@ class ScaledRegression(Regression):
         vars(self).update(vars(plain), outputs=terms)
         self._latest: tuple[Program | None, Any] = None, None
 
-    def metric_kernel(self) -> BoundKernel:
-        return blend_error(self.train.y, self.outputs)
+    def metric_kernel(self, y: NDArray[Any]) -> BoundKernel:
+        return blend_error(y, self.outputs)
 
     def fitness(self, program: Program, rows: Rows) -> float:
         return super().fitness(self.model(program).program, rows)

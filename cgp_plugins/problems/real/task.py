@@ -49,8 +49,11 @@ class RealTask(Task):
         self.test = Rows(x[test], y[test]) if len(test) else None
 
     @abstractmethod
-    def metric_kernel(self) -> BoundKernel:
+    def metric_kernel(self, y: NDArray[Any]) -> BoundKernel:
         """Return a kernel in the role of `interpreter.METRIC`."""
 
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
-        return interpreter(self.train.x, self.metric_kernel(), primitives, code)
+        # Outlying targets have the largest errors, so with them first a cutoff comes sooner.
+        x, y = self.train
+        order = np.argsort(-np.abs(y - y.mean()), kind="stable")
+        return interpreter(x[order], self.metric_kernel(y[order]), primitives, code)
