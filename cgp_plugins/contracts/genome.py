@@ -17,17 +17,19 @@ class Genome(State):
     """The first `length` of `genes`, to be changed through `set_gene`.
 
     `active` is 1 for each gene that the program read before those changes. They are logged, so
-    that a loop can undo a mutation instead of copying the parent.
+    that a loop can undo a mutation instead of copying the parent. Unless it `needs_size`, its code
+    may have steps that no output depends on.
     """
 
     def __init__(self, capacity: int) -> None:
         super().__init__(
             genes=np.zeros(capacity, np.int32),
             length=0,
+            needs_size=True,
             active=np.ones(capacity, np.uint8),
             edits=0,
-            edited=np.zeros(capacity + 1, np.int32),
-            old=np.zeros(capacity + 1, np.int32),
+            edited=np.zeros(capacity, np.int32),
+            old=np.zeros(capacity, np.int32),
             is_edited=np.zeros(capacity, np.uint8),
         )
 
@@ -41,10 +43,10 @@ def set_gene(genome: Genome, index: int, value: int) -> None:
     if at >= np.uint64(len(genome.genes)):
         raise ContractError("an operator set a gene outside the genome")
     # Only a gene's first change is kept, so the log cannot overflow.
-    genome.edited[edits] = index
-    genome.old[edits] = genome.genes[at]
-    genome.edits += 1 - np.int64(genome.is_edited[at])
-    genome.is_edited[at] = 1
+    if not genome.is_edited[at]:
+        genome.edited[edits], genome.old[edits] = index, genome.genes[at]
+        genome.is_edited[at] = 1
+        genome.edits += 1
     genome.genes[at] = value
 
 

@@ -36,6 +36,8 @@ class Task(ABC):
     """What the fitness is, in words."""
     function_type: type[Function]
     default_functions: Sequence[str]
+    minimises = False
+    """Whether the search's fitness depends on the size."""
 
     @property
     def cases(self) -> NDArray[np.uint64] | None:

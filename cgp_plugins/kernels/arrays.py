@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numba.core import cgutils, types
+from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
-
-from .kernel import inline
 
 CACHE_LINE = 64
 
@@ -18,8 +18,13 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
-@inline
-def copy(source: NDArray[Any], target: NDArray[Any], count: int) -> None:
-    """A plain loop: slice assignment is slower in numba, and much slower to compile."""
-    for i in range(count):
-        target[i] = source[i]
+@intrinsic  # type: ignore[untyped-decorator]
+def copy(typing_context: Any, source: Any, target: Any, count: Any) -> Any:
+    """Move the first `count` items, unchecked. Slice assignment is slower, also to compile."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        start, end = (context.make_array(source)(context, builder, each) for each in args[:2])
+        cgutils.raw_memmove(builder, end.data, start.data, args[2], start.itemsize)
+
+    is_fit = source == target and source.layout == "C"
+    return (types.void(source, target, types.int64), generate) if is_fit else None

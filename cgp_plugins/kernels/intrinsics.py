@@ -25,11 +25,6 @@ def _instruction(name: str, signature: Any, emit: Callable[..., Any]) -> Any:
 _f32, _i32, _i64, _u64 = types.float32, types.int32, types.int64, types.uint64
 
 popcount = _instruction("popcount", _i64(_u64), lambda b, word: b.ctpop(word))
-highest_bit = _instruction(
-    "highest_bit",
-    _i64(_u64),
-    lambda b, word: b.xor(b.ctlz(word, ir.IntType(1)(1)), word.type(63)),
-)
 lowest_bit = _instruction("lowest_bit", _i64(_u64), lambda b, w: b.cttz(w, ir.IntType(1)(1)))
 fma = _instruction("fma", _f32(_f32, _f32, _f32), lambda b, x, y, z: b.fma(x, y, z))
 bits_of = _instruction("bits_of", _i32(_f32), lambda b, x: b.bitcast(x, ir.IntType(32)))

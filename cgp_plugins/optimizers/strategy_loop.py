@@ -49,6 +49,7 @@ def strategy_loop(strategy: Any, judge: State, mutate: Mutate, select: Select) -
         fitness=np.zeros(lambda_ + mu),
         chosen=np.zeros(mu, np.int64),
     )
+    state.genome.needs_size = strategy.toolbox.task.minimises
     return Loop(state, _step, _update, state.parents)
 
 

@@ -15,7 +15,9 @@ class Dominance(ReverseTournament):
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
         # One word of each member's cases, from all over the table, settles most comparisons.
         words = min(len(members.cases), 64)
-        sampled = np.array([sum(1 << bit for bit in range(word, 64, words)) for word in range(words)], np.uint64)
+        sampled = np.array(
+            [sum(1 << bit for bit in range(word, 64, words)) for word in range(words)], np.uint64
+        )
         state = State(marks=marks, sampled=sampled, sample=np.zeros(len(members.size), np.uint64))
         return _remark.bind(state), lead_in_cases.bind()
 

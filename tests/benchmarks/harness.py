@@ -1,4 +1,4 @@
-"""Time us and a yardstick in turns, so that both meet the same machine."""
+"""Time us and another system in turns, so that both meet the same machine."""
 
 import os
 import subprocess
@@ -13,18 +13,13 @@ SHARED = Path(__file__).parents[3] / "shared"
 WINE = SHARED / "data/tables/winequality-white.csv"
 
 
-def rate(problem, runs, settings, **limits):
+def rate(problem, seeds, settings, **limits):
     """Evaluations for each CPU second that `evolve` takes, its set-up and its reports included."""
     toolbox = make_toolbox(problem, **settings)
-    evolve(toolbox, seed=0, max_evaluations=200, engine=limits.get("engine", "auto"))
+    evolve(toolbox, seed=0, max_evaluations=200)
     start = time.process_time()
-    spent = sum(evolve(toolbox, seed=seed, **limits).evaluations for seed in range(runs))
+    spent = sum(evolve(toolbox, seed=seed, **limits).evaluations for seed in seeds)
     return spent / (time.process_time() - start)
-
-
-def yardstick(script, *arguments):
-    command = [sys.executable, "-B", SHARED / "yardsticks" / script, *map(str, arguments)]
-    return float(subprocess.check_output(command))
 
 
 def wall_seconds(*arguments, **environment):
@@ -34,15 +29,26 @@ def wall_seconds(*arguments, **environment):
     return time.perf_counter() - start
 
 
-def peak_megabytes(*arguments):
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss / 1024
+def peak_megabytes(arguments):
+    # Measured inside, since a forked process is charged with its parent's memory.
+    script = (
+        "import sys; from cgp_plugins.cli.main import main; assert main(sys.argv[1:]) == 0; "
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, *arguments.split()])
+    return int(output.split()[-1]) / 1024
 
 
-def compare(label, ours, theirs, rounds=1):
-    pairs = [(ours(), theirs()) for _ in range(rounds)]
+def compare(label, target, ours, theirs, rounds):
+    """Print a row of the table. Each side is a function of the round, and gives a rate or a time."""
+    pairs = [(ours(turn), theirs(turn)) for turn in range(rounds)]
     a, b = (median(side) for side in zip(*pairs, strict=True))
-    shown = [f"{value:,.0f}" if value > 100 else f"{value:.2f}" for value in (a, b)]
-    print(f"| {label} | {shown[0]} | {shown[1]} | {a / b:.3g} |", flush=True)
+    show(label, _figure(a), _figure(b), f"{a / b:.3g}", target)
+
+
+def _figure(value):
+    return f"{float(f'{value:.3g}'):,.0f}" if value > 100 else f"{value:.3g}"
+
+
+def show(*cells):
+    print(f"| {' | '.join(cells)} |", flush=True)

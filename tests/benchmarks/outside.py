@@ -2,6 +2,8 @@
 
 import random
 
+import numpy as np
+
 from cgp_plugins import Component
 from cgp_plugins.compiled import below, kernel, other_below, set_gene
 
@@ -22,13 +24,13 @@ def reverse_tournament(population):
     return min(contestants, key=lambda index: population[index].fitness)
 
 
-@kernel
+@kernel(boundscheck=False)
 def single(state, genome, rng):
     while True:
-        gene = below(rng, genome.length)
+        gene = np.uint64(below(rng, genome.length))
         if state.choices[gene] > 1:
             set_gene(genome, gene, other_below(rng, state.choices[gene], genome.genes[gene]))
-            if genome.active[gene - gene % 3]:
+            if genome.active[gene - gene % np.uint64(3)]:
                 return
 
 

@@ -4,6 +4,8 @@ import itertools
 import random
 import time
 
+import gplearn.genetic
+import pyoperon.sklearn
 from deap import algorithms, base, gp, tools
 
 from ..reference import GATES
@@ -19,9 +21,9 @@ class Tree(gp.PrimitiveTree):
         self.fitness = Lowest()
 
 
-def deap_parity():
+def deap_parity(seed):
     """Evaluations a second of DEAP's own tree GP on parity-6, with the 16 gates."""
-    random.seed(0)
+    random.seed(seed)
     primitives = gp.PrimitiveSet("main", 6)
     for name, gate in GATES.items():
         table = [[gate(a, b) for b in (0, 1)] for a in (0, 1)]
@@ -42,3 +44,23 @@ def deap_parity():
     start = time.process_time()
     _, logbook = algorithms.eaSimple(population, toolbox, 0.9, 0.1, 50, verbose=False)
     return sum(logbook.select("nevals")) / (time.process_time() - start)
+
+
+def gplearn_rate(x, y, seed):
+    model = gplearn.genetic.SymbolicRegressor(generations=5, random_state=seed)
+    start = time.process_time()
+    model.fit(x, y)
+    return (
+        len(model.run_details_["generation"])
+        * model.population_size
+        / (time.process_time() - start)
+    )
+
+
+def operon_rate(x, y, seed):
+    model = pyoperon.sklearn.SymbolicRegressor(
+        max_evaluations=100_000, n_threads=1, random_state=seed
+    )
+    start = time.process_time()
+    model.fit(x, y)
+    return model.stats_["evaluation_count"] / (time.process_time() - start)

@@ -1,4 +1,7 @@
-"""Speed as ratios to hard-wired loops. Usage: python -m tests.benchmarks.speed [SECTION]..."""
+"""Speed and memory, as ratios. Usage: python -m tests.benchmarks.speed [SECTION]...
+
+A figure is evaluations a CPU second unless its row says otherwise.
+"""
 
 import sys
 import tempfile
@@ -9,96 +12,128 @@ import pandas as pd
 
 import cgp_plugins
 
-from . import outside, peers
-from .harness import WINE, compare, peak_megabytes, rate, wall_seconds, yardstick
+from . import outside, peers, yardsticks
+from .harness import WINE, compare, peak_megabytes, rate, show, wall_seconds
 
 TREES = {"optimizer": "steady-state", "representation": "tree"}
-UNSTOPPED = {"max_evaluations": 50_000, "stop_below": 0}
-SHORT_RUN = ["-m", "cgp_plugins", "run", "koza-3", "--max-evaluations", 1000]
+SHORT_RUN = ["-m", "cgp_plugins", "run", "examples/pendulum.csv", "--max-evaluations", 1000]
+
+
+def in_rounds(measure, seeds_a_round=1):
+    return lambda turn: measure(range(turn * seeds_a_round, (turn + 1) * seeds_a_round))
+
+
+def ours(problem, settings, budget, stop_below=0, seeds=1):
+    limits = {"max_evaluations": budget, "stop_below": stop_below}
+    return in_rounds(partial(rate, problem, settings=settings, **limits), seeds)
 
 
 def cgp():
-    for name, problem, nodes, budget in [
-        ("koza-3", "koza-3", 50, 400_000),
-        ("pagie-1", "pagie-1", 950, 400_000),
-        ("wine-white", WINE, 800, 100_000),
+    for name, problem, nodes, budget, target in [
+        ("koza-3", "koza-3", 50, 400_000, "1.2"),
+        ("pagie-1", "pagie-1", 950, 400_000, "2"),
+        ("wine-white", WINE, 800, 100_000, "2"),
     ]:
-        ours = partial(rate, problem, 10, {"nodes": nodes}, max_evaluations=budget, stop_below=0)
-        compare(f"`standard`, {name}, {nodes} nodes", ours, partial(yardstick, "cgp.py", name, 10))
+        label = f"`standard` on {name}, {nodes} nodes, to the CGP loop"
+        theirs = in_rounds(partial(yardsticks.cgp, name))
+        compare(label, target, ours(problem, {"nodes": nodes}, budget), theirs, 15)
 
 
-def trees():
-    for name, runs in [("parity-6", 60), ("majority-7", 30), ("multiplexer-8", 30)]:
-        ours = partial(rate, name, runs, TREES, max_evaluations=100_000)
-        compare(f"Trees, DP-100, {name}", ours, partial(yardstick, "boolean.py", name, runs))
+def boolean():
+    for name, seeds in [("parity-6", 10), ("majority-7", 4), ("multiplexer-8", 2)]:
+        theirs = in_rounds(partial(yardsticks.trees, name), seeds)
+        label = f"Trees with DP-100 on {name}, to the tree loop"
+        compare(label, "1.2", ours(name, TREES, 100_000, None, seeds), theirs, 15)
+    label = "`standard` on multiplier-3, 500 nodes, to the tree loop on parity-6"
+    theirs = in_rounds(partial(yardsticks.trees, "parity-6"), 10)
+    compare(label, "0.8", ours("multiplier-3", {"nodes": 500}, 400_000), theirs, 9)
 
 
 def large_population():
-    theirs = yardstick("boolean.py", "parity-8", 10)
+    theirs = in_rounds(partial(yardsticks.trees, "parity-8"), 4)
     for scheme in ("B", "BP", "F", "FP", "S", "SP", "D", "DP"):
-        settings = TREES | {"replacement": scheme, "population": 10_000}
-        ours = partial(rate, "parity-8", 1, settings, max_evaluations=300_000)
-        compare(f"Trees, {scheme}-10,000, parity-8, to DP-100", ours, lambda: theirs)
-    run = "-m cgp_plugins run parity-8 --optimizer steady-state --set representation=tree"
-    peak = peak_megabytes(*run.split(), "--set", "population=10000")
-    print(f"| Peak memory of DP-10,000, MB | {peak:,.0f} | | |")
+        run = ours("parity-8", TREES | {"replacement": scheme, "population": 10_000}, 300_000, None)
+        compare(f"Trees with {scheme}-10,000 on parity-8, to the tree loop", "0.01", run, theirs, 1)
 
 
 def ants():
-    theirs = yardstick("cgp.py", "pagie-1", 5)
+    theirs = in_rounds(partial(yardsticks.cgp, "pagie-1"))
     for system in ("as", "acs", "mmas", "aslbt"):
-        ours = partial(
-            rate, "pagie-1", 3, {"optimizer": system, "nodes": 350}, max_evaluations=50_000
-        )
-        compare(f"`{system}`, pagie-1, 350 nodes, to the CGP loop", ours, lambda: theirs)
-    run = "-m cgp_plugins run pagie-1 --optimizer as --set nodes=1000 --max-evaluations 20000"
-    print(f"| Peak memory of `as` with 1,000 nodes, MB | {peak_megabytes(*run.split()):,.0f} | | |")
+        run = ours("pagie-1", {"optimizer": system, "nodes": 350}, 50_000)
+        compare(f"`{system}` on pagie-1, 350 nodes, to the CGP loop", "0.04", run, theirs, 3)
+
+
+def other_systems():
+    run = ours("parity-6", TREES, 100_000, None, 10)
+    compare("Trees with DP-100 on parity-6, to DEAP's tree GP", "", run, peers.deap_parity, 3)
+    rows = cgp_plugins.make_toolbox("pagie-1").task.train
+    for name, peer in [("gplearn", peers.gplearn_rate), ("pyoperon", peers.operon_rate)]:
+        run = ours("pagie-1", {"nodes": 950}, 400_000)
+        compare(f"`standard` on pagie-1, to {name}", "", run, partial(peer, *rows), 3)
 
 
 def plugins():
     for kind, component in outside.COMPONENTS:
         cgp_plugins.register(kind, component)
-    mutation = partial(rate, "koza-3", 3, {"nodes": 50, "mutation": "python"}, **UNSTOPPED)
-    compare("A Python mutation, koza-3, to DEAP's tree GP", mutation, peers.deap_parity)
-    scheme = partial(rate, "parity-6", 3, TREES | {"replacement": "python"}, max_evaluations=20_000)
-    compare("A Python reverse tournament, parity-6, to the same", scheme, peers.deap_parity, 3)
-    inside, copied = (
-        partial(rate, "koza-3", 5, {"nodes": 50, "mutation": name}, stop_below=0)
-        for name in ("single", "outside")
+    run = ours("koza-3", {"nodes": 50, "mutation": "python"}, 50_000)
+    compare("A Python mutation on koza-3, to DEAP's tree GP", "5", run, peers.deap_parity, 3)
+    run = ours("parity-6", TREES | {"replacement": "python"}, 20_000, None)
+    compare("A Python reverse tournament on parity-6, to the same", "5", run, peers.deap_parity, 7)
+    both = (
+        ours("koza-3", {"nodes": 50, "mutation": name}, 400_000) for name in ("outside", "single")
     )
-    compare("Single mutation as an outside kernel, to the built-in", copied, inside, rounds=5)
+    compare("Single mutation as an outside kernel, to the built-in", "0.9", *both, 15)
 
 
 def scale():
+    def microseconds(*arguments):
+        return lambda turn: 1e6 / ours(*arguments)(turn)
+
+    both = (microseconds("pagie-1", {"nodes": nodes}, 400_000) for nodes in (10_000, 1000))
+    compare("Microseconds an evaluation on pagie-1, 10,000 nodes to 1,000", "at most 3", *both, 9)
     rng = np.random.default_rng(0)
     x = rng.random((1_000_000, 19)).round(6)
     y = np.sin(3 * x[:, 0] * x[:, 1]) + x[:, 2] ** 2 + rng.normal(0, 0.1, len(x))
+    tables = (cgp_plugins.regression(x[:rows], y[:rows]) for rows in (1_000_000, 100_000))
+    both = (microseconds(table, {"nodes": 1000}, 5000) for table in tables)
+    compare("Microseconds an evaluation, 1,000,000 rows to 100,000", "at most 12", *both, 3)
 
-    def milliseconds(rows):
-        problem = cgp_plugins.regression(x[:rows], y[:rows])
-        return 1000 / rate(problem, 3, {"nodes": 1000}, max_evaluations=5000)
-
-    large, small = (partial(milliseconds, rows) for rows in (1_000_000, 100_000))
-    compare("Milliseconds an evaluation, 1,000,000 rows to 100,000", large, small)
     with tempfile.TemporaryDirectory() as folder:
         pd.DataFrame(x).add_prefix("x").assign(y=y).to_csv(f"{folder}/large.csv", index=False)
-        run = f"-m cgp_plugins run {folder}/large.csv --set nodes=1000 --max-evaluations 5000"
-        peak = peak_megabytes(*run.split())
-    print(f"| Peak memory for a file of those rows, MB | {peak:,.0f} | | |")
+        trees = "--optimizer steady-state --set representation=tree --set population=10000"
+        for label, limit, arguments in [
+            ("a file of 1,000,000 rows by 20", "2,000", f"{folder}/large.csv --set nodes=1000"),
+            ("DP-10,000 on parity-8", "1,000", f"parity-8 {trees} --max-evaluations 300000"),
+            ("`as` with 1,000 nodes", "500", "pagie-1 --optimizer as --set nodes=1000"),
+        ]:
+            peak = peak_megabytes(f"run --max-evaluations 10000 {arguments}")
+            show(f"Peak MB, {label}", f"{peak:,.0f}", "", "", f"at most {limit}")
 
 
 def start():
     wall_seconds(*SHORT_RUN)
-    imports = partial(wall_seconds, "-c", "import numba, pandas")
-    compare("Seconds for a short run, to imports", partial(wall_seconds, *SHORT_RUN), imports, 5)
+    label = "Seconds for a short run on a table, to importing numba and pandas"
+    both = (SHORT_RUN, ["-c", "import numba, pandas"])
+    compare(label, "at most 2", *(lambda _, each=each: wall_seconds(*each) for each in both), 7)
 
 
-SECTIONS = {
-    section.__name__: section
-    for section in (cgp, trees, large_population, ants, plugins, scale, start)
-}
+def first_start():
+    def cold(turn):
+        with tempfile.TemporaryDirectory() as folder:
+            return wall_seconds(*SHORT_RUN, NUMBA_CACHE_DIR=folder)
+
+    def theirs(turn):
+        return wall_seconds("-B", yardsticks.FOLDER / "cgp.py", "koza-3", 1)
+
+    compare("Seconds for a first run, to compiling the CGP loop", "at most 3", cold, theirs, 1)
+
+
+WITH_YARDSTICKS = (cgp, boolean, large_population, ants, first_start)
+ALONE = (start, plugins, scale, other_systems)
 
 if __name__ == "__main__":
-    print("| Work | Ours | Theirs | Ratio |\n|---|---|---|---|")
-    for name in sys.argv[1:] or SECTIONS:
-        SECTIONS[name]()
+    show("Work", "Ours", "Theirs", "Ratio", "Target")
+    print("|---" * 5 + "|")
+    for section in (*WITH_YARDSTICKS * yardsticks.FOLDER.is_dir(), *ALONE):
+        if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            section()

@@ -31,7 +31,6 @@ class TruthTable(Problem, Task):
     function_type = Gate
     default_functions = tuple(gate.name for gate in GATES)
     test = None
-    minimises = False
 
     def __init__(
         self,

@@ -23,6 +23,8 @@ LANES = 16
 # Most children are hopeless after a few rows, so blocks start small. They stay within L1 cache.
 FIRST_BLOCK, LARGEST_BLOCK = 64, 512
 FLOAT_BYTES = 4
+# LLVM falls back on scalar code when a result lies closer than this to an argument.
+APART = 64
 
 U64 = np.uint64
 
@@ -41,7 +43,7 @@ def interpreter(
 ) -> BoundKernel:
     inputs = in_lanes(x.T)
     rows, max_steps = inputs.shape[1], len(code.function)
-    values, block = code.inputs + max_steps, min(rows, LARGEST_BLOCK)
+    values, block = code.inputs + max_steps, min(max(rows, APART), LARGEST_BLOCK)
     constants = aligned_zeros((len(code.constants), block), np.float32)
     keys = np.random.default_rng(0).integers(2**64, size=len(inputs), dtype=U64)
     address, advance = np.zeros((2, values), np.int64)
@@ -52,7 +54,7 @@ def interpreter(
         metric=Operator(metric, METRIC),
         inputs=inputs,
         rows=rows,
-        cache=ValueCache(rows),
+        cache=ValueCache(max(rows, APART)),
         known=FitnessCache(),
         scratch=aligned_zeros((max_steps, block), np.float32),
         constants=constants,

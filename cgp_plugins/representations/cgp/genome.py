@@ -14,7 +14,6 @@ from ...contracts.lazy import lazy
 from ...contracts.representation import Representation
 from ...contracts.setting import Setting
 from ...errors import ContractError, InputError
-from ...kernels.intrinsics import highest_bit
 from ...kernels.kernel import BoundKernel, inline, kernel
 from ...kernels.state import State
 from ...kernels.stream import Stream, below
@@ -25,7 +24,8 @@ MAX_NODES = 100_000
 CONSTANT_STEPS, CONSTANT_ZERO = 10_000, 50_000
 CONSTANT_CHOICES = 2 * CONSTANT_ZERO + 1
 
-U64 = np.uint64
+U32, U64 = np.uint32, np.uint64
+_NOT_YET = U32(2**32 - 1)
 
 
 class Cartesian(Representation):
@@ -51,16 +51,23 @@ class Cartesian(Representation):
 
     @lazy
     def _state(self) -> State:
-        number = np.arange(self.terminals + self.nodes, dtype=np.uint32)
+        number = np.full(self.terminals + self.nodes, _NOT_YET, U32)
+        number[: self.terminals] = np.arange(self.terminals)
+        order, marked, stack = np.zeros((3, self.nodes), U32)
         return State(
             terminals=self.terminals,
             nodes=self.nodes,
             first_constant=self.first_constant,
             choices=self.choices,
-            arity=np.array([function.arity for function in self.primitives.functions], np.uint8),
-            wanted=np.zeros(len(number) // 64 + 1, U64),
-            traced=np.zeros((self.nodes, 4), np.uint32),
+            # Each source's value in the latest code, and the source of each of its steps.
             number=number,
+            order=order,
+            ordered=0,
+            # The same order, for the latest genome whose active genes were marked.
+            marked=marked,
+            marked_count=0,
+            stack=stack,
+            code=Code(self.primitives, self.nodes, self.constants),
         )
 
     def create(self) -> BoundKernel:
@@ -92,75 +99,78 @@ def _is_valid(cgp: State, genome: Genome) -> bool:
 
 
 @inline
-def _want(wanted: np.ndarray, source: np.uint32, reader: Any, flag: Any) -> Any:
-    """Set a source's bit to `flag`, and return that bit if it is in its reader's word."""
-    if source >= reader:
-        raise ContractError("an operator made an invalid genome: a node reads a later one")
-    word, bit = source >> U64(6), flag << (source & U64(63))
-    wanted[word] |= bit
-    return bit if word == reader >> U64(6) else U64(0)
+def _add_steps(cgp: State, genes: np.ndarray, code: Code, source: Any, steps: Any) -> Any:
+    """Write the step of a node, after those of its sources that have none yet."""
+    number, terminals, depth = cgp.number, U64(cgp.terminals), U64(0)
+    while number[source] == _NOT_YET:
+        first = U64(GENES_PER_NODE) * (source - terminals)
+        function = U32(genes[first])
+        if function >= len(code.arity):
+            raise ContractError("an operator made an invalid genome: an unknown function")
+        left, right = U32(genes[first + U64(1)]), U32(genes[first + code.arity[function]])
+        if max(left, right) >= source:
+            raise ContractError("an operator made an invalid genome: a node reads a later one")
+        a, b = number[left], number[right]
+        if max(a, b) == _NOT_YET:
+            cgp.stack[depth], source = source, left if a == _NOT_YET else right
+            depth += U64(1)
+            continue
+        code.function[steps], code.left[steps], code.right[steps] = function, a, b
+        number[source], cgp.order[steps] = terminals + steps, source
+        steps += U64(1)
+        cgp.ordered = steps
+        if not depth:
+            break
+        depth -= U64(1)
+        source = cgp.stack[depth]
+    return steps
 
 
 @inline
-def _trace(cgp: State, genes: np.ndarray) -> int:
-    """List the active nodes from last to first, as (source number, function, left, right).
+def _trace(cgp: State, genes: np.ndarray, code: Code, likely: int) -> None:
+    """Write the steps of the first `likely` marked nodes, and of all that the outputs need.
 
-    The wanted sources are bits in words, so that the cost follows the active nodes alone.
+    The cost follows those nodes, and not the length of the genome.
     """
-    wanted, terminals, count = cgp.wanted, U64(cgp.terminals), 0
-    for gene in range(GENES_PER_NODE * cgp.nodes, cgp.first_constant):
-        _want(wanted, np.uint32(genes[gene]), terminals + U64(cgp.nodes), U64(1))
-    for word in range(len(wanted) - 1, -1, -1):
-        bits = wanted[U64(word)]
-        while bits:
-            bit = U64(highest_bit(bits))
-            source = U64(64 * word) + bit
-            if source < terminals:
-                break
-            first = U64(GENES_PER_NODE) * (source - terminals)
-            function, left = np.uint32(genes[first]), np.uint32(genes[first + U64(1)])
-            if function >= len(cgp.arity):
-                raise ContractError("an operator made an invalid genome: an unknown function")
-            # The next node waits for `bits`, so both genes are read before the arity is known.
-            right, is_binary = np.uint32(genes[first + U64(2)]), U64(cgp.arity[function] - 1)
-            bits ^= U64(1) << bit
-            bits |= _want(wanted, left, source, U64(1)) | _want(wanted, right, source, is_binary)
-            right = np.uint32(genes[first + cgp.arity[function]])
-            row = cgp.traced[U64(count)]
-            row[0], row[1], row[2], row[3] = source, function, left, right
-            count += 1
-        wanted[U64(word)] = 0
-    return count
+    for step in range(cgp.ordered):
+        cgp.number[cgp.order[step]] = _NOT_YET
+    cgp.ordered, steps = 0, U64(0)
+    for index in range(likely):
+        steps = _add_steps(cgp, genes, code, cgp.marked[index], steps)
+    for output in range(len(code.outputs)):
+        source = U32(genes[GENES_PER_NODE * cgp.nodes + output])
+        if source >= len(cgp.number):
+            raise ContractError("an operator made an invalid genome: an output reads no node")
+        steps = _add_steps(cgp, genes, code, source, steps)
+        code.outputs[output] = cgp.number[source]
+    code.steps = code.size = np.int64(steps)
 
 
 @kernel(boundscheck=False)
 def _decode(cgp: State, genome: Genome, code: Code) -> None:
-    steps, number = _trace(cgp, genome.genes), cgp.number
-    for step in range(steps):
-        row = cgp.traced[U64(steps - 1 - step)]
-        number[row[0]] = cgp.terminals + step
-        code.function[step] = row[1]
-        code.left[step], code.right[step] = number[row[2]], number[row[3]]
-    for output in range(len(code.outputs)):
-        code.outputs[output] = number[genome.genes[GENES_PER_NODE * cgp.nodes + output]]
+    # A child needs nearly the nodes that its parent does. Taking those in order is much quicker
+    # than searching from the outputs, and the few that it has dropped do no harm.
+    _trace(cgp, genome.genes, code, 0 if genome.needs_size else cgp.marked_count)
     for index in range(len(code.constants)):
         gene = genome.genes[cgp.first_constant + index]
         code.constants[index] = (gene - CONSTANT_ZERO) / CONSTANT_STEPS
-    code.steps = code.size = steps
 
 
 @kernel(boundscheck=False)
 def _mark_active(cgp: State, genome: Genome) -> None:
-    active, outputs = genome.active, range(GENES_PER_NODE * cgp.nodes, cgp.first_constant)
+    active, code = genome.active, cgp.code
     for gene in range(len(active)):
         active[gene] = 0
-    for gene in outputs:
-        _mark_source(cgp, genome, gene)
-    for node in range(_trace(cgp, genome.genes)):
-        first = GENES_PER_NODE * (cgp.traced[node, 0] - cgp.terminals)
+    _trace(cgp, genome.genes, code, 0)
+    cgp.marked_count = code.steps
+    for step in range(code.steps):
+        cgp.marked[step] = cgp.order[step]
+        first = GENES_PER_NODE * (cgp.order[step] - cgp.terminals)
         active[first] = 1
         _mark_source(cgp, genome, first + 1)
-        _mark_source(cgp, genome, first + cgp.arity[cgp.traced[node, 1]])
+        _mark_source(cgp, genome, first + code.arity[code.function[step]])
+    for gene in range(GENES_PER_NODE * cgp.nodes, cgp.first_constant):
+        _mark_source(cgp, genome, gene)
 
 
 @inline

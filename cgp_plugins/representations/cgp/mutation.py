@@ -29,7 +29,7 @@ def _change(state: State, genome: Genome, gene: Any, rng: Stream) -> bool:
     return True
 
 
-@kernel
+@kernel(boundscheck=False)
 def _single(state: State, genome: Genome, rng: Stream) -> None:
     while True:
         gene = np.uint64(below(rng, genome.length))

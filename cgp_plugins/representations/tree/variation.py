@@ -16,16 +16,15 @@ from .genome import Tree, arity_at, subtree_end
 
 
 @kernel(boundscheck=False)
-def _subtree(state: State, child: Genome, donor: Genome, rng: Stream) -> None:
+def _subtree(tree: State, child: Genome, donor: Genome, rng: Stream) -> None:
     while True:
         cut, graft = below(rng, child.length), below(rng, donor.length)
-        rest = subtree_end(state.tree, child, cut)
-        grafted, kept = subtree_end(state.tree, donor, graft) - graft, child.length - rest
+        rest = subtree_end(tree, child, cut)
+        grafted, kept = subtree_end(tree, donor, graft) - graft, child.length - rest
         if cut + grafted + kept <= len(child.genes):
             break
-    copy(child.genes[rest:], state.rest, kept)
+    copy(child.genes[rest:], child.genes[cut + grafted :], kept)
     copy(donor.genes[graft:], child.genes[cut:], grafted)
-    copy(state.rest, child.genes[cut + grafted :], kept)
     child.length = cut + grafted + kept
 
 
@@ -57,8 +56,7 @@ def _can_change(state: State, genome: Genome) -> bool:
 
 
 def subtree(toolbox: Any) -> BoundKernel:
-    tree = require(toolbox, Tree, "Subtree crossover")
-    return _subtree.bind(tree=tree.state, rest=np.zeros(tree.capacity, np.int32))
+    return _subtree.bind(require(toolbox, Tree, "Subtree crossover").state)
 
 
 def point(toolbox: Any, rate: float) -> BoundKernel:

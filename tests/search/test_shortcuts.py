@@ -1,0 +1,61 @@
+"""Each shortcut leaves the search as it would be without it."""
+
+import platform
+import re
+import subprocess
+import sys
+
+import pytest
+
+from cgp_plugins import evolve, make_toolbox
+
+
+@pytest.mark.parametrize(
+    ("problem", "settings"),
+    [
+        ("koza-3", {"nodes": 50}),
+        ("pagie-1", {"nodes": 300}),
+        ("pagie-1", {"mutation": "probabilistic", "constants": 3}),
+        ("pagie-1", {"optimizer": "mu-plus-lambda"}),
+        ("multiplier-6", {"nodes": 60}),
+        ("adder-1", {"minimise": True}),
+    ],
+)
+def test_a_run_is_the_same_with_no_cache_no_cutoff_no_undo_and_no_borrowed_order(problem, settings):
+    toolbox = make_toolbox(problem, **settings)
+    limits = {"seed": 1, "max_evaluations": 1500, "stop_below": 0, "log_every": 1}
+    quick = evolve(toolbox, engine="compiled", **limits)
+    # The Python engine clones each child and decodes it afresh, and this evaluator starts empty.
+    face = type(toolbox.evaluate.func)
+    toolbox.register("evaluate", lambda each: face(toolbox.representation, toolbox.task)(each))
+    plain = evolve(toolbox, **limits)
+    assert plain.logbook.select("best", "size") == quick.logbook.select("best", "size")
+
+
+INSPECT = """
+import numba, cgp_plugins
+from cgp_plugins.kernels import kernel
+numba.core.dispatcher.Dispatcher.enable_caching = lambda self: None  # Cached code has no listing.
+for problem in ("pagie-1", "multiplexer-8"):
+    toolbox = cgp_plugins.make_toolbox(problem, nodes=200)
+    result = cgp_plugins.evolve(toolbox, seed=0, max_evaluations=20_000, stop_below=0)
+    found, searched = result.train_fitness, toolbox.evaluate(result.best)[0]
+    assert abs(found - searched) <= 1e-3 * found, (found, searched)
+for compiled in kernel._keep_alive:
+    print("KERNEL", compiled.py_func.__qualname__, *compiled.inspect_asm().values())
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86 assembly")
+def test_without_avx_512_it_runs_and_the_inner_loops_are_vectorised(monkeypatch):
+    monkeypatch.setenv("NUMBA_CPU_NAME", "haswell")
+    monkeypatch.setenv("NUMBA_CPU_FEATURES", "+avx2,+fma")
+    listing = subprocess.check_output([sys.executable, "-c", INSPECT], text=True)
+    assert "zmm" not in listing
+    kernels = listing.split("KERNEL ")
+    loops = [each for each in kernels if re.match("_unary|_binary|_squared_error|_scorer", each)]
+    assert len(loops) == 14 + 2
+    for loop in loops:
+        assert re.search(r"v(add|sub|mul|div|max|and|xor|fn?madd\d+)ps.*ymm|vpxor.*ymm", loop), (
+            loop[:99]
+        )
