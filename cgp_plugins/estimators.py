@@ -60,6 +60,8 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         given |= self.settings or {}
         declared = declared_settings(self.optimizer, given.get("representation"))
         defaults = {key: value for key, value in self._defaults.items() if key in declared}
+        if "linear_scaling" in given:
+            defaults.pop("terms", None)  # Any number of terms would overrule it.
         if "terms" in defaults and "constants" not in declared:
             defaults["terms"] = 1  # Only CGP is sure to have room for several outputs.
         toolbox = make_toolbox(problem, self.optimizer, test_size=0, **defaults | given)

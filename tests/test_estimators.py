@@ -59,3 +59,11 @@ def test_the_rest_works_without_scikit_learn():
     errors = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "line 3" in errors
     assert "The estimators need scikit-learn" in errors
+
+
+@pytest.mark.parametrize(("settings", "terms"), [({}, 12), ({"linear_scaling": True}, 1)])
+def test_linear_scaling_replaces_the_default_terms(settings, terms):
+    def fitted(settings):
+        return CGPRegressor(settings=settings, max_evaluations=200, random_state=0).fit(X, Y).model_
+
+    assert fitted(settings) == fitted({"terms": terms})

@@ -21,10 +21,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..models.storage import load_model
-    from ..problems.tables.table import read_table
+    from ..problems.tables.table import read_inputs
 
     model = load_model(arguments.model)
-    answers = model.predict(read_table(Path(arguments.file), **file_settings_of(arguments)))
+    inputs = read_inputs(Path(arguments.file), model, **file_settings_of(arguments))
+    answers = model.predict(inputs)
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(_as_text(target.name) for target in model.targets)
     rows = answers.reshape(len(answers), len(model.targets)).tolist()

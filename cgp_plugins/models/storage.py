@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..problems.tables.limits import MAX_COLUMNS
 from ..programs.column import Column
 from ..programs.model import Model
 from ..programs.program import Constant, Program, Step
@@ -50,7 +51,8 @@ def load_model(path: str | os.PathLike[str]) -> Model:
     try:
         _require(path.stat().st_size <= MAX_FILE_BYTES, "it is too large")
         document = json.loads(path.read_bytes())
-        _require(document["format"] == FORMAT and document["version"] >= 1, "its format is unknown")
+        _require(document["format"] == FORMAT, "its format is unknown")
+        _require(_is_count(document["version"]), "its version is not a whole number from 1 up")
         if document["version"] > VERSION:
             raise InputError(
                 f"It has format version {document['version']}, and this release reads up to "
@@ -69,6 +71,10 @@ def load_model(path: str | os.PathLike[str]) -> Model:
 def _require(holds: Any, otherwise: str) -> None:
     if not holds:
         raise ValueError(otherwise)
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) is int and value >= 1
 
 
 def _model(document: dict[str, Any]) -> Model:
@@ -93,7 +99,9 @@ def _column(fields: dict[str, Any]) -> Column:
         _items(fields["categories"], str),
         _items(fields["labels"], str | int | float),
     )
-    return Column(name, offset, scale, categories, fill, labels)
+    width = fields["headerless_width"]
+    _require(width is None or (_is_count(width) and width <= MAX_COLUMNS), "a width is impossible")
+    return Column(name, offset, scale, categories, fill, labels, width)
 
 
 _NUMBERS = ("offset", "scale", "fill")

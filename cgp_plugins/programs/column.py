@@ -9,6 +9,7 @@ class Column:
 
     The value of a category is its index in `categories`. A missing value counts as `fill`.
     A target's `labels` are its categories as the user gave them, which need not be text.
+    Its `headerless_width` counts the columns of the training file, if that had no header.
     """
 
     name: str
@@ -17,3 +18,4 @@ class Column:
     categories: tuple[str, ...] | None = None
     fill: float = 0.0
     labels: tuple[str | float, ...] | None = None
+    headerless_width: int | None = None

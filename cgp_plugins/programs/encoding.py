@@ -24,17 +24,48 @@ def encode(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> NDArray
     """Scale raw rows: a DataFrame is matched to `columns` by name, anything else by position."""
     cells_by_column = _match(columns, rows)
     x = np.empty((len(cells_by_column[0]), len(columns)))
+    gaps = {}
     for index, (column, cells) in enumerate(zip(columns, cells_by_column, strict=True)):
         if column.categories is None:
             values = as_numbers(cells, column.name)
+            gaps[column.name] = int(np.isnan(values).sum())
         else:
-            values, unseen = as_codes(as_categories(cells), column.categories)
+            cleaned = as_categories(cells, column.categories)
+            gaps[column.name] = int(cleaned.isna().sum())
+            values, unseen = as_codes(cleaned, column.categories)
             if unseen:
                 message = f"Column {column.name!r} has categories that training did not see"
                 message += f" ({listed(map(repr, unseen))}). They count as missing."
                 warnings.warn(message, DataWarning, stacklevel=2)
         x[:, index] = apply_scale(column, values)
+    if notice := missing_notice(gaps):
+        warnings.warn(notice, DataWarning, stacklevel=2)
     return x
+
+
+def encode_bits(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> NDArray[np.float64]:
+    """Return a circuit's inputs, matched as in `encode`. No value can stand in for a bit."""
+    bits = []
+    for column, cells in zip(columns, _match(columns, rows), strict=True):
+        values, _ = as_codes(as_categories(cells), ("False", "True"))
+        if (others := np.isnan(values)).any():
+            raise InputError(
+                f"Column {column.name!r} must hold 0, 1, true or false, but does not in "
+                f"{name_rows(others)}. Correct those cells."
+            )
+        bits.append(values)
+    return np.column_stack(bits)
+
+
+def missing_notice(gaps: dict[str, int]) -> str | None:
+    """Report how many cells each input column lacks, if any does."""
+    where = [f"{count:,} in {name!r}" for name, count in gaps.items() if count]
+    if not where:
+        return None
+    return (
+        f"Missing input values: {sum(gaps.values()):,} ({listed(where, limit=30)}). "
+        "Each counts as the training rows' median, or as their most common category."
+    )
 
 
 def apply_scale(column: Column, values: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -60,8 +91,11 @@ def is_word(text: str) -> bool:
     return not (NUMBER.fullmatch(text) or text in MISSING or text.lower() in MISSING_AMONG_NUMBERS)
 
 
-def as_categories(cells: pd.Series) -> pd.Categorical:
-    """Clean the cells. The categories are sorted: numbers by value, and then words."""
+def as_categories(cells: pd.Series, known: Sequence[str] = ()) -> pd.Categorical:
+    """Clean the cells. The categories are sorted: numbers by value, and then words.
+
+    A `known` category, such as "None", is never taken for a gap among numbers.
+    """
     if cells.dtype == object:  # may hold lists, which do not hash, or both True and 1, which tie
         cells = cells.map(str, na_action="ignore")
     codes, distinct = pd.factorize(cells)
@@ -69,6 +103,7 @@ def as_categories(cells: pd.Series) -> pd.Categorical:
     present = set(texts) - MISSING
     numbers = set(filter(NUMBER.fullmatch, present))
     words = set() if numbers and not any(map(is_word, present - numbers)) else present - numbers
+    words |= present.intersection(known) - numbers
     categories = pd.Index([*sorted(sorted(numbers), key=float), *sorted(words)], dtype=object)
     # A missing cell has the code -1, so it picks the appended entry.
     recoded = np.append(categories.get_indexer(pd.Index(texts, dtype=object)), -1)

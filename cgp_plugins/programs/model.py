@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .column import Column
-from .encoding import encode
+from .encoding import encode, encode_bits
 from .formula import formula, quote, unscaled
 from .program import Program
 
@@ -26,10 +26,11 @@ class Model:
 
     def predict(self, rows: Any) -> NDArray[Any]:
         """Answer for raw rows: a DataFrame, matched by name, or an array, matched by position."""
-        outputs = self.program(encode(self.inputs, rows))
+        is_circuit = self.program.value_type is bool
+        outputs = self.program((encode_bits if is_circuit else encode)(self.inputs, rows))
         if self.classes is not None:
             return np.array(self.classes)[outputs.argmax(axis=1)]
-        if self.program.value_type is bool:
+        if is_circuit:
             outputs = outputs.astype(np.int8)
         else:
             with np.errstate(all="ignore"):

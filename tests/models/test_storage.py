@@ -20,7 +20,8 @@ PENDULUM = Path(__file__).parents[2] / "examples/pendulum.csv"
 def test_version_1_keeps_opening_and_matches_columns_by_name():
     rows = pd.DataFrame({"other": 0, "colour": ["red", "blue", "?"], "width": [18, 18, None]})
     # 100 + 10 * (1.5 + 2 / 1), then a division by 0, and then both inputs filled in.
-    assert load_model(SAMPLE).predict(rows).tolist() == [135, 125, 125]
+    with pytest.warns(DataWarning, match=r"values: 2 \(1 in 'width', 1 in 'colour'\)"):
+        assert load_model(SAMPLE).predict(rows).tolist() == [135, 125, 125]
 
 
 def test_an_unseen_category_counts_as_missing_and_a_missing_column_is_an_error():
@@ -51,6 +52,7 @@ def test_a_model_comes_back_as_it_was(problem, options, tmp_path):
     [
         ('"version": 1', '"version": 2', "version 2.*Upgrade"),
         ('"add", "package": "cgp-plugins"', '"sqrt", "package": "cgp-sqrt"', "'cgp-sqrt'.*Install"),
+        ('"version": 1', '"version": "1"', "version is not a whole number"),
         ("[2, 3]", "[2, 4]", "damaged.*not there"),
         ("[2, 3]", "[2]", "damaged.*wrong arguments"),
         ('"scale": 4.0', '"scale": NaN', "damaged.*no number"),

@@ -27,12 +27,14 @@ def test_rows_match_by_name_or_position(rows):
 
 @pytest.mark.parametrize("gap", [None, np.nan, pd.NA, "", " ?", "NA", "null"])
 def test_a_missing_cell_takes_the_fill(gap):
-    assert encode(COLUMNS, [[gap, gap], [10, 2]]).tolist() == [[0.25, 0.5], [0, 0]]
+    with pytest.warns(DataWarning, match="1 in 'size', 1 in 'doors'"):
+        assert encode(COLUMNS, [[gap, gap], [10, 2]]).tolist() == [[0.25, 0.5], [0, 0]]
 
 
 def test_a_masked_cell_is_missing():
     rows = np.ma.array([[99, 2]], mask=[[True, False]])
-    assert encode(COLUMNS, rows).tolist() == [[0.25, 0]]
+    with pytest.warns(DataWarning, match="1 in 'size'"):
+        assert encode(COLUMNS, rows).tolist() == [[0.25, 0]]
 
 
 def test_an_unseen_category_is_missing():

@@ -38,6 +38,7 @@ class Dataset:
         task: str | None = None,
         drop: Sequence[str] = (),
         categorical: Sequence[str] = (),
+        header: bool = True,
     ) -> None:
         if task is not None and task not in TASKS:
             raise InputError(f"Unknown --task {task!r}. {suggest(str(task), TASKS)}")
@@ -45,6 +46,7 @@ class Dataset:
             raise InputError("The table is empty. It needs rows, an input column and a target.")
         check_size(*frame.shape)
         names = column_names(frame.columns)
+        self._headerless_width = None if header else len(names)
         frame = frame.set_axis(names, axis="columns")
         dropped, declared = _find_all(drop, names), _find_all(categorical, names)
         kept = [name for name in names if name not in dropped]
@@ -87,7 +89,8 @@ class Dataset:
             column, x[:, index] = scale_input(name, values, train_rows)
             columns.append(column)
         target, y = scale_target(self._target_name, self._target, train_rows)
-        return tuple(columns), replace(target, labels=self._labels), x, y
+        target = replace(target, labels=self._labels, headerless_width=self._headerless_width)
+        return tuple(columns), target, x, y
 
 
 def dataset_from_arrays(

@@ -2,7 +2,7 @@
 
 import csv
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -33,6 +33,7 @@ def read_delimited(
     header: bool = True,
     skip_rows: int = 0,
     encoding: str = "utf-8",
+    reader: Callable[[TextIO, str | None, str | None, bool, int], pd.DataFrame] | None = None,
 ) -> pd.DataFrame:
     """Read a table, or raise an InputError that names the option which the file needs."""
     if decimal not in (None, ".", ","):
@@ -41,7 +42,7 @@ def read_delimited(
         raise InputError(f"--skip-rows (skip_rows) must be 0 or more lines, not {skip_rows!r}.")
     try:
         with open_text(path, encoding) as text:
-            return _read(text, sep, decimal, header, skip_rows)
+            return (reader or _read)(text, sep, decimal, header, skip_rows)
     except InputError as error:
         raise InputError(f"Cannot read {path}. {error}") from None
     except (csv.Error, pd.errors.ParserError) as error:
@@ -52,23 +53,16 @@ def read_delimited(
 def _read(
     text: TextIO, sep: str | None, decimal: str | None, header: bool, skip: int
 ) -> pd.DataFrame:
-    lines = _rewind(text, skip).readlines(SAMPLE_CHARACTERS)
-    lines += [text.readline() for _ in range(SAMPLE_MIN_LINES - len(lines))]
+    lines = sample_lines(text, skip)
     sep = layout.choose_separator(lines, sep)
-    sample, lines_above = _sample_rows(lines, sep, skip)
-    if len(sample) <= header:
-        raise InputError(
-            "The table is empty: it has no rows of data. "
-            f"Check the file, --skip-rows and {layout.NO_HEADER}."
-        )
+    sample, lines_above = sample_rows(lines, sep, skip)
+    check_not_empty(sample, header)
     limits.check_size(1, layout.usual_width(sample))
     layout.check_no_title(sample, lines_above, header)
     if header:
         layout.check_header(sample, lines_above)
-    # Separators that trail on the first row alone do not make columns.
-    last_filled = max(index for index, cell in enumerate(sample[0]) if cell)
-    width = max(last_filled + 1, min(len(sample[0]), layout.usual_width(sample)))
-    not_data = _check_rows(layout.split(_rewind(text, skip), sep), width, header, skip)
+    width = table_width(sample)
+    not_data = check_rows(layout.split(rewind(text, skip), sep), width, header, skip)
 
     columns = layout.columns_of(sample[header:])[:width]
     mark = decimal or layout.choose_decimal(columns)
@@ -80,7 +74,7 @@ def _read(
         # A word far down a numeric column gives mixed types, which later checks report better.
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)
         frame = pd.read_csv(
-            _rewind(text, skip),
+            rewind(text, skip),
             sep=sep,
             decimal=mark,
             header=None,
@@ -94,11 +88,30 @@ def _read(
         )
     if decimal or mark == ",":
         for index in frame.select_dtypes(exclude=["number", "bool"]):
-            frame[index] = frame[index].map(lambda cell: _respell(cell, mark, bool(decimal)))
+            frame[index] = frame[index].map(lambda cell: respell(cell, mark, bool(decimal)))
     return _name_columns(frame, sample[0][:width] if header else [""] * width, header)
 
 
-def _rewind(text: TextIO, skip: int) -> TextIO:
+def sample_lines(text: TextIO, skip: int) -> list[str]:
+    lines = rewind(text, skip).readlines(SAMPLE_CHARACTERS)
+    return lines + [text.readline() for _ in range(SAMPLE_MIN_LINES - len(lines))]
+
+
+def check_not_empty(sample: list[Row], header: bool) -> None:
+    if len(sample) <= header:
+        raise InputError(
+            "The table is empty: it has no rows of data. "
+            f"Check the file, --skip-rows and {layout.NO_HEADER}."
+        )
+
+
+def table_width(sample: list[Row]) -> int:
+    """Count the columns. Separators that trail on the first row alone do not make any."""
+    last_filled = max(index for index, cell in enumerate(sample[0]) if cell)
+    return max(last_filled + 1, min(len(sample[0]), layout.usual_width(sample)))
+
+
+def rewind(text: TextIO, skip: int) -> TextIO:
     text.seek(0)
     for _ in range(skip):
         if not text.readline():
@@ -106,7 +119,7 @@ def _rewind(text: TextIO, skip: int) -> TextIO:
     return text
 
 
-def _sample_rows(lines: list[str], sep: str, skip: int) -> tuple[list[Row], list[int]]:
+def sample_rows(lines: list[str], sep: str, skip: int) -> tuple[list[Row], list[int]]:
     """Return the rows that are not blank, unpadded, and how many lines lie above each."""
     rows, lines_above = [], []
     for row in layout.split(lines, sep):
@@ -117,7 +130,7 @@ def _sample_rows(lines: list[str], sep: str, skip: int) -> tuple[list[Row], list
     return rows, lines_above
 
 
-def _check_rows(rows: Iterable[Row], width: int, header: bool, skip: int) -> list[int]:
+def check_rows(rows: Iterable[Row], width: int, header: bool, skip: int) -> list[int]:
     """Return the positions of the header and the blank rows, and refuse a ragged or huge table.
 
     This costs a pass over the file, but pandas would pad a short row with missing values.
@@ -154,7 +167,7 @@ def _holds_numbers(cells: Row, mark: str) -> bool:
     return any(map(layout.is_number, spelt)) and not any(map(is_word, spelt))
 
 
-def _respell(cell: object, mark: str, mark_was_named: bool) -> object:
+def respell(cell: object, mark: str, mark_was_named: bool) -> object:
     """Give a decimal point to a number that pandas left as text."""
     if not isinstance(cell, str):
         return cell
@@ -171,5 +184,5 @@ def _name_columns(frame: pd.DataFrame, labels: Row, header: bool) -> pd.DataFram
     kept = [index for index, label in enumerate(labels) if label or frame[index].notna().any()]
     if not header:  # only its position identifies a column, so the inner ones stay
         kept = list(range(max(kept, default=0) + 1))
-    names = column_names(labels[index] or f"column{index + 1}" for index in kept)
+    names = column_names(labels[index] or layout.unnamed(index) for index in kept)
     return frame[kept].set_axis(names, axis="columns")

@@ -40,6 +40,11 @@ def split(lines: Iterable[str], sep: str) -> Iterator[Row]:
     return csv.reader(lines, delimiter=sep, skipinitialspace=True)
 
 
+def unnamed(index: int) -> str:
+    """Name a column that no header names."""
+    return f"column{index + 1}"
+
+
 def is_blank(row: Row) -> bool:
     """Whether a row has nothing but separators and padding."""
     return not any(map(str.strip, row))
@@ -61,7 +66,9 @@ def columns_of(rows: Sequence[Row]) -> list[Row]:
     return [[cell for cell in column if cell not in MISSING] for column in columns]
 
 
-def choose_separator(lines: Sequence[str], typed: str | None) -> str:
+def choose_separator(
+    lines: Sequence[str], typed: str | None, candidates: Sequence[str] = SEPARATORS
+) -> str:
     """Return the separator that was typed, or else the one that splits the lines most evenly."""
     if typed is not None:
         sep = SEPARATOR_NAMES.get(typed.lower(), typed)
@@ -81,7 +88,7 @@ def choose_separator(lines: Sequence[str], typed: str | None) -> str:
         # "1,5 2,5" splits evenly at commas too, but not into numbers.
         return evenness, sum(is_number(cell.strip()) for cell in rows[-1]) / len(rows[-1])
 
-    return max(SEPARATORS, key=merit)
+    return max(candidates, key=merit)
 
 
 def choose_decimal(columns: Sequence[Row]) -> str:

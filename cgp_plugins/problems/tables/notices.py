@@ -7,19 +7,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...programs.encoding import listed
+from ...programs.encoding import listed, missing_notice
 from .column_kinds import MIN_TELLING_ROWS, Values
 
 
 def notices(inputs: dict[str, Values], target_name: str, target: Values) -> Iterator[str]:
     """Yield one message for each rule that was applied, and each likely mistake."""
-    gaps = {name: count for name, values in inputs.items() if (count := pd.isna(values).sum())}
-    if gaps:
-        where = listed((f"{count:,} in {name!r}" for name, count in gaps.items()), limit=30)
-        yield (
-            f"Missing input values: {sum(gaps.values()):,} ({where}). Each counts as the training "
-            "rows' median, or as their most common category."
-        )
+    gaps = {name: int(pd.isna(values).sum()) for name, values in inputs.items()}
+    if notice := missing_notice(gaps):
+        yield notice
     totalled = []
     for name, values in (inputs | {target_name: target}).items():
         if isinstance(values, pd.Categorical):

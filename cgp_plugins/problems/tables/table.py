@@ -1,5 +1,6 @@
 """A table as a problem: from a file, a DataFrame or arrays."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,13 @@ from ...contracts.component import Component
 from ...contracts.problem import Problem, Task
 from ...contracts.setting import Setting
 from ...errors import InputError
+from ...programs.model import Model
 from ..real.classification import Classification
 from ..real.regression import Regression
 from ..real.task import split_rows
 from .dataset import Dataset, dataset_from_arrays
 from .delimited import read_delimited
+from .model_inputs import read_for_model
 
 _TASKS = {"regression": Regression, "classification": Classification}
 
@@ -47,9 +50,10 @@ _FILE_SETTINGS = (
 )
 
 
-def read_table(path: Path, **given: Any) -> pd.DataFrame:
+def read_inputs(path: Path, model: Model, **given: Any) -> pd.DataFrame:
+    """Read the rows that a model is to answer for."""
     settings = {each.name: each.parse(given.get(each.name)) for each in _FILE_SETTINGS}
-    return read_delimited(path, **settings)
+    return read_delimited(path, reader=partial(read_for_model, model), **settings)
 
 
 def _table(source: Any, **settings: Any) -> Table:
@@ -63,7 +67,7 @@ def _table(source: Any, **settings: Any) -> Table:
         )
     elif for_files := [each.name for each in _FILE_SETTINGS if reading[each.name] != each.default]:
         raise InputError(f"The setting {for_files[0]!r} is for files, and this is a DataFrame.")
-    return Table(Dataset(source, **settings))
+    return Table(Dataset(source, header=reading["header"], **settings))
 
 
 TABLE = Component(

@@ -40,7 +40,7 @@ def test_only_training_rows_decide_scales_fills_and_codes():
     deviation = statistics.pstdev([1, 2, 3, 6])
     assert (target.offset, target.scale) == pytest.approx((3, deviation))
     assert y == pytest.approx((frame["y"].to_numpy() - 3) / deviation)
-    with pytest.warns(DataWarning, match="did not see"):
+    with pytest.warns(DataWarning, match="Missing"), pytest.warns(DataWarning, match="did not see"):
         assert np.array_equal(encode(columns, frame), x)
 
 
@@ -60,7 +60,8 @@ def test_any_dtype_and_label_leaves_the_frame_alone():
         columns, target, x, y = scale_all(Dataset(frame))
     assert x.tolist() == [[1, 1, 1, 0, 0, 0.5], [0, 0, 0.5, 0, 1, 0], [1, 1, 0, 1, 0.5, 1]]
     assert (target.categories, y.tolist(), y.dtype) == (("False", "True"), [1, 0, 0], np.int64)
-    assert np.array_equal(encode(columns, frame), x)
+    with pytest.warns(DataWarning, match="Missing input values: 3"):
+        assert np.array_equal(encode(columns, frame), x)
     pd.testing.assert_frame_equal(frame, before)
 
 
