@@ -40,7 +40,7 @@ def peak_megabytes(arguments):
 
 
 def compare(label, target, ours, theirs, rounds):
-    """Print a row of the table. Each side is a function of the round, and gives a rate or a time."""
+    """Print a row. Each side is a function of the round, and gives a rate or a time."""
     pairs = [(ours(turn), theirs(turn)) for turn in range(rounds)]
     a, b = (median(side) for side in zip(*pairs, strict=True))
     show(label, _figure(a), _figure(b), f"{a / b:.3g}", target)

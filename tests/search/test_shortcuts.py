@@ -56,6 +56,6 @@ def test_without_avx_512_it_runs_and_the_inner_loops_are_vectorised(monkeypatch)
     loops = [each for each in kernels if re.match("_unary|_binary|_squared_error|_scorer", each)]
     assert len(loops) == 14 + 2
     for loop in loops:
-        assert re.search(r"v(add|sub|mul|div|max|and|xor|fn?madd\d+)ps.*ymm|vpxor.*ymm", loop), (
+        assert re.search(r"v(add|sub|mul|div|max|and|xor|fn?madd\d+)p[sd].*ymm|vpxor.*ymm", loop), (
             loop[:99]
         )

@@ -143,7 +143,7 @@ def _trace(cgp: State, genes: np.ndarray, code: Code, likely: int) -> None:
             raise ContractError("an operator made an invalid genome: an output reads no node")
         steps = _add_steps(cgp, genes, code, source, steps)
         code.outputs[output] = cgp.number[source]
-    code.steps = code.size = np.int64(steps)
+    code.steps = code.size = cgp.ordered
 
 
 @kernel(boundscheck=False)
