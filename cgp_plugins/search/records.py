@@ -26,7 +26,7 @@ class Record:
 
     @property
     def search_fitness(self) -> float:
-        return self.individual.fitness.values[0]
+        return -self.individual.fitness.wvalues[0]
 
     @cached_property
     def program(self) -> Program:

@@ -15,9 +15,9 @@ MAX_BYTES = 256 * 2**20
 MAX_SLOTS = 256
 NO_SLOT = -1
 
-_TABLE = 4096
+_TABLE, _PROGRAMS = 2**12, 2**14
 _RECENT_PROGRAMS = 16
-_PROBES = 8
+_PROBES, _SPARE_SLOTS = 8, 16
 
 
 class ValueCache(State):
@@ -36,14 +36,14 @@ class ValueCache(State):
 
 
 @inline
-def bucket(key: np.uint64) -> np.uint64:
-    return key & np.uint64(_TABLE - 1)
+def bucket(key: np.uint64, table: np.ndarray) -> np.uint64:
+    return key & np.uint64(len(table) - 1)
 
 
 @inline
-def find_slot(cache: ValueCache, key: np.uint64) -> int:
+def find_slot(cache: ValueCache, key: np.uint64, steps: int) -> int:
     """Return the slot of an expression, whose first `filled` rows are known, or NO_SLOT."""
-    at = bucket(key)
+    at = bucket(key, cache.seen)
     slot = cache.slot_at[at]
     if cache.owner[slot] == key:
         cache.last_used[slot] = cache.now
@@ -51,8 +51,10 @@ def find_slot(cache: ValueCache, key: np.uint64) -> int:
     if cache.seen[at] != key:
         cache.seen[at] = key
         return NO_SLOT
+    # Few more slots than the program has steps, so that they stay in the processor's cache.
+    slots = min(len(cache.owner), steps + steps // 2 + _SPARE_SLOTS)
     for _ in range(_PROBES):
-        cache.hand = cache.hand + 1 if cache.hand + 1 < len(cache.owner) else 0
+        cache.hand = cache.hand + 1 if cache.hand + 1 < slots else 0
         if cache.now - cache.last_used[cache.hand] >= _RECENT_PROGRAMS:
             cache.owner[cache.hand], cache.slot_at[at] = key, cache.hand
             cache.filled[cache.hand], cache.last_used[cache.hand] = 0, cache.now
@@ -65,7 +67,7 @@ class FitnessCache(State):
 
     def __init__(self) -> None:
         super().__init__(
-            key=np.zeros(_TABLE, np.uint64),
-            bound=np.zeros(_TABLE),
-            is_exact=np.zeros(_TABLE, np.bool_),
+            key=np.zeros(_PROGRAMS, np.uint64),
+            bound=np.zeros(_PROGRAMS),
+            is_exact=np.zeros(_PROGRAMS, np.bool_),
         )

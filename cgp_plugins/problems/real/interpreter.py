@@ -72,7 +72,7 @@ def interpreter(
 def _score(state: State, code: Code, cutoff: float) -> float:
     _set_constants(state, code)
     known, key = state.known, _hash(state.key, code)
-    at = bucket(key)
+    at = bucket(key, known.key)
     if known.key[at] != key or not (known.is_exact[at] or known.bound[at] > cutoff):
         known.bound[at], known.is_exact[at] = _run(state, code, _place(state, code), cutoff)
         known.key[at] = key
@@ -111,7 +111,7 @@ def _place(state: State, code: Code) -> int:
     cache.now += 1
     for step in range(code.steps):
         value = U64(code.inputs + step)
-        slot = find_slot(cache, state.key[value])
+        slot = find_slot(cache, state.key[value], code.steps)
         state.due_steps[due], state.due_slots[due] = step, slot
         if slot == NO_SLOT:
             state.address[value], state.advance[value] = _row_address(state.scratch, due), 0
