@@ -24,6 +24,7 @@ class Representation(Lazy):
 
     name = "unnamed"
     constants = 0
+    _checks_own_code = False
 
     def __init__(self, primitives: Primitives, capacity: int, max_steps: int) -> None:
         self.primitives, self.capacity, self.max_steps = primitives, capacity, max_steps
@@ -67,6 +68,7 @@ class Representation(Lazy):
             decode=Operator(self.decode(), signatures.DECODE),
             mark_active=Operator(self.mark_active(), signatures.MARK_ACTIVE),
             is_valid=Operator(self.is_valid(), signatures.IS_VALID),
+            checks_own_code=self._checks_own_code,
             genome=Genome(self.capacity),
             code=Code(self.primitives, self.max_steps, self.constants),
         )
@@ -160,7 +162,8 @@ def admit(kernels: State, genome: Genome, genes: NDArray[np.int32]) -> None:
 def decode_checked(kernels: State, genome: Genome) -> None:
     check_length(genome, genome.length)
     kernels.decode(genome, kernels.code)
-    check_code(kernels.code)
+    if not kernels.checks_own_code:
+        check_code(kernels.code)
 
 
 @kernel(boundscheck=False)

@@ -32,6 +32,7 @@ class Cartesian(Representation):
     """Gene i takes the values from 0 to `choices[i]` - 1."""
 
     name = "cgp"
+    _checks_own_code = True
 
     def __init__(self, primitives: Primitives, nodes: int, constants: int) -> None:
         if constants and primitives.functions[0].value_type is bool:

@@ -23,6 +23,7 @@ U32, U64 = np.uint32, np.uint64
 
 class Tree(Representation):
     name = "tree"
+    _checks_own_code = True
 
     def __init__(self, primitives: Primitives, max_nodes: int) -> None:
         if primitives.outputs > 1:
