@@ -10,7 +10,7 @@ _EXPORTS = {
     ".contracts.optimizer": ["Optimizer"],
     ".contracts.representation": ["Representation"],
     ".contracts.setting": ["Setting"],
-    ".errors": ["ContractError", "DataWarning", "InputError", "PluginWarning"],
+    ".errors": ["ContractError", "DataWarning", "InputError", "PluginWarning", "StudyWarning"],
     ".estimators": ["CGPClassifier", "CGPRegressor"],
     ".models.exports": ["export"],
     ".models.storage": ["load_model", "save_model"],
@@ -22,6 +22,10 @@ _EXPORTS = {
     ".registry": ["register"],
     ".search.driver": ["evolve"],
     ".search.result": ["Progress", "Result"],
+    ".studies.folder": ["load_study"],
+    ".studies.report.page": ["write_report"],
+    ".studies.runner": ["run_study"],
+    ".studies.tuning": ["tune"],
     ".toolbox": ["make_toolbox"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

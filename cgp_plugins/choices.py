@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
@@ -20,7 +21,7 @@ RUN = Component(
     "Settings of every run.",
     settings=[
         Setting("functions", list, None, "what nodes may compute; by default the problem's set"),
-        Setting("linear_scaling", bool, False, "fit the output's slope and intercept"),
+        Setting("linear_scaling", bool, False, "fit the output's slope and intercept", tune=False),
         Setting(
             "terms",
             int,
@@ -29,7 +30,13 @@ RUN = Component(
             at_least=1,
             at_most=32,
         ),
-        Setting("minimise", bool, False, "go on after a circuit is solved, to make it smaller"),
+        Setting(
+            "minimise",
+            bool,
+            False,
+            "go on after a circuit is solved, to make it smaller",
+            tune=False,
+        ),
         Setting(
             "stagnation",
             int,
@@ -46,6 +53,8 @@ RUN = Component(
 class Choice(NamedTuple):
     component: Component
     values: dict[str, Any]
+    is_spare: bool = False
+    """The optimizer has no use for it, but it serves DEAP's own algorithms."""
 
     def build(self, *arguments: Any, expected: Any) -> Any:
         built = self.component.build(*arguments, **self.values)
@@ -74,10 +83,9 @@ def choose(roots: dict[str, Component], given: Mapping[str, Any]) -> dict[str, C
     choices = {kind: _settle(component, chosen, unused) for kind, component in chosen.items()}
     for key in unused:
         raise InputError(_why_unused(key, chosen))
-    # What the optimizer has no use for still serves DEAP's own algorithms.
     for kind in HOOKS.keys() - chosen.keys():
         if name := _default(kind, chosen):
-            choices[kind] = _settle(registry().find(kind, name), chosen, {})
+            choices[kind] = _settle(registry().find(kind, name), chosen, {})._replace(is_spare=True)
     return choices
 
 
@@ -86,6 +94,25 @@ def declared_settings(optimizer: str, representation: str | None) -> set[str]:
     roots = {"optimizer": registry().find("optimizer", optimizer)}
     choices = choose(roots, {"representation": representation})
     return {key for choice in choices.values() for key in _keys(choice.component)}
+
+
+def keys_in_use(choices: Mapping[str, Choice]) -> Iterator[tuple[str, Choice, Setting]]:
+    """Yield each setting that the search reads, under the shortest key that names it."""
+    used = [choice for choice in choices.values() if not choice.is_spare]
+    owners = Counter(key for choice in used for key in _keys(choice.component))
+    for choice in used:
+        for setting in choice.component.settings:
+            prefix = f"{choice.component.name}." if owners[setting.name] > 1 else ""
+            yield prefix + setting.name, choice, setting
+
+
+def settings_in_use(choices: Mapping[str, Choice]) -> dict[str, Any]:
+    """Spell out a run's components and settings, with their defaults."""
+    kinds = [
+        kind for kind in choices if kind not in ("run", "problem") and not choices[kind].is_spare
+    ]
+    values = {key: choice.values[setting.keyword] for key, choice, setting in keys_in_use(choices)}
+    return {kind: choices[kind].component.name for kind in kinds} | values
 
 
 def _default(kind: str, chosen: dict[str, Component]) -> str | None:

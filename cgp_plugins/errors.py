@@ -20,6 +20,10 @@ class PluginWarning(UserWarning):
     """An installed plugin could not be loaded."""
 
 
+class StudyWarning(UserWarning):
+    """Some runs of a study have failed, or its earlier runs were made with other versions."""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """Return a sentence that offers the nearest known name, or else lists the first of them."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}

@@ -7,10 +7,11 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from typing import Any
 
 from ..errors import ContractError, InputError
-from . import export, plugins, predict, run
+from . import export, plugins, predict, report, run, study, tune
 
 INTERRUPTED = 130
 
@@ -30,7 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="cgp-plugins", description="Cartesian and Boolean genetic programming."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (run, predict, export, plugins):
+    for command in (run, predict, export, study, tune, report, plugins):
         name, summary = command.__name__.rpartition(".")[2], command.__doc__
         subparser = commands.add_parser(name, help=summary, description=summary)
         subparser.set_defaults(execute=command.execute)
@@ -50,6 +51,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             f"cgp-plugins: {str(error).rstrip('.')}.",
             *getattr(error, "__notes__", ()),
             file=sys.stderr,
+        )
+        return 1
+    except BrokenExecutor as error:
+        print(
+            f"cgp-plugins: The workers are gone: {error}. Run it again to go on.", file=sys.stderr
         )
         return 1
     except KeyboardInterrupt:

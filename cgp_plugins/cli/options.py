@@ -1,6 +1,7 @@
 """The flags that say what to run."""
 
 import argparse
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from ..errors import InputError
@@ -16,6 +17,12 @@ _FILE_FLAGS = {
     "decimal": ("S", "the decimal mark (default: found)"),
     "skip_rows": ("N", "lines above the table"),
     "encoding": ("NAME", "the file's text encoding (default: utf-8)"),
+}
+_LIMIT_FLAGS = {
+    "max_evaluations": ("N", "default: 400000, if no limit is given"),
+    "max_generations": ("N", "generations, or iterations of a colony"),
+    "max_seconds": ("S", "seconds of search"),
+    "stop_below": ("X", "the fitness under which a run is solved (default: 1e-4; 0 is never)"),
 }
 _LISTS = ("drop", "categorical")
 
@@ -34,6 +41,22 @@ def add_problem_arguments(parser: argparse.ArgumentParser) -> None:
     table.add_argument("--test-size", metavar="SHARE", help="rows held out (default: 0.2)")
     _add_flags(table, _TABLE_FLAGS)
     add_file_arguments(table)
+    _add_flags(parser.add_argument_group("stopping"), _LIMIT_FLAGS)
+
+
+def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", required=True, metavar="DIR", help="where runs are saved; use it again to go on"
+    )
+    workers = parser.add_mutually_exclusive_group()
+    workers.add_argument("--jobs", metavar="N", help="worker processes (default: none)")
+    workers.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster to run on")
+
+
+def cluster_of(arguments: argparse.Namespace) -> AbstractContextManager[Any]:
+    from ..studies.executors import dask_executor
+
+    return dask_executor(arguments.scheduler) if arguments.scheduler else nullcontext()
 
 
 def add_file_arguments(parser: Any) -> None:
@@ -56,11 +79,20 @@ def file_settings_of(arguments: argparse.Namespace) -> dict[str, Any]:
     return _given(arguments, _FILE_FLAGS) | ({"header": False} if arguments.no_header else {})
 
 
+def limits_of(arguments: argparse.Namespace) -> dict[str, Any]:
+    return _given(arguments, _LIMIT_FLAGS)
+
+
 def settings_of(arguments: argparse.Namespace) -> dict[str, Any]:
     settings = _given(arguments, _TABLE_FLAGS) | file_settings_of(arguments)
-    for pair in arguments.set:
+    return settings | pairs_of(arguments.set, "--set takes KEY=VALUE, such as nodes=800")
+
+
+def pairs_of(pairs: list[str], usage: str) -> dict[str, str]:
+    values = {}
+    for pair in pairs:
         key, equals, value = pair.partition("=")
         if not equals or not value:
-            raise InputError(f"--set takes KEY=VALUE, such as nodes=800, but got {pair!r}.")
-        settings[key.strip()] = value.strip() or value
-    return settings
+            raise InputError(f"{usage}, but got {pair!r}.")
+        values[key.strip()] = value.strip() or value
+    return values

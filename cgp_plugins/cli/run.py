@@ -7,15 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from .options import add_problem_arguments, settings_of
+from .options import add_problem_arguments, limits_of, settings_of
 from .progress import progress_bar
-
-_LIMITS = {
-    "max_evaluations": ("N", "default: 400000, if no limit is given"),
-    "max_generations": ("N", None),
-    "max_seconds": ("S", None),
-    "stop_below": ("X", "the fitness under which a run is solved (default: 1e-4; 0 is never)"),
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +19,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help="write the best run to DIR/model.json"
     )
-    limits = parser.add_argument_group("stopping")
-    for name, (metavar, summary) in _LIMITS.items():
-        limits.add_argument(f"--{name.replace('_', '-')}", metavar=metavar, help=summary)
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -39,7 +29,6 @@ def execute(arguments: argparse.Namespace) -> int:
 
     first_seed = SEED.parse(arguments.seed) or 0
     runs = Setting("runs", int, 1, "", at_least=1).parse(arguments.runs)
-    limits = {name: getattr(arguments, name) for name in _LIMITS}
     recipe = Recipe(arguments.problem, arguments.optimizer, settings_of(arguments))
     if arguments.out:
         _check_writable(arguments.out)
@@ -47,7 +36,7 @@ def execute(arguments: argparse.Namespace) -> int:
     for seed in range(first_seed, first_seed + runs):
         toolbox = recipe.toolbox(seed, arguments.test_size)
         with progress_bar(f"seed {seed}") as show:
-            result = evolve(toolbox, seed=seed, callback=show, **limits)
+            result = evolve(toolbox, seed=seed, callback=show, **limits_of(arguments))
         if arguments.out and (best is None or (result.train_fitness, result.size) < best):
             best = result.train_fitness, result.size
             save_model(result.model, arguments.out / "model.json")

@@ -62,7 +62,9 @@ COLONY_SYSTEM = Component(
         *settings(rho=0.99),
         tau0(0.001),
         BEST,
-        Setting("q0", float, 0.9, "the chance to take the heaviest", at_least=0, at_most=1),
+        Setting(
+            "q0", float, 0.9, "the chance to take the heaviest", at_least=0, at_most=1, tune=False
+        ),
         Setting("global_decay", float, 0.1, "the weight of the best's deposit", above=0, at_most=1),
     ],
 )

@@ -1,6 +1,7 @@
 """The constructor that all colonies share, with restarts, smoothing and a decaying beta."""
 
 from abc import ABC, abstractmethod
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,16 +27,27 @@ STAGNATION = 500
 
 UPDATE = boolean(*REINFORCE.args, int64)  # (ants, the best of them) -> whether a trail has changed
 
+# The paper's systems have none of these, so tuning leaves them off unless it is asked.
+_extra = partial(Setting, tune=False)
+
 
 def settings(rho: float, beta: float = 1.0, distance: str = "logarithmic") -> list[Setting]:
     return [
-        Setting("rho", float, rho, "the share of pheromone that is kept", above=0, below=1),
-        Setting("beta", float, beta, "the weight of distance", at_least=0, at_most=20),
+        Setting(
+            "rho",
+            float,
+            rho,
+            "the share of pheromone that is kept",
+            above=0,
+            below=1,
+            tune=(0.1, 0.99),
+        ),
+        Setting("beta", float, beta, "the weight of distance", at_least=0, at_most=20, tune=(0, 5)),
         Setting("distance", str, distance, "from a node to its sources", choices=DISTANCES),
-        Setting("beta_decay", float, 1.0, "beta's factor each iteration", at_least=0, at_most=1),
-        Setting("restart_after", int, 0, "idle iterations until a restart; 0 is never", at_least=0),
-        Setting("smoothing", float, 0.0, "how far trails are evened out", at_least=0, at_most=1),
-        Setting("smooth_after", int, 50, "idle iterations between smoothings", at_least=1),
+        _extra("beta_decay", float, 1.0, "beta's factor each iteration", at_least=0, at_most=1),
+        _extra("restart_after", int, 0, "idle iterations until a restart; 0 is never", at_least=0),
+        _extra("smoothing", float, 0.0, "how far trails are evened out", at_least=0, at_most=1),
+        _extra("smooth_after", int, 50, "idle iterations between smoothings", at_least=1),
     ]
 
 

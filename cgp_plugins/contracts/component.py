@@ -26,5 +26,7 @@ class Component:
     """Kinds of component that the user may choose for it, such as "mutation"."""
     defaults: Mapping[str, str] = field(default_factory=dict)
     """The component of each kind that goes with it, when the user names none."""
+    keeps: Sequence[str] = ()
+    """Kinds in `uses` whose default makes it what it is, and which tuning therefore leaves."""
     twin_of: Callable[..., Any] | None = None
     """A DEAP function that it stands in for under `evolve`, taking its keywords as settings."""

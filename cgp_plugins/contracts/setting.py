@@ -1,4 +1,4 @@
-"""A component's declaration of one setting, which validation, `--set` and the listing all read."""
+"""A component's declaration of one setting, which validation, the listing and tuning all read."""
 
 import keyword
 import math
@@ -35,9 +35,12 @@ class Setting:
     at_most: float | None = None
     below: float | None = None
     choices: Sequence[str] = ()
+    tune: tuple[float, float] | bool = True
+    """The range to tune in, or False. True is any choice, or within 10 times the default."""
 
     def __post_init__(self) -> None:
-        self.parse(self.default)
+        for value in (self.default, *(() if isinstance(self.tune, bool) else self.tune)):
+            self.parse(value)
 
     @property
     def keyword(self) -> str:

@@ -27,7 +27,7 @@ class Kernel:
 
     def __init__(self, function: Any, **options: Any) -> None:
         self.function = function
-        self._options = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
+        self.options = {"error_model": "numpy", "no_cfunc_wrapper": True, **options}
         self._compiled: dict[Any, tuple[Callable[..., Any], int]] = {}
         update_wrapper(self, function, updated=())  # type: ignore[arg-type]
 
@@ -47,9 +47,9 @@ class Kernel:
             source.__code__, source.__globals__, None, source.__defaults__, source.__closure__
         )
         # numba names cache files and symbols after the function, so stale code is never found.
-        digest = fingerprint(source, str(signature), str(self._options))
+        digest = fingerprint(source, str(signature), str(self.options))
         twin.__qualname__ = f"{source.__qualname__}_{digest}"
-        dispatcher = numba.njit(**self._options)(twin)
+        dispatcher = numba.njit(**self.options)(twin)
         with suppress(RuntimeError):  # No source file, or nowhere to write: compile each time.
             dispatcher.enable_caching()
         with event.install_listener("numba:compile", _Announcer()):
@@ -118,9 +118,11 @@ def inline(function: F, /) -> F: ...
 def inline(**options: Any) -> Callable[[F], F]: ...
 def inline(function: Any = None, /, **options: Any) -> Any:
     """Let kernels call a function at no cost. It stays a plain function for Python."""
+    if function is None:
+        return partial(inline, **options)
+    function.inline_options = options  # A study's worker has to register it again.
     usual = {"forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    decorate = register_jitable(**usual, **options)
-    return decorate if function is None else decorate(function)
+    return register_jitable(**usual, **options)(function)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -85,7 +85,7 @@ def _update(colony: State, ledger: Ledger) -> None:
     colony.reinforce(colony.ants)
 
 
-_ANTS = Setting("ants", int, 32, "ants in an iteration", at_least=1, at_most=10_000)
+_ANTS = Setting("ants", int, 32, "ants in an iteration", at_least=1, at_most=10_000, tune=(2, 50))
 
 
 def _colony(name: str, constructor: str, summary: str, ants: int = _ANTS.default) -> Component:
@@ -96,6 +96,7 @@ def _colony(name: str, constructor: str, summary: str, ants: int = _ANTS.default
         settings=[replace(_ANTS, default=ants)],
         uses=["constructor"],
         defaults={"constructor": constructor},
+        keeps=["constructor"] if name == constructor else [],
     )
 
 

@@ -101,4 +101,5 @@ STEADY_STATE = Component(
     ],
     uses=["mutation", "crossover", "selection", "replacement"],
     defaults={"selection": "binary", "replacement": "DP"},
+    keeps=["selection"],
 )

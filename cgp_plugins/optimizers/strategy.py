@@ -59,10 +59,14 @@ class EvolutionStrategy(Optimizer):
         return strategy_loop(self, judge, faces["mutate"], faces["select"])
 
 
-SKIP = Setting("skip", bool, False, "do not count a child whose active genes are its parent's")
+SKIP = Setting(
+    "skip", bool, False, "do not count a child whose active genes are its parent's", tune=False
+)
 _SIZES = [
-    Setting("mu", int, 4, "parents", at_least=1, at_most=10_000),
-    Setting("lambda", int, 16, "children in a generation", at_least=1, at_most=10_000),
+    Setting("mu", int, 4, "parents", at_least=1, at_most=10_000, tune=(1, 30)),
+    Setting(
+        "lambda", int, 16, "children in a generation", at_least=1, at_most=10_000, tune=(4, 40)
+    ),
 ]
 _strategy = partial(Component, uses=["mutation", "selection"])
 
@@ -72,6 +76,7 @@ STRATEGIES = (
         partial(EvolutionStrategy, mu=1, lambda_=4, keeps_parents=True),
         "the (1 + 4) evolution strategy",
         settings=[SKIP],
+        keeps=["selection"],
     ),
     _strategy(
         "mu-plus-lambda",

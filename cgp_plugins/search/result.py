@@ -7,7 +7,7 @@ from typing import Any
 from ..contracts.individual import Individual
 from ..programs.model import Model
 
-_SUMMARY = (
+SUMMARY = (
     "engine",
     "solved",
     "evaluations",
@@ -60,7 +60,7 @@ class Result:
 
     def summary(self) -> dict[str, Any]:
         """Return the main figures, ready for JSON: one that is not finite is None."""
-        figures = {name: getattr(self, name) for name in _SUMMARY}
+        figures = {name: getattr(self, name) for name in SUMMARY}
         return {
             name: None if isinstance(value, float) and not math.isfinite(value) else value
             for name, value in figures.items()

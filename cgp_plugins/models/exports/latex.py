@@ -3,22 +3,11 @@
 from collections.abc import Iterator
 from itertools import count
 
+from ...escaping import for_latex
 from ...programs.formula import PRODUCT, Term, number_text
 from ...programs.function import Function
 from ...programs.model import Model
 from .writer import Writer
-
-_ESCAPES = {
-    **{character: f"\\{character}" for character in "#$%&_{}"},
-    "\\": r"\textbackslash{}",
-    "^": r"\textasciicircum{}",
-    "~": r"\textasciitilde{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-}
-# pdfLaTeX stops at a character that its default fonts lack.
-_PRINTABLE = {*map(chr, range(32, 127)), *map(chr, range(0xC0, 0x100))} - set("ÐðÞþ")
 
 
 class _LaTeX(Writer):
@@ -57,10 +46,4 @@ def to_latex(model: Model) -> Iterator[str]:
 
 
 def _text(name: str) -> str:
-    spelled = (
-        _ESCAPES.get(character, character)
-        if character in _PRINTABLE
-        else f"[U+{ord(character):04X}]"
-        for character in name
-    )
-    return rf"\text{{{''.join(spelled)}}}"
+    return rf"\text{{{for_latex(name)}}}"

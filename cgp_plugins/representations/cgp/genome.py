@@ -188,8 +188,18 @@ CGP = Component(
     Cartesian,
     "one row of nodes, each of which may read any input or earlier node",
     settings=[
-        Setting("nodes", int, 100, "the number of nodes", at_least=1, at_most=MAX_NODES),
-        Setting("constants", int, 0, "the number of evolvable constants", at_least=0, at_most=1000),
+        Setting(
+            "nodes", int, 100, "the number of nodes", at_least=1, at_most=MAX_NODES, tune=(50, 1000)
+        ),
+        Setting(
+            "constants",
+            int,
+            0,
+            "the number of evolvable constants",
+            at_least=0,
+            at_most=1000,
+            tune=False,
+        ),
     ],
     defaults={"mutation": "single"},
 )

@@ -114,6 +114,10 @@ TREE = Component(
     Tree.name,
     Tree,
     "a tree with one output, as in TinyGP",
-    settings=[Setting("max_nodes", int, 10_000, "a tree's limit", at_least=3, at_most=MAX_NODES)],
+    settings=[
+        Setting(
+            "max_nodes", int, 10_000, "a tree's limit", at_least=3, at_most=MAX_NODES, tune=False
+        )
+    ],
     defaults={"mutation": "point", "crossover": "subtree"},
 )

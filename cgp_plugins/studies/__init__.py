@@ -1,0 +1,1 @@
+"""Studies: many runs, their tuning, and the report on them."""

@@ -1,0 +1,106 @@
+"""`study.json`: what the runs in a folder are runs of."""
+
+import json
+import platform
+import warnings
+from collections.abc import Container, Mapping, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError, StudyWarning
+from ..registry import SCRIPT, registry
+from .cell import Cell
+from .subject import Subject
+
+FILE, FORMAT, VERSION = "study.json", "cgp-plugins study", 1
+_LIBRARIES = ("deap", "numba", "numpy", "pandas")
+
+Manifest = dict[str, Any]
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """A folder without one has an empty one."""
+    path = folder / FILE
+    empty = {"format": FORMAT, "version": VERSION, "packages": [], "problems": {}, "variants": {}}
+    if not path.exists():
+        return empty
+    try:
+        manifest = json.loads(path.read_bytes())
+        is_newer = manifest["format"] == FORMAT and manifest["version"] > VERSION
+        is_whole = is_newer or (
+            all(type(manifest[key]) is type(empty[key]) for key in empty)
+            and all(
+                each.keys() >= {"group", "grid", "on"} for each in manifest["variants"].values()
+            )
+        )
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        is_whole = False
+    if not is_whole or manifest["format"] != FORMAT:
+        raise InputError(
+            f"{path} is damaged, or is not a study's. Restore it, or use a new folder."
+        )
+    if is_newer:
+        raise InputError(
+            f"{path} has format version {manifest['version']}, and this release reads up to "
+            f"{VERSION}. Upgrade cgp-plugins."
+        )
+    return manifest
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    draft = folder / f"{FILE}.part"
+    draft.write_text(json.dumps(manifest, indent=1) + "\n", encoding="ascii")
+    draft.replace(folder / FILE)
+
+
+def add_subject(manifest: Manifest, subject: Subject, folder: Path) -> None:
+    stored = manifest["problems"].setdefault(subject.name, _as_json(subject.definition))
+    if change := _change(stored, subject.definition, subject.definition):
+        raise InputError(
+            f"The problem {subject.name!r} has changed since its runs in {folder}: {change}. "
+            "Give it another name, or use another folder."
+        )
+
+
+def add_cells(manifest: Manifest, cells: Sequence[Cell], folder: Path) -> None:
+    """Enter the new cells, and refuse any that differs from its entry."""
+    for cell in cells:
+        subject, variant = cell.subject, cell.variant
+        add_subject(manifest, subject, folder)
+        entry = {"group": variant.group, "grid": _as_json(variant.grid), "on": {}}
+        on = manifest["variants"].setdefault(variant.name, entry)["on"]
+        stored = on.setdefault(subject.name, _as_json(cell.definition))
+        if change := _change(stored, cell.definition, cell.given):
+            raise InputError(
+                f"The variant {variant.name!r} on {subject.name!r} has changed since its runs in "
+                f"{folder}: {change}. Give it another name, or use another folder."
+            )
+
+
+def add_packages(manifest: Manifest) -> None:
+    plugins = {entry.package for entries in registry().entries.values() for entry in entries}
+    packages = {"python": platform.python_version()}
+    packages |= {name: version(name) for name in sorted({*plugins, *_LIBRARIES} - {SCRIPT})}
+    if packages in manifest["packages"]:
+        return
+    for earlier in manifest["packages"][-1:]:
+        if change := _change(earlier, packages, ()):
+            message = f"The earlier runs were made with other versions: {change}."
+            warnings.warn(message, StudyWarning, stacklevel=2)
+    manifest["packages"].append(packages)
+
+
+def _change(stored: Mapping[str, Any], now: Mapping[str, Any], given: Container[str]) -> str:
+    """A setting that a later release has added is no change, unless it is given."""
+    now = _as_json(now)
+    for key in now:
+        if (key in stored or key in given) and stored.get(key) != now[key]:
+            if key == "sha256":
+                return "its data differs"
+            return f"{key} was {json.dumps(stored.get(key))}, and is now {json.dumps(now[key])}"
+    return ""
+
+
+def _as_json(value: Any) -> Any:
+    return json.loads(json.dumps(value, default=str))

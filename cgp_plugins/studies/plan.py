@@ -1,0 +1,174 @@
+"""From a study file to checked cells."""
+
+import math
+import os
+import tomllib
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..choices import find_problem
+from ..contracts.setting import Setting
+from ..errors import InputError, suggest
+from .cell import EVOLVE, Cell, Variant
+from .subject import SPLIT, Subject, load_subject
+
+MAX_VARIANTS, MAX_RUNS = 1_000, 1_000_000
+
+RUNS = Setting(
+    "runs", int, 10, "runs of each variant on each problem", at_least=1, at_most=MAX_RUNS
+)
+FIRST_SEED = Setting("seed", int, 0, "the first run's seed", at_least=0, at_most=2**62)
+_NO_HEADER = Setting("no_header", bool, False, "the first line is data")
+_KEYS = ("problems", "variants", "tables", "runs", "seed", *SPLIT, *EVOLVE)
+
+
+class Plan(NamedTuple):
+    cells: list[Cell]
+    seeds: range
+
+
+def read_plan(study: Any, data: str | os.PathLike[str] | None) -> Plan:
+    """`study` is a file, or a mapping of the same keys. Its paths start from `data`."""
+    if isinstance(study, Mapping):
+        return _plan(study, Path(data or "").expanduser())
+    path = Path(study)
+    try:
+        document = tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except ValueError as error:
+        raise InputError(f"{path} is not TOML in UTF-8: {error}.") from None
+    with _within(str(path)):
+        return _plan(document, Path(data or path.parent).expanduser())
+
+
+@contextmanager
+def _within(place: str, cure: str = "") -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error}{cure}") from None
+
+
+def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
+    top = _as_options(document)
+    for key in top.keys() - _KEYS:
+        hint = "A component's settings belong under [variants.NAME]."
+        raise InputError(f"There is no key {key!r}. {suggest(key, _KEYS)} {hint}")
+    first, runs = FIRST_SEED.parse(top.get("seed")), RUNS.parse(top.get("runs"))
+    for key in top.keys() & EVOLVE:
+        EVOLVE[key].parse(top[key])
+    tables = _table(top.get("tables", {}), "tables")
+    problems = _distinct(top.get("problems"), "problems", '["koza-3"]')
+    variants = _variants(_table(top.get("variants", {}), "variants"), [*problems, *tables])
+    if (total := len(problems) * len(variants) * runs) > MAX_RUNS:
+        raise InputError(f"It has {total:,} runs, past the limit of {MAX_RUNS:,}. Lower 'runs'.")
+    shared = {key: top[key] for key in top if key in (*SPLIT, *EVOLVE)}
+    cells = []
+    for name in map(_name, problems):
+        own = _as_options(_table(tables.get(name, {}), f"tables.{name}"))
+        limits = {key: value for key, value in (shared | own).items() if key in EVOLVE}
+        options = {key: value for key, value in (shared | own).items() if key not in EVOLVE}
+        subject = _subject(name, options, folder, list(tables))
+        for variant, given, on in variants:
+            with _within(f"variant {variant.name!r} on {name!r}"):
+                cells.append(
+                    Cell.checked(subject, variant, limits | given | on.get(name, {}), first)
+                )
+    return Plan(cells, range(first, first + runs))
+
+
+def _subject(name: str, options: dict[str, Any], folder: Path, tables: list[str]) -> Subject:
+    cure = f" The study's tables are {', '.join(tables)}." if tables and name not in tables else ""
+    with _within(f"problem {name!r}", cure):
+        if "target" in options and not options.keys() & {"path", "data"}:
+            raise InputError("It needs a 'path'.")
+        source = Path(str(options.pop("path"))) if "path" in options else options.pop("data", name)
+        if "no_header" in options:
+            options["header"] = not _NO_HEADER.parse(options.pop("no_header"))
+        for path in find_problem(source)[1]:
+            if isinstance(path, Path) and not (source := folder / path).exists():
+                raise InputError(f"There is no file {source}. Name its folder with --data.")
+        return load_subject(name, source, options)
+
+
+def _variants(
+    groups: dict[str, Any], problems: list[str]
+) -> list[tuple[Variant, dict[str, Any], dict[str, Any]]]:
+    """Return each variant with its settings, and those that it has on single problems."""
+    if not groups:
+        raise InputError('It has no variants. Add [variants.plain] and optimizer = "standard".')
+    variants: list[tuple[Variant, dict[str, Any], dict[str, Any]]] = []
+    for group in groups:
+        with _within(f"variant {_name(group)!r}"):
+            given = _table(groups[group], f"variants.{group}")
+            grid = _flat(_table(given.pop("grid", {}), "grid"))
+            on = _table(given.pop("on", {}), "on")
+            for name in on.keys() - problems:
+                raise InputError(f"'on.{name}' names no problem. {suggest(name, problems)}")
+            given, on = _flat(given), {name: _flat(_table(on[name], f"on.{name}")) for name in on}
+            for key in grid.keys() & {*given, *(key for each in on.values() for key in each)}:
+                raise InputError(f"{key!r} is in the grid, and is set too. Keep one of them.")
+            for key in {*given, *grid} & {"runs", "seed", *SPLIT}:
+                raise InputError(f"{key!r} is the same for all variants. Put it at the top.")
+            axes = [_distinct(grid[key], f"grid.{key}", "[50, 500]") for key in grid]
+            if len(variants) + math.prod(map(len, axes)) > MAX_VARIANTS:
+                raise InputError(f"A study has at most {MAX_VARIANTS:,} variants. Trim its 'grid'.")
+            for values in product(*axes):
+                point = dict(zip(grid, values, strict=True))
+                variants.append((Variant(label(group, point), group, point), given | point, on))
+    _distinct([variant.name for variant, _, _ in variants], "variants")
+    return variants
+
+
+def label(group: str, point: Mapping[str, Any]) -> str:
+    return " ".join([group, *(f"{key}={spelt(value)}" for key, value in point.items())])
+
+
+def spelt(value: Any) -> str:
+    """Write a value as `--set` takes it."""
+    if isinstance(value, list | tuple):
+        return ",".join(map(spelt, value))
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def _name(name: Any) -> str:
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError(f"A name is one line of text, and {name!r:.80} is not.")
+    return name
+
+
+def _table(value: Any, key: str) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{key!r} must be a table of keys and values, but is {value!r:.80}.")
+    return {_name(key): each for key, each in value.items()}
+
+
+def _distinct(values: Any, key: str, example: str = "") -> list[Any]:
+    if isinstance(values, str | Mapping) or not isinstance(values, Collection) or not len(values):
+        raise InputError(f"{key!r} must be a list, such as {example}, but is {values!r:.80}.")
+    values = values.tolist() if hasattr(values, "tolist") else list(values)
+    for value, count in Counter(map(spelt, values)).items():
+        if count > 1:
+            raise InputError(f"{key!r} has {value!r} twice. Keep one.")
+    return values
+
+
+def _as_options(table: Mapping[str, Any]) -> dict[str, Any]:
+    """A key may be spelt as its flag is."""
+    return {str(key).replace("-", "_"): value for key, value in table.items()}
+
+
+def _flat(table: Mapping[str, Any]) -> dict[str, Any]:
+    """TOML reads `component.key` as a table within a table."""
+    flat: dict[str, Any] = {}
+    for key, value in table.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{key}.{inner}": each for inner, each in _flat(value).items()}
+        else:
+            flat[key.replace("-", "_") if key.replace("-", "_") in EVOLVE else key] = value
+    return flat

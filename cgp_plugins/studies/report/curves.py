@@ -1,0 +1,105 @@
+"""What the report plots: for each problem, a curve for each variant."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..plan import label, spelt
+from .measures import EVALUATIONS, cap, measures
+
+_POINTS = 80
+# The tables and the plot of convergence cover these.
+_USUAL = {
+    "problem",
+    "variant",
+    "seed",
+    "gen",
+    "evaluations",
+    "best_so_far",
+    "best",
+    "mean",
+    "std",
+    "mae",
+}
+
+
+class Panel(NamedTuple):
+    title: str
+    x_label: str
+    y_label: str
+    lines: dict[str, tuple[Any, Any]]
+    is_steps: bool = False
+
+
+def convergence(logs: pd.DataFrame) -> Iterator[Panel]:
+    return _medians(logs.fillna({"best_so_far": np.inf}), "best_so_far", "best training fitness")
+
+
+def logged_fields(logs: pd.DataFrame, grid_keys: set[str]) -> list[str]:
+    fields = (field for field in logs.columns if field not in _USUAL | grid_keys)
+    return [field for field in fields if logs[field].nunique() > 1]
+
+
+def logged(logs: pd.DataFrame, field: str) -> Iterator[Panel]:
+    entries = logs[["problem", "variant", "seed", "evaluations", field]].dropna()
+    return _medians(entries, field, "active nodes of the best" if field == "size" else field)
+
+
+def _medians(logs: pd.DataFrame, field: str, y_label: str) -> Iterator[Panel]:
+    """A run that has ended keeps its last value."""
+    for problem, entries in logs.groupby("problem", sort=False):
+        lines = {}
+        for variant, own in entries.groupby("variant", sort=False):
+            x, y, seeds = (own[name].to_numpy() for name in ("evaluations", field, "seed"))
+            starts = np.flatnonzero(np.diff(seeds, prepend=-1))
+            at = np.geomspace(x[starts].max(), x.max(), _POINTS).round()
+            runs = zip(np.split(x, starts[1:]), np.split(y, starts[1:]), strict=True)
+            values = [logged[np.searchsorted(spent, at, "right") - 1] for spent, logged in runs]
+            lines[str(variant)] = at, np.median(values, axis=0)
+        yield Panel(str(problem), "evaluations", y_label, lines)
+
+
+def share_solved(runs: pd.DataFrame) -> Iterator[Panel]:
+    for problem, all_runs in runs.groupby("problem", sort=False):
+        if not all_runs["solved"].any():
+            continue
+        first, lines = all_runs["evaluations"][all_runs["solved"]].min(), {}
+        for variant, own in all_runs.groupby("variant", sort=False):
+            spent = np.sort(own["evaluations"][own["solved"]])
+            counts = [0, *range(1, len(spent) + 1), len(spent)]
+            lines[str(variant)] = [first / 1.5, *spent, cap(all_runs)], np.divide(counts, len(own))
+        yield Panel(str(problem), "evaluations", "share solved", lines, is_steps=True)
+
+
+def swept_keys(variants: dict[str, Any]) -> list[str]:
+    """A grid's numbers are swept, or all its keys if it has no numbers."""
+    keys: list[str] = []
+    for entry in variants.values():
+        keys += [key for key, value in entry["grid"].items() if _is_number(value)] or entry["grid"]
+    return list(dict.fromkeys(keys))
+
+
+def sweep(runs: pd.DataFrame, variants: dict[str, Any], key: str) -> Iterator[Panel]:
+    """A median that is over the cap is drawn at the cap."""
+    runs = runs[runs["variant"].isin([name for name in variants if key in variants[name]["grid"]])]
+    for problem, own in runs.groupby("problem", sort=False):
+        for name, scores in measures(own):
+            points: dict[str, list[Any]] = {}
+            medians = scores.median().clip(upper=cap(own) if name == EVALUATIONS else None)
+            for variant, median in medians.items():
+                entry = variants[str(variant)]
+                others = dict(entry["grid"])
+                value = others.pop(key)
+                points.setdefault(label(entry["group"], others), []).append((value, median))
+            are_numbers = all(_is_number(x) for each in points.values() for x, _ in each)
+            lines = {}
+            for line, each in points.items():
+                x, y = zip(*(sorted(each) if are_numbers else each), strict=True)
+                lines[line] = (x if are_numbers else list(map(spelt, x))), y
+            yield Panel(str(problem), key, f"median {name}", lines)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float)

@@ -1,0 +1,76 @@
+"""A table as HTML, CSV and LaTeX."""
+
+import math
+from html import escape
+from numbers import Real
+from typing import Any
+
+import pandas as pd
+
+from ...escaping import for_latex, for_spreadsheet
+
+_INFINITY = {"median evaluations": "over the cap", "expected running time": "no success"}
+_SHARES = ("mean weight", "P(largest weight)", "success rate")
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    return table.map(for_spreadsheet).to_csv(index=False, lineterminator="\n")
+
+
+def to_html(table: pd.DataFrame) -> str:
+    sides = [f' class="{side}"' for side in _sides(table)]
+
+    def row(tag: str, cells: Any) -> str:
+        parts = (
+            f"<{tag}{side}>{escape(cell)}</{tag}>" for side, cell in zip(sides, cells, strict=True)
+        )
+        return f"<tr>{''.join(parts)}</tr>"
+
+    bodies = ("\n".join(row("td", cells) for cells in block) for block in _blocks(table))
+    whole = (
+        f"<thead>{row('th', table.columns)}</thead><tbody>{'</tbody><tbody>'.join(bodies)}</tbody>"
+    )
+    return f'<div class="scroll"><table>{whole}</table></div>'
+
+
+def to_latex(table: pd.DataFrame) -> str:
+    def row(cells: Any) -> str:
+        # The braces keep a leading [ or * from being read as part of the last line's end.
+        return "{}" + " & ".join(map(for_latex, cells)) + r" \\"
+
+    lines = [
+        rf"\begin{{tabular}}{{{''.join(_sides(table))}}}",
+        r"\hline",
+        row(table.columns),
+        r"\hline",
+    ]
+    for block in _blocks(table):
+        lines += [*map(row, block), r"\hline"]
+    return "\n".join([*lines, r"\end{tabular}", ""])
+
+
+def _sides(table: pd.DataFrame) -> list[str]:
+    return ["r" if pd.api.types.is_numeric_dtype(table[column]) else "l" for column in table]
+
+
+def _blocks(table: pd.DataFrame) -> list[list[list[str]]]:
+    """The cells of each problem, which is named once."""
+    blocks = []
+    for _, own in table.groupby("problem", sort=False):
+        rows = [[_text(key, value) for key, value in row.items()] for row in own.to_dict("records")]
+        blocks.append([rows[0], *(["", *cells[1:]] for cells in rows[1:])])
+    return blocks
+
+
+def _text(column: Any, value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    if not isinstance(value, Real):
+        return str(value)
+    number = float(value)
+    if math.isinf(number):
+        return _INFINITY.get(column, "inf")
+    if column in _SHARES:
+        return f"{number:.3f}"
+    is_count = "fitness" not in column and (number >= 100 or number.is_integer())
+    return f"{number:,.0f}" if is_count else f"{number:.3g}"

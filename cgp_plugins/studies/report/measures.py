@@ -1,0 +1,50 @@
+"""What the runs on one problem are compared by."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+EVALUATIONS = "evaluations to solve"
+
+
+class Measure(NamedTuple):
+    name: str
+    scores: pd.DataFrame
+    """A row for each seed and a column for each variant. Lower is better, and NaN is no run."""
+
+
+def fitness(runs: pd.DataFrame) -> Measure:
+    """On the test rows, if there are any. A fitness that was not finite is infinite."""
+    if runs["test_fitness"].notna().any():
+        return _measure("test fitness", runs, runs["test_fitness"].fillna(np.inf))
+    return _measure("training fitness", runs, runs["train_fitness"].fillna(np.inf))
+
+
+def evaluations(runs: pd.DataFrame) -> Measure:
+    """An unsolved run is infinite, however early it stopped."""
+    return _measure(EVALUATIONS, runs, runs["evaluations"].where(runs["solved"], np.inf))
+
+
+def cap(runs: pd.DataFrame) -> float:
+    return float(runs["evaluations"].max())
+
+
+def measures(runs: pd.DataFrame) -> list[Measure]:
+    """Those that tell the variants apart. Where most runs solve, training fitness does not."""
+    has_fitness = runs["test_fitness"].notna().any() or runs["solved"].mean() < 0.5
+    return [fitness(runs)] * bool(has_fitness) + [evaluations(runs)] * bool(runs["solved"].any())
+
+
+def for_ranking(runs: pd.DataFrame) -> pd.DataFrame:
+    """Fitness, but without test rows the quicker of two solutions is the better."""
+    name, scores = fitness(runs)
+    quickness = -1 / evaluations(runs).scores
+    return scores if name == "test fitness" else scores.mask(quickness < 0, quickness)
+
+
+def _measure(name: str, runs: pd.DataFrame, values: pd.Series) -> Measure:
+    table = runs.assign(score=values.astype(float)).pivot(
+        index="seed", columns="variant", values="score"
+    )
+    return Measure(name, table[runs["variant"].unique()])

@@ -1,0 +1,189 @@
+"""`tune`: Optuna's TPE, with four runs a trial, as in Trautwein et al. (section 6.1).
+
+A trial is a variant of a study, so tuning is saved, resumed and reported as a study is. Optuna
+needs no storage: it is told the saved trials again.
+"""
+
+import math
+import os
+from collections.abc import Iterator, Mapping
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from statistics import fmean
+from typing import Any, NamedTuple
+
+import numpy as np
+import optuna
+import pandas as pd
+from tqdm import tqdm
+
+from ..choices import find_problem
+from ..contracts.problem import Problem, Rows, Task
+from ..contracts.setting import Setting
+from ..errors import InputError
+from ..problems.real.task import split_rows
+from .cargo import Cargo
+from .cell import EVOLVE, Cell, Row, Variant
+from .executors import executor_for
+from .folder import Folder, writing_to
+from .manifest import add_subject
+from .plan import FIRST_SEED, MAX_VARIANTS, Plan
+from .runner import run_missing
+from .search_space import SearchSpace
+from .subject import SPLIT, Subject, load_subject
+
+TRIALS = Setting("trials", int, None, "settings to try", at_least=1, at_most=MAX_VARIANTS)
+BATCH = Setting("batch", int, 4, "trials that run side by side", at_least=1, at_most=MAX_VARIANTS)
+RUNS_A_TRIAL = 4
+# Far from the seeds of any study, whose runs would otherwise repeat the lucky ones.
+_SEEDS_FROM = 2**31
+# After so many settings that do not fit together, TPE gives way to chance, and then we give up.
+_TPE_ATTEMPTS, _ATTEMPTS = 5, 200
+
+
+class Tuned(NamedTuple):
+    variant: dict[str, Any]
+    """The best trial's optimizer and settings, as a study takes them."""
+    trials: pd.DataFrame
+    """Each trial's `score` and settings, the best first."""
+
+
+def tune(
+    problem: Any,
+    optimizer: str,
+    out: str | os.PathLike[str],
+    *,
+    trials: int,
+    vary: Mapping[str, Any] | None = None,
+    seed: int = FIRST_SEED.default,
+    batch: int = BATCH.default,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    **settings: Any,
+) -> Tuned:
+    """Search the declared settings of an optimizer and its components, except those given.
+
+    `settings` are those of `make_toolbox`, and the limits of `evolve`. `vary` gives a setting a
+    tuple of two ends, or a list of values. Only the training rows of `data_seed` are used.
+    """
+    trials, batch, seed = TRIALS.parse(trials), BATCH.parse(batch), FIRST_SEED.parse(seed)
+    vary = {key.removesuffix("_"): values for key, values in (vary or {}).items()}
+    fixed = {key.removesuffix("_"): value for key, value in settings.items() if value is not None}
+    own = {*SPLIT, *(setting.name for setting in find_problem(problem)[0].settings)}
+    options = {key: fixed.pop(key) for key in settings if key in own and key in fixed}
+    fixed = {"optimizer": optimizer, **fixed}
+    # A folder goes on only with the same search.
+    search = f"{optimizer}, seed {seed}, set {sorted(fixed)}, vary {sorted(vary.items())}"
+    subject = _training_rows(problem, options, search)
+    tuner = _Tuner(subject, fixed, SearchSpace(subject, fixed, vary), seed)
+    with (
+        executor_for(jobs, executor) as workers,
+        writing_to(out) as folder,
+        _quiet_optuna(),
+    ):
+        rows = list(tuner.search(trials, batch, folder, workers))
+    table = pd.DataFrame(rows).sort_values("score", kind="stable")
+    if not math.isfinite(table["score"].iloc[0]):
+        raise InputError(f"No trial had four runs with a finite fitness. See the files in {out}.")
+    best = {
+        key: value for key, value in rows[table.index[0]].items() if key not in ("trial", "score")
+    }
+    # The budget belongs to the study. What was set is given back checked and converted.
+    known = folder.manifest["variants"]["trial 0"]["on"][subject.name]
+    kept = [key for key in fixed if key not in EVOLVE or key == "stagnation"]
+    return Tuned(
+        {key: known.get(key, fixed[key]) for key in kept} | best, table.reset_index(drop=True)
+    )
+
+
+class _TrainingRows(Problem):
+    """The training rows of one split, which each run splits again."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self._is_split = copy(task), task.test is not None
+        self._task.test = None
+
+    def task(self, data_seed: int, test_size: float) -> Task:
+        task, (x, y) = copy(self._task), self._task.train
+        if self._is_split:
+            parts = split_rows(len(x), test_size, np.random.default_rng(data_seed))
+            task.train, task.test = (Rows(x[rows], y[rows]) for rows in parts)
+        return task
+
+
+def _training_rows(problem: Any, options: dict[str, Any], tuning: str) -> Subject:
+    name = Path(problem).name if isinstance(problem, str | os.PathLike) else "data"
+    whole = load_subject(name, problem, {"data_seed": 0} | options)
+    rows = _TrainingRows(whole.problem.contents.task(whole.data_seed or 0, whole.test_size))
+    definition = whole.definition | {"tuning": tuning}
+    return replace(whole, problem=Cargo(rows), data_seed=None, definition=definition)
+
+
+class _Tuner:
+    def __init__(
+        self, subject: Subject, fixed: dict[str, Any], space: SearchSpace, seed: int
+    ) -> None:
+        self._subject, self._fixed, self._space, self._seed = subject, fixed, space, seed
+        first = _SEEDS_FROM + RUNS_A_TRIAL * seed
+        self._seeds = range(first, first + RUNS_A_TRIAL)
+
+    def search(self, trials: int, batch: int, folder: Folder, workers: Executor) -> Iterator[Row]:
+        """A batch does not follow the number of workers, so neither does the result."""
+        add_subject(folder.manifest, self._subject, folder.path)
+        study = optuna.create_study()
+        for start in tqdm(range(0, trials, batch), unit="batch", leave=False, disable=None):
+            numbers = range(start, min(start + batch, trials))
+            asked = [self._ask(study, number, folder) for number in numbers]
+            run_missing(Plan([cell for _, cell in asked], self._seeds), folder, workers)
+            for number, (trial, cell) in zip(numbers, asked, strict=True):
+                study.tell(trial, score := self._score(cell, folder))
+                picked = {key: cell.given[key] for key in cell.given if key not in self._fixed}
+                yield {"trial": number, "score": score, **picked}
+
+    def _ask(self, study: optuna.Study, number: int, folder: Folder) -> tuple[optuna.Trial, Cell]:
+        name = f"trial {number}"
+        if saved := folder.manifest.setdefault("trials", {}).get(name):
+            study.enqueue_trial(saved)
+        for attempt in count():
+            # A sampler for each trial, so that a search that is resumed goes on as it would have.
+            seed = int(np.random.SeedSequence([self._seed, number, attempt]).generate_state(1)[0])
+            study.sampler = (
+                optuna.samplers.TPESampler(seed=seed, constant_liar=True)
+                if attempt < _TPE_ATTEMPTS
+                else optuna.samplers.RandomSampler(seed)
+            )
+            trial = study.ask()
+            given = self._fixed | self._space.suggest(trial)
+            try:
+                cell = Cell.checked(self._subject, Variant(name, name, {}), given, self._seeds[0])
+                break
+            except InputError:
+                study.tell(trial, state=optuna.trial.TrialState.FAIL)
+                if attempt == _ATTEMPTS:
+                    raise
+        folder.manifest["trials"][name] = trial.params
+        return trial, cell
+
+    def _score(self, cell: Cell, folder: Folder) -> float:
+        """The mean fitness on the rows held out. A failed run makes it infinite."""
+        runs = [folder.finished.get(cell.key(seed), {}) for seed in self._seeds]
+        is_split = self._subject.problem.contents.task(0, self._subject.test_size).test is not None
+        if not is_split and all(run.get("solved") for run in runs):
+            # Below any fitness, and lower for a quicker solution.
+            return -1 / fmean(run["evaluations"] for run in runs)
+        scores = [run.get("test_fitness" if is_split else "train_fitness") for run in runs]
+        return fmean(math.inf if score is None else score for score in scores)
+
+
+@contextmanager
+def _quiet_optuna() -> Iterator[None]:
+    verbosity = optuna.logging.get_verbosity()
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    try:
+        yield
+    finally:
+        optuna.logging.set_verbosity(verbosity)
