@@ -14,6 +14,7 @@ import cgp_plugins
 
 from . import outside, peers, yardsticks
 from .harness import WINE, compare, peak_megabytes, rate, show, wall_seconds
+from .studies import overhead, twenty_thousand, workers
 
 TREES = {"optimizer": "steady-state", "representation": "tree"}
 SHORT_RUN = ["-m", "cgp_plugins", "run", "examples/pendulum.csv", "--max-evaluations", 1000]
@@ -129,7 +130,7 @@ def first_start():
 
 
 WITH_YARDSTICKS = (cgp, boolean, large_population, ants, first_start)
-ALONE = (start, plugins, scale, other_systems)
+ALONE = (start, plugins, scale, other_systems, workers, overhead, twenty_thousand)
 
 if __name__ == "__main__":
     show("Work", "Ours", "Theirs", "Ratio", "Target")
