@@ -1,43 +1,13 @@
 """Cartesian and Boolean genetic programming for DEAP, with plugins that run at compiled speed."""
 
-from importlib import import_module
-from typing import Any
+import lazy_loader
 
-# Each is imported on first use, so that `cgp-plugins --help` need not wait for numba.
-_EXPORTS = {
-    ".contracts.component": ["Component", "hookimpl"],
-    ".contracts.individual": ["Individual"],
-    ".contracts.optimizer": ["Optimizer"],
-    ".contracts.representation": ["Representation"],
-    ".contracts.setting": ["Setting"],
-    ".errors": ["ContractError", "DataWarning", "InputError", "PluginWarning", "StudyWarning"],
-    ".estimators": ["CGPClassifier", "CGPRegressor"],
-    ".models.exports": ["export"],
-    ".models.storage": ["load_model", "save_model"],
-    ".problems.circuits.from_python": ["truth_table"],
-    ".problems.formulas": ["Formula"],
-    ".problems.tables.table": ["classification", "regression"],
-    ".programs.function": ["Function", "Gate"],
-    ".programs.model": ["Model"],
-    ".registry": ["register"],
-    ".search.driver": ["evolve"],
-    ".search.result": ["Progress", "Result"],
-    ".studies.folder": ["load_study"],
-    ".studies.report.page": ["write_report"],
-    ".studies.runner": ["run_study"],
-    ".studies.tuning": ["tune"],
-    ".toolbox": ["make_toolbox"],
-}
-_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+# __init__.pyi lists the public names. Each is imported on first use, so that `cgp-plugins --help`
+# need not wait for numba.
+__getattr__, _, _names = lazy_loader.attach_stub(__name__, __file__)
 
 # `import *` has to work without the optional scikit-learn.
-__all__ = [name for name, home in _HOMES.items() if home != ".estimators"]
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+__all__ = [name for name in _names if name not in ("CGPClassifier", "CGPRegressor")]
 
 
 def __dir__() -> list[str]:

@@ -40,11 +40,16 @@ def scratch_checkout(tmp_path, monkeypatch):
 
 @pytest.mark.usefixtures("scratch_checkout")
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_a_pages_code_runs_and_its_links_lead_somewhere(page, cli):
+def test_a_pages_code_runs_and_its_links_lead_somewhere(page, cli, capsys):
+    for name, text in blocks(page, r"toml file=(\S+)"):
+        Path(name).write_text(text)
     for block in blocks(page, "sh"):
         for command in re.findall(r"(?:^|bin/)cgp-plugins ([^>\n]*)", block, re.M):
             status, _, errors = cli(*shlex.split(command, comments=True))
             assert status == 0, errors
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {"__name__": "__main__"})
+    printed = capsys.readouterr().out
+    for shown in blocks(page, "output"):
+        assert shown in printed
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
         assert (page.parent / target).exists()

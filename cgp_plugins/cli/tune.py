@@ -15,6 +15,17 @@ from .options import (
     settings_of,
 )
 
+_FLAGS = (
+    "problem",
+    "optimizer",
+    "out",
+    "trials",
+    "seed",
+    "batch",
+    "jobs",
+    "data_seed",
+    "test_size",
+)
 _toml = partial(json.dumps, ensure_ascii=False)  # Its strings, numbers and lists are JSON's.
 
 
@@ -40,18 +51,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
     spelt = pairs_of(arguments.vary, "--vary takes KEY=LOW..HIGH or KEY=A,B")
     vary = {key: tuple(text.split("..")) if ".." in text else text for key, text in spelt.items()}
-    flags = (
-        "problem",
-        "optimizer",
-        "out",
-        "trials",
-        "seed",
-        "batch",
-        "jobs",
-        "data_seed",
-        "test_size",
-    )
-    options = {name: getattr(arguments, name) for name in flags} | limits_of(arguments)
+    options = {name: getattr(arguments, name) for name in _FLAGS} | limits_of(arguments)
     settings = settings_of(arguments)
     for key in settings.keys() & {*options, "vary", "executor"}:
         raise InputError(f"{key!r} is not for --set. See `cgp-plugins tune --help`.")

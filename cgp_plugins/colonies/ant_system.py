@@ -6,10 +6,9 @@ from ..contracts.component import Component
 from ..contracts.genome import Pool
 from ..kernels.kernel import BoundKernel, inline, kernel
 from ..kernels.state import State
+from ..optimizers.colony import MAX_ANTS
 from .nest import AntConstructor, build_whole, quality, settings, tau0
 from .trails import deposit, evaporate, key_in
-
-MAX_ANTS = 10_000
 
 
 class AntSystem(AntConstructor):

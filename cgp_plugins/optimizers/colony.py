@@ -14,6 +14,8 @@ from ..contracts.setting import Setting
 from ..kernels.kernel import kernel
 from ..kernels.state import State
 
+MAX_ANTS = 10_000
+
 
 class Colony(Optimizer):
     """Its population is the latest ants."""
@@ -85,7 +87,7 @@ def _update(colony: State, ledger: Ledger) -> None:
     colony.reinforce(colony.ants)
 
 
-_ANTS = Setting("ants", int, 32, "ants in an iteration", at_least=1, at_most=10_000, tune=(2, 50))
+_ANTS = Setting("ants", int, 32, "ants in an iteration", at_least=1, at_most=MAX_ANTS, tune=(2, 50))
 
 
 def _colony(name: str, constructor: str, summary: str, ants: int = _ANTS.default) -> Component:

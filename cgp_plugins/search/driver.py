@@ -12,7 +12,7 @@ from .engines import CompiledEngine, Engine, PythonEngine
 from .limits import Limits
 from .result import Progress, Result
 from .run import Run
-from .slots import python_slots, unwrap, with_twins
+from .slots import runs_compiled, unwrap, with_twins
 from .watch import Watch
 
 SEED = Setting("seed", int, None, "seeds the search", at_least=0)
@@ -74,14 +74,9 @@ def evolve(
 
 def _engine(toolbox: Any, wanted: str) -> Engine:
     """Return an engine with all its kernels compiled, so that the clock times only the search."""
-    slots = python_slots(toolbox)
-    if slots and wanted == "compiled":
-        raise InputError(
-            f"The compiled engine cannot run this toolbox: there is no kernel for "
-            f"{', '.join(slots)}. Leave out `engine`, and it runs in Python."
-        )
+    is_compiled = runs_compiled(toolbox, wanted)
     toolbox.representation.prepare()
-    if not slots and wanted != "python":
+    if is_compiled:
         return CompiledEngine(toolbox)
     for slot in vars(toolbox):
         if isinstance(face := unwrap(toolbox, slot), Face):

@@ -7,6 +7,7 @@ from typing import Any
 from ..contracts.faces import Evaluate, Face
 from ..contracts.individual import clone
 from ..contracts.optimizer import Optimizer
+from ..errors import InputError
 from ..registry import registry
 from ..toolbox import OPERATORS, Populate
 
@@ -62,3 +63,13 @@ def python_slots(toolbox: Any) -> tuple[str, ...]:
     for slot in optimizer.slots:
         is_compiled[slot] = _has_kernel(toolbox, unwrap(toolbox, slot))
     return tuple(slot for slot in is_compiled if not is_compiled[slot])
+
+
+def runs_compiled(toolbox: Any, wanted: str | None) -> bool:
+    slots = python_slots(toolbox)
+    if slots and wanted == "compiled":
+        raise InputError(
+            f"The compiled engine cannot run this toolbox: there is no kernel for "
+            f"{', '.join(slots)}. Leave out `engine`, and it runs in Python."
+        )
+    return not slots and wanted != "python"

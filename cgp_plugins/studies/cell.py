@@ -11,7 +11,7 @@ from ..choices import settings_in_use
 from ..registry import SCRIPT, register, registry
 from ..search import limits
 from ..search.driver import ENGINE, LOG_EVERY, evolve
-from ..search.slots import python_slots
+from ..search.slots import runs_compiled
 from ..toolbox import Recipe
 from .cargo import Cargo
 from .subject import Subject
@@ -47,7 +47,7 @@ class Cell:
     ) -> "Cell":
         """Do all that a run would do before its search, so that a mistake shows now."""
         recipe, toolbox, options = _prepare(subject, given, seed)
-        python_slots(toolbox)
+        runs_compiled(toolbox, options.get("engine"))
         stops = limits.Limits.parse(**{"stagnation": toolbox.optimizer.stagnation} | options)
         definition = settings_in_use(recipe.choices) | asdict(stops)
         return cls(subject, variant, given, definition)
@@ -84,9 +84,8 @@ def perform(cell: Cell, seed: int, components: Cargo[list[tuple[str, Any]]]) -> 
     names = cell.names(seed)
     fields = dict.fromkeys(field for entry in result.logbook for field in entry)
     log = {field: [_logged(entry.get(field)) for entry in result.logbook] for field in fields}
-    return names | {"optimizer": cell.definition["optimizer"]} | result.summary(), names | {
-        "log": log
-    }
+    run = names | {"optimizer": cell.definition["optimizer"]} | result.summary()
+    return run, names | {"log": log}
 
 
 def _prepare(subject: Subject, given: Mapping[str, Any], seed: int) -> tuple[Recipe, Any, Row]:

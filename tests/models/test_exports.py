@@ -294,6 +294,16 @@ def test_any_name_stays_text_in_latex(task):
     assert not re.search(r'\\text|[%$"?]', rest)
 
 
+@TASKS
+def test_latex_compiles_with_any_name(task, program, tmp_path):
+    start = r"\documentclass{article}\usepackage{amsmath}\begin{document}"
+    text = rf"{start}{export(hostile_model(task), 'latex')}\end{{document}}"
+    (tmp_path / "model.tex").write_text(text, "utf-8")
+    command = [program("pdflatex"), "-halt-on-error", "model"]
+    latex = subprocess.run(command, cwd=tmp_path, capture_output=True)
+    assert latex.returncode == 0, latex.stdout[-800:]
+
+
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("is_shared", [True, False])
 def test_size_is_linear_in_the_steps(format, is_shared):

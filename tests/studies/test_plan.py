@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cgp_plugins import Component, register
 from cgp_plugins.studies.plan import read_plan
 
 STUDIES = Path(__file__).parents[2] / "examples/studies"
@@ -57,6 +58,10 @@ START = 'problems = ["koza-3", "parity-3"]\n'
         (START + "[variants.b]\non.parity-3.rho = 0.5", ["variant 'b' on 'parity-3'", "'rho'"]),
         (START + "[variants.b]\nfunctions = 'add'", ["variant 'b' on 'parity-3'", "'add'"]),
         (START + "[variants.b]\nruns = 5", ["variant 'b'", "'runs'", "top"]),
+        (
+            START + "[variants.b]\nengine = 'compiled'\nmutation = 'in-python'",
+            ["variant 'b'", "no kernel for mutate"],
+        ),
         (START + '[variants."a\\nb"]', ["one line"]),
         (
             'problems = ["parity-3"]\n[variants.b]\noptimizer="steady-state"\ncrossover_rate = 0.5',
@@ -65,6 +70,7 @@ START = 'problems = ["koza-3", "parity-3"]\n'
     ],
 )
 def test_a_mistake_is_named_before_anything_runs(tmp_path, cli, text, words):
+    register("mutation", Component("in-python", lambda toolbox: lambda each: (each,)))
     (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{n},{n * n}\n" for n in range(20)))
     (tmp_path / "study.toml").write_text(text)
     status, _, errors = cli("study", tmp_path / "study.toml", "--out", tmp_path / "out")

@@ -35,18 +35,26 @@ _STYLE: Any = {
 def figures(panels: list[Panel], families: dict[str, str]) -> Iterator[str]:
     """Yield HTML. Lines that are too many for the colours are parted, first by their `families`."""
     names = list(dict.fromkeys(name for panel in panels for name in panel.lines))
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        groups.setdefault(families.get(name, "") if len(names) > len(COLOURS) else "", []).append(
-            name
-        )
     # Colours stay the same from one plot to the next, though a plot may lack a variant.
     palette = list(families) if len(families) <= len(COLOURS) and {*names} <= {*families} else None
-    for group in groups.values():
+    for group in _parted(names, families):
         for start in range(0, len(group), len(COLOURS)):
             shown = group[start : start + len(COLOURS)]
             colours = {name: COLOURS[(palette or shown).index(name)] for name in shown}
             yield _figure([each for each in panels if each.lines.keys() & colours], colours)
+
+
+def _parted(names: list[str], families: dict[str, str]) -> list[list[str]]:
+    if len(names) <= len(COLOURS):
+        return [names]
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(families.get(name, ""), []).append(name)
+    # Variants outside any grid are baselines, which stand beside each family if there is room.
+    baselines = groups.pop("", [])
+    if groups and all(len(group + baselines) <= len(COLOURS) for group in groups.values()):
+        return [group + baselines for group in groups.values()]
+    return [*groups.values(), baselines]
 
 
 def _figure(panels: list[Panel], colours: dict[str, str]) -> str:
@@ -99,10 +107,10 @@ def _scale(axis: Any, set_scale: Any, values: Any) -> None:
         set_scale("log")
         axis.set_major_locator(LogLocator(numticks=7))
     else:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], min_n_ticks=3))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(_tick))
 
 
 def _tick(value: float, position: int) -> str:
-    return EngFormatter(sep="")(value) if 10_000 <= value < 1e12 else f"{value:.6g}"
+    return EngFormatter(sep="")(value) if 1_000 <= value < 1e12 else f"{value:.6g}"
