@@ -46,8 +46,10 @@ class Kernel:
         twin = FunctionType(
             source.__code__, source.__globals__, None, source.__defaults__, source.__closure__
         )
+        # A set, such as the flags of fastmath, has another order in each process.
+        options = {k: sorted(v) if isinstance(v, set) else v for k, v in self.options.items()}
         # numba names cache files and symbols after the function, so stale code is never found.
-        digest = fingerprint(source, str(signature), str(self.options))
+        digest = fingerprint(source, str(signature), str(options))
         twin.__qualname__ = f"{source.__qualname__}_{digest}"
         dispatcher = numba.njit(**self.options)(twin)
         with suppress(RuntimeError):  # No source file, or nowhere to write: compile each time.

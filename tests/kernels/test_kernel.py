@@ -87,6 +87,19 @@ def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path
     ]
 
 
+def test_a_later_process_compiles_none_of_the_built_in_kernels(monkeypatch):
+    script = (
+        "from cgp_plugins import evolve, make_toolbox\n"
+        "trees = make_toolbox('parity-6', 'steady-state', representation='tree')\n"
+        "for toolbox in (make_toolbox('koza-3'), make_toolbox('koza-3', 'acs'), trees):\n"
+        "    evolve(toolbox, max_evaluations=200)\n"
+    )
+    for process in range(4):
+        monkeypatch.setenv("PYTHONHASHSEED", str(process))
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+        assert not process or b"Compiling" not in done.stderr
+
+
 @kernel
 def draw(rng, words, others):
     for i in range(len(words)):

@@ -61,16 +61,15 @@ def _terms(gate: Any) -> NDArray[np.uint64]:
 
 @cache
 def _scorer(width: int) -> Kernel:
-    apply_gate = _gate_on_words(width)
-
+    # The closure holds a number alone: numba's cache never finds one that holds an intrinsic.
     def wrong_bits(state: State, code: Code, cutoff: float) -> float:
         values, errors, word = state.values, 0, U64(0)
         for block in range(len(state.x)):
             if len(state.x) > 1:
                 copy(state.x[block], values, code.inputs * width)
             for step in range(code.steps):
-                terms = state.terms[code.function[step]]
-                apply_gate(values, terms, code.inputs + step, code.left[step], code.right[step])
+                terms, out = state.terms[code.function[step]], code.inputs + step
+                _apply_gate(values, terms, out, code.left[step], code.right[step], width)
             for output in range(len(code.outputs)):
                 for offset in range(width):
                     value = values[U64(code.outputs[output] * width + offset)]
@@ -86,15 +85,18 @@ def _scorer(width: int) -> Kernel:
     return kernel(boundscheck=False)(wrong_bits)
 
 
-def _gate_on_words(width: int) -> Any:
+@intrinsic(prefer_literal=True)  # type: ignore[untyped-decorator]
+def _apply_gate(
+    typing: Any, values: Any, terms: Any, out: Any, left: Any, right: Any, width: Any
+) -> Any:
     """Spell out the vectors, since LLVM does not vectorise a loop of two or four words."""
-    vector = ir.VectorType(ir.IntType(64), width)
+    vector = ir.VectorType(ir.IntType(64), width.literal_value)
     words, index = types.uint64[::1], types.int64
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         values, terms = (context.make_array(words)(context, builder, a).data for a in args[:2])
         rows = builder.bitcast(values, vector.as_pointer())
-        out, left, right = (builder.gep(rows, [row]) for row in args[2:])
+        out, left, right = (builder.gep(rows, [row]) for row in args[2:5])
         a, b = builder.load(left, align=8), builder.load(right, align=8)
         one, of_a, of_b, both = (splat(builder, terms, term) for term in range(4))
         with_a = builder.and_(a, builder.xor(of_a, builder.and_(both, b)))
@@ -105,9 +107,6 @@ def _gate_on_words(width: int) -> Any:
         first = builder.insert_element(
             vector(0), builder.load(builder.gep(terms, [i32(term)])), i32(0)
         )
-        return builder.shuffle_vector(first, first, ir.VectorType(i32, width)(0))
+        return builder.shuffle_vector(first, first, ir.VectorType(i32, vector.count)(0))
 
-    def apply_gate(typing: Any, values: Any, terms: Any, out: Any, left: Any, right: Any) -> Any:
-        return types.void(words, words, index, index, index), generate
-
-    return intrinsic(apply_gate)
+    return types.void(words, words, index, index, index, width), generate
