@@ -16,17 +16,19 @@ _EXACT = 25
 def plackett_luce(scores: Floats, rng: np.random.Generator, draws: int = _DRAWS) -> Floats:
     """Draw the variants' weights from their posterior under a Dirichlet(1) prior.
 
-    This is Caron and Doucet's Gibbs sampler. Each seed ranks the variants, with ties at random.
+    This is Caron and Doucet's Gibbs sampler. Each seed ranks the variants. Ties are broken afresh
+    for each draw, since one lucky order would pass for evidence.
     """
     variants = scores.shape[1]
-    order = np.lexsort((rng.random(scores.shape), scores))
+    ranks = stats.rankdata(scores, "dense", axis=1, nan_policy="omit")
     ranked = np.count_nonzero(~np.isnan(scores), axis=1, keepdims=True)
     places = np.arange(variants)
     is_ranked, is_choice = places < ranked, places < ranked - 1
-    wins = np.bincount(order[is_choice], minlength=variants)
     weights = np.full(variants, 1 / variants)
     samples = np.empty((_WARM_UP + draws, variants))
     for sample in samples:
+        order = np.argsort(ranks + rng.random(scores.shape))
+        wins = np.bincount(order[is_choice], minlength=variants)
         # The rankings say nothing of the weights' sum, so it comes from the prior.
         in_order = (weights * rng.gamma(variants))[order] * is_ranked
         left = np.cumsum(in_order[:, ::-1], axis=1)[:, ::-1]

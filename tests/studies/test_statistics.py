@@ -36,8 +36,15 @@ def test_a_variant_that_wins_all_ten_runs_of_seven_has_the_papers_weight():
 
 
 def test_ties_favour_no_place():
-    weights = plackett_luce(np.zeros((300, 3)), np.random.default_rng(0), 500)
-    assert weights.mean(axis=0) == pytest.approx([1 / 3] * 3, abs=0.07)
+    weights = plackett_luce(np.zeros((10, 3)), np.random.default_rng(0))
+    assert weights.mean(axis=0) == pytest.approx([1 / 3] * 3, abs=0.02)
+    assert np.bincount(weights.argmax(axis=1)) / 4000 == pytest.approx([1 / 3] * 3, abs=0.04)
+
+
+def test_a_tie_counts_as_half_a_win():
+    scores = np.array([[0.0, 1.0]] * 2 + [[np.inf, np.inf]] * 8)
+    weights = plackett_luce(scores, np.random.default_rng(0))
+    assert weights[:, 0].mean() == pytest.approx((1 + 2 + 4) / 12, abs=0.015)
 
 
 def test_wilcoxon_equals_counting_every_choice_of_signs():

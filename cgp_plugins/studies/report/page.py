@@ -21,8 +21,9 @@ MAX_PLOTTED, MAX_FAILURES_SHOWN = 40, 50
 
 _RESULTS = """Fitness is on the test rows where there are any, and lower is better. Each seed ranks
 the variants by it; without test rows, the quicker of two solutions is the better. The last two
-columns come from a Plackett-Luce model of those rankings. A variant's weight is its chance to come
-first in one run, and the last column is the probability that no variant has a larger weight."""
+columns come from a Plackett-Luce model of those rankings, with ties broken at random. A variant's
+weight is its chance to come first in one run, and the last column is the probability that no
+variant has a larger weight."""
 _SUCCESS = """An unsolved run counts as over the cap. The expected running time is all the
 evaluations that were spent, for each success."""
 _WILCOXON = """Two-sided signed-rank tests on runs paired by seed, at the 5% level divided by the
