@@ -63,7 +63,9 @@ def execute(arguments: argparse.Namespace) -> int:
         return 0
     outcome = f"a mean fitness of {score:.4g}" if score >= 0 else f"{-1 / score:,.0f} evaluations"
     print(f"# The best of {len(trials)} trials, with {outcome}. To test it on rows that tuning")
-    print(f"# has not seen, put data_seed = {arguments.data_seed or 0} at the top of the study.")
+    split = f"data_seed = {arguments.data_seed or 0}"
+    split += f" and test_size = {arguments.test_size}" if arguments.test_size else ""
+    print(f"# has not seen, put {split} at the top of the study.")
     print("[variants.tuned]")
     for key, value in variant.items():
         print(key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _toml(key), "=", _toml(value))

@@ -56,7 +56,7 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 
 def add_subject(manifest: Manifest, subject: Subject, folder: Path) -> None:
     stored = manifest["problems"].setdefault(subject.name, _as_json(subject.definition))
-    if change := _change(stored, subject.definition, subject.definition):
+    if change := changed(stored, subject.definition, subject.definition):
         raise InputError(
             f"The problem {subject.name!r} has changed since its runs in {folder}: {change}. "
             "Give it another name, or use another folder."
@@ -71,7 +71,7 @@ def add_cells(manifest: Manifest, cells: Sequence[Cell], folder: Path) -> None:
         entry = {"group": variant.group, "grid": _as_json(variant.grid), "on": {}}
         on = manifest["variants"].setdefault(variant.name, entry)["on"]
         stored = on.setdefault(subject.name, _as_json(cell.definition))
-        if change := _change(stored, cell.definition, cell.given):
+        if change := changed(stored, cell.definition, cell.given):
             raise InputError(
                 f"The variant {variant.name!r} on {subject.name!r} has changed since its runs in "
                 f"{folder}: {change}. Give it another name, or use another folder."
@@ -85,13 +85,13 @@ def add_packages(manifest: Manifest) -> None:
     if packages in manifest["packages"]:
         return
     for earlier in manifest["packages"][-1:]:
-        if change := _change(earlier, packages, ()):
+        if change := changed(earlier, packages, ()):
             message = f"The earlier runs were made with other versions: {change}."
             warnings.warn(message, StudyWarning, stacklevel=2)
     manifest["packages"].append(packages)
 
 
-def _change(stored: Mapping[str, Any], now: Mapping[str, Any], given: Container[str]) -> str:
+def changed(stored: Mapping[str, Any], now: Mapping[str, Any], given: Container[str]) -> str:
     """A setting that a later release has added is no change, unless it is given."""
     now = _as_json(now)
     for key in now:

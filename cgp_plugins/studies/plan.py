@@ -75,7 +75,9 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
         options = {key: value for key, value in (shared | own).items() if key not in EVOLVE}
         subject = _subject(name, options, folder, list(tables))
         for variant, given, on in variants:
-            with _within(f"variant {variant.name!r} on {name!r}"):
+            lists = [key for key in given if isinstance(given[key], list) and key != "functions"]
+            cure = f" For a variant of each value, write grid.{lists[0]}." if lists else ""
+            with _within(f"variant {variant.name!r} on {name!r}", cure):
                 cells.append(
                     Cell.checked(subject, variant, limits | given | on.get(name, {}), first)
                 )
@@ -85,8 +87,9 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
 def _subject(name: str, options: dict[str, Any], folder: Path, tables: list[str]) -> Subject:
     cure = f" The study's tables are {', '.join(tables)}." if tables and name not in tables else ""
     with _within(f"problem {name!r}", cure):
-        if "target" in options and not options.keys() & {"path", "data"}:
-            raise InputError("It needs a 'path'.")
+        if name in tables and not options.keys() & {"path", "data"}:
+            with _within("it has no 'path'"):
+                find_problem(name)
         source = Path(str(options.pop("path"))) if "path" in options else options.pop("data", name)
         if "no_header" in options:
             options["header"] = not _NO_HEADER.parse(options.pop("no_header"))
@@ -109,7 +112,9 @@ def _variants(
             grid = _flat(_table(given.pop("grid", {}), "grid"))
             on = _table(given.pop("on", {}), "on")
             for name in on.keys() - problems:
-                raise InputError(f"'on.{name}' names no problem. {suggest(name, problems)}")
+                dotted = [each for each in problems if str(each).startswith(f"{name}.")]
+                cure = f'Write on."{dotted[0]}".' if dotted else suggest(name, problems)
+                raise InputError(f"'on.{name}' names no problem. {cure}")
             given, on = _flat(given), {name: _flat(_table(on[name], f"on.{name}")) for name in on}
             for key in grid.keys() & {*given, *(key for each in on.values() for key in each)}:
                 raise InputError(f"{key!r} is in the grid, and is set too. Keep one of them.")

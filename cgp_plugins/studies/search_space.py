@@ -20,7 +20,7 @@ class SearchSpace:
 
     def __init__(self, subject: Subject, fixed: Mapping[str, Any], vary: Mapping[str, Any]) -> None:
         self._subject, self._fixed, self._vary = subject, dict(fixed), dict(vary)
-        self._check({})
+        self._start = self._find_start()
         self._options: dict[str, list[str]] = {}
         reachable = self._explore({})
         for key in self._vary.keys() - reachable:
@@ -38,6 +38,18 @@ class SearchSpace:
         for key, full_name, setting, values in list(self._open_settings(picked)):
             picked[key] = _draw(trial, full_name, setting, values)
         return picked
+
+    def _find_start(self) -> dict[str, Any]:
+        """What is set may rule out a default, as mu=30 does lambda's. Then move one setting."""
+        moves = [{key: value} for key, _, _, values in self._open_settings({}) for value in values]
+        errors = []
+        for start in [{}, *moves]:
+            try:
+                self._check(start)
+                return start
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
 
     def _check(self, picked: Mapping[str, Any]) -> None:
         Cell.checked(self._subject, Variant("", "", {}), {**self._fixed, **picked}, 0)
@@ -63,7 +75,7 @@ class SearchSpace:
         everything = [component.name for component in registry().components(kind)]
         for name in _NAMES.parse(self._vary.get(kind, everything)):
             try:
-                self._check(picked | {kind: name})
+                self._check(self._start | picked | {kind: name})
                 yield name
             except InputError:
                 if kind in self._vary:

@@ -30,8 +30,8 @@ from .cargo import Cargo
 from .cell import EVOLVE, Cell, Row, Variant
 from .executors import executor_for
 from .folder import Folder, writing_to
-from .manifest import add_subject
-from .plan import FIRST_SEED, MAX_VARIANTS, Plan
+from .manifest import add_subject, changed
+from .plan import FIRST_SEED, MAX_VARIANTS, Plan, spelt
 from .runner import run_missing
 from .search_space import SearchSpace
 from .subject import SPLIT, Subject, load_subject
@@ -76,15 +76,16 @@ def tune(
     own = {*SPLIT, *(setting.name for setting in find_problem(problem)[0].settings)}
     options = {key: fixed.pop(key) for key in settings if key in own and key in fixed}
     fixed = {"optimizer": optimizer, **fixed}
-    # A folder goes on only with the same search.
-    search = f"{optimizer}, seed {seed}, set {sorted(fixed)}, vary {sorted(vary.items())}"
-    subject = _training_rows(problem, options, search)
+    ranges = {k: "..".join(map(str, v)) if type(v) is tuple else spelt(v) for k, v in vary.items()}
+    search = {"optimizer": optimizer, "seed": seed, "set": sorted(fixed), "vary": ranges}
+    subject = _training_rows(problem, options)
     tuner = _Tuner(subject, fixed, SearchSpace(subject, fixed, vary), seed)
     with (
         executor_for(jobs, executor) as workers,
         writing_to(out) as folder,
         _quiet_optuna(),
     ):
+        _claim(folder, search)
         rows = list(tuner.search(trials, batch, folder, workers))
     table = pd.DataFrame(rows).sort_values("score", kind="stable")
     if not math.isfinite(table["score"].iloc[0]):
@@ -98,6 +99,16 @@ def tune(
     return Tuned(
         {key: known.get(key, fixed[key]) for key in kept} | best, table.reset_index(drop=True)
     )
+
+
+def _claim(folder: Folder, search: dict[str, Any]) -> None:
+    """A folder goes on only with the same search."""
+    stored: Any = folder.manifest.setdefault("tuning", search)
+    if change := changed(stored, search, search):
+        raise InputError(
+            f"The search has changed since its trials in {folder.path}: {change}. "
+            "Repeat the earlier one, or use another folder."
+        )
 
 
 class _TrainingRows(Problem):
@@ -115,12 +126,11 @@ class _TrainingRows(Problem):
         return task
 
 
-def _training_rows(problem: Any, options: dict[str, Any], tuning: str) -> Subject:
+def _training_rows(problem: Any, options: dict[str, Any]) -> Subject:
     name = Path(problem).name if isinstance(problem, str | os.PathLike) else "data"
     whole = load_subject(name, problem, {"data_seed": 0} | options)
     rows = _TrainingRows(whole.problem.contents.task(whole.data_seed or 0, whole.test_size))
-    definition = whole.definition | {"tuning": tuning}
-    return replace(whole, problem=Cargo(rows), data_seed=None, definition=definition)
+    return replace(whole, problem=Cargo(rows), data_seed=None)
 
 
 class _Tuner:

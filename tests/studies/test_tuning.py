@@ -34,6 +34,24 @@ def test_the_printed_variant_goes_into_a_study(tmp_path, cli):
     assert (again["variant"], again["score"]) == (variant, pytest.approx(trials.mean().min()))
 
 
+@pytest.mark.parametrize("given", [{"mu": 30}, {"lambda_": 2, "vary": {"mu": [1, 2]}}])
+def test_what_is_set_need_not_fit_the_defaults_of_what_is_tuned(tmp_path, given):
+    trials = tune("koza-3", "mu-comma-lambda", tmp_path, trials=3, **QUICK, **given).trials
+    assert (trials.get("mu", 30) <= trials.get("lambda", 2)).all()
+    assert "mutation" in trials
+
+
+def test_the_hint_gives_the_whole_split(tmp_path, cli):
+    flags = ["--trials", 1, "--max-evaluations", 9, "--test-size", 0.1, "--out", tmp_path]
+    assert "data_seed = 0 and test_size = 0.1" in cli("tune", "koza-3", *flags)[1]
+
+
+def test_a_studys_folder_is_refused(tmp_path):
+    run_study({"problems": ["pagie-1"], "runs": 1, **QUICK, "variants": {"a": {}}}, tmp_path)
+    with pytest.raises(InputError, match="another study"):
+        tune("koza-3", "standard", tmp_path, trials=1, **QUICK)
+
+
 def test_conditional_settings_follow_their_component(tmp_path):
     trials = tune("koza-3", "standard", tmp_path, trials=10, **QUICK).trials
     assert set(trials.columns) == {"trial", "score", "mutation", "rate", "nodes"}
