@@ -50,7 +50,7 @@ def header(*cells):
 def ants(out):
     study = read("ant-cgp")
     study["tables"]["adult"]["max_evaluations"] = 100_000
-    run(study, out, problems=list(TABLE_4), runs=4)
+    run(study, out, problems=list(TABLE_4))
     write_report(out)
     theirs = pd.read_csv(SHARED / "reference/ant-cgp-results.csv").set_index(["problem", "variant"])
     header(
