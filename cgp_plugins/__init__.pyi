@@ -1,8 +1,11 @@
+from .bridge.gene_mutation import on_genes as on_genes
 from .contracts.component import Component as Component
 from .contracts.component import hookimpl as hookimpl
 from .contracts.individual import Individual as Individual
+from .contracts.loss import Loss as Loss
 from .contracts.optimizer import Optimizer as Optimizer
 from .contracts.representation import Representation as Representation
+from .contracts.representation import active_nodes as active_nodes
 from .contracts.setting import Setting as Setting
 from .errors import ContractError as ContractError
 from .errors import DataWarning as DataWarning
@@ -15,6 +18,7 @@ from .models.exports import export as export
 from .models.storage import load_model as load_model
 from .models.storage import save_model as save_model
 from .problems.circuits.from_python import truth_table as truth_table
+from .problems.custom import custom_problem as custom_problem
 from .problems.formulas import Formula as Formula
 from .problems.tables.table import classification as classification
 from .problems.tables.table import regression as regression
@@ -22,6 +26,7 @@ from .programs.function import Function as Function
 from .programs.function import Gate as Gate
 from .programs.model import Model as Model
 from .registry import register as register
+from .representations.cgp.semantics import NodeValues as NodeValues
 from .search.driver import evolve as evolve
 from .search.result import Progress as Progress
 from .search.result import Result as Result

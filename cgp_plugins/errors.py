@@ -12,6 +12,10 @@ class ContractError(RuntimeError):
     """An operator or a plugin handed back something that its contract forbids."""
 
 
+class SearchError(ContractError):
+    """A `Search` broke its contract. Compiled code does not know its name, which is added later."""
+
+
 class DataWarning(UserWarning):
     """The data was usable, but a rule was applied to it that its owner should know of."""
 

@@ -1,10 +1,13 @@
 """scikit-learn estimators, with defaults that are chosen for accuracy."""
 
+from dataclasses import replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from deap import tools
 from numpy.typing import NDArray
+from scipy import optimize, special
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -18,28 +21,38 @@ from .choices import declared_settings
 from .contracts.problem import Problem
 from .errors import InputError
 from .problems.tables.table import classification, regression
+from .problems.tables.weights import read_weights, weights_column
+from .programs.column import Column
+from .programs.encoding import column_names
+from .programs.model import Model, numbered
+from .programs.program import Constant, Program, Step
 from .search.driver import evolve
+from .search.result import Member, Result
 from .toolbox import make_toolbox
 
-DEFAULT_EVALUATIONS = 100_000
+FORMULA_SEARCH, DEFAULT_EVALUATIONS = "formula-search", 100_000
+_MOST_REPEATED = 20_000
+_LARGEST_SCORE = 1e100
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
     _defaults: ClassVar[dict[str, Any]]
+    stop_below: float | None = None  # The first release's pickles lack it.
 
     def __init__(
         self,
-        optimizer: str = "standard",
+        optimizer: str | None = None,
         *,
         nodes: int | None = None,
         functions: str | None = None,
         settings: dict[str, Any] | None = None,
         max_evaluations: int | None = None,
         max_seconds: float | None = None,
+        stop_below: float | None = None,
         random_state: Any = None,
     ) -> None:
         self.optimizer, self.nodes, self.functions = optimizer, nodes, functions
-        self.settings, self.random_state = settings, random_state
+        self.settings, self.random_state, self.stop_below = settings, random_state, stop_below
         self.max_evaluations, self.max_seconds = max_evaluations, max_seconds
 
     def __sklearn_tags__(self) -> Any:
@@ -54,38 +67,67 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
     def _frame(self, x: NDArray[Any]) -> pd.DataFrame:
         return pd.DataFrame(x, columns=getattr(self, "feature_names_in_", None))
 
-    def _search(self, problem: Problem) -> Self:
+    def _ordered(self, x: NDArray[Any], y: NDArray[Any], weights: Any) -> tuple[Any, Any, Any]:
+        """Make a fit independent of the rows' order, and a row of weight 2 the same as two."""
+        rows = np.arange(len(x))
+        if weights is not None:
+            weights = read_weights(weights_column(weights, len(x)), "sample_weight")
+            if not (weights % 1).any() and weights.sum() <= _MOST_REPEATED:
+                rows, weights = rows.repeat(weights.astype(int)), None
+            else:
+                rows = rows[weights > 0]
+        hashes = pd.util.hash_pandas_object(pd.DataFrame(np.column_stack([x, y])), index=False)
+        rows = rows[np.argsort(hashes.to_numpy()[rows], kind="stable")]
+        return x[rows], y[rows], None if weights is None else weights[rows]
+
+    def _search(self, problem: Problem) -> Result:
         named: dict[str, Any] = {"nodes": self.nodes, "functions": self.functions}
         given = {key: value for key, value in named.items() if value is not None}
         given |= self.settings or {}
-        declared = declared_settings(self.optimizer, given.get("representation"))
+        optimizer = self.optimizer or self._usual_optimizer(given)
+        limits: dict[str, Any] = {
+            "max_evaluations": self.max_evaluations,
+            "max_seconds": self.max_seconds,
+        }
+        if optimizer != FORMULA_SEARCH:
+            given = self._with_defaults(optimizer, given)
+            if self.max_evaluations is None and self.max_seconds is None:
+                limits["max_evaluations"] = DEFAULT_EVALUATIONS
+        toolbox = make_toolbox(problem, optimizer, test_size=0, **given)
+        limits["stop_below"] = self.stop_below
+        if self.stop_below and toolbox.task.kind == "regression":  # It may not be z-scored.
+            limits["stop_below"] *= toolbox.task.train.y.var(axis=0).mean()
+        result = evolve(
+            toolbox, seed=check_random_state(self.random_state).randint(2**31), **limits
+        )
+        if result.stopped_by == "interrupt":  # Cross-validation would score a fit cut short.
+            raise KeyboardInterrupt
+        return result
+
+    def _usual_optimizer(self, given: dict[str, Any]) -> str:
+        return "standard"
+
+    def _with_defaults(self, optimizer: str, given: dict[str, Any]) -> dict[str, Any]:
+        declared = declared_settings(optimizer, given.get("representation"))
         defaults = {key: value for key, value in self._defaults.items() if key in declared}
-        if "linear_scaling" in given:
-            defaults.pop("terms", None)  # Any number of terms would overrule it.
+        if "linear_scaling" in given or given.get("loss", "mse") != "mse":
+            defaults.pop("terms", None)  # Any number of terms would overrule or refuse it.
         if "terms" in defaults and "constants" not in declared:
             defaults["terms"] = 1  # Only CGP is sure to have room for several outputs.
-        toolbox = make_toolbox(problem, self.optimizer, test_size=0, **defaults | given)
-        is_unlimited = self.max_evaluations is None and self.max_seconds is None
-        result = evolve(
-            toolbox,
-            seed=check_random_state(self.random_state).randint(2**31),
-            max_evaluations=DEFAULT_EVALUATIONS if is_unlimited else self.max_evaluations,
-            max_seconds=self.max_seconds,
-        )
-        self.model_, self.expression_, self.logbook_ = (
-            result.model,
-            result.expression,
-            result.logbook,
-        )
+        return defaults | given
+
+    def _fitted(self, model: Model, front: list[Member], logbook: Any) -> Self:
+        self.model_, self.expression_ = model, str(model)
+        self.front_, self.logbook_ = front, logbook
         return self
 
-    def _answers(self, x: Any) -> NDArray[Any]:
+    def _rows(self, x: Any) -> NDArray[Any]:
         check_is_fitted(self, "model_")
-        return self.model_.predict(self._checked(x, reset=False))
+        return self._checked(x, reset=False)
 
 
 class CGPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
-    """Evolve a formula. After `fit` it has `model_`, `expression_` and `logbook_`."""
+    """Evolve a formula. After `fit` it has `model_`, `expression_` and `front_`."""
 
     _defaults: ClassVar[dict[str, Any]] = {
         "nodes": 100,
@@ -94,27 +136,98 @@ class CGPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         "functions": "add,sub,mul,tanh,sin,cos,relu,abs",
     }
 
-    def fit(self, X: Any, y: Any) -> Self:  # noqa: N803 (scikit-learn's name)
-        x, y = self._checked(X, y, y_numeric=True, ensure_min_samples=2)
-        return self._search(regression(self._frame(x), y))
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803 (their name)
+        x, y = self._checked(X, y, y_numeric=True, multi_output=True, ensure_min_samples=2)
+        x, y, weights = self._ordered(x, y.reshape(len(y), -1).astype(float), sample_weight)
+        varies = (y != y[0]).any(axis=0)
+        if not varies.any():
+            count, names = self.n_features_in_, getattr(self, "feature_names_in_", ())
+            inputs = tuple(map(Column, column_names(names))) or numbered("x", count)
+            model = _with_constants(Model(Program(count, (), ()), inputs, ()), y[0], varies)
+            return self._fitted(model, [], tools.Logbook())
+        result = self._search(regression(self._frame(x), y[:, varies], weights=weights))
+        if varies.all():
+            return self._fitted(result.model, result.front, result.logbook)
+        front = [
+            replace(each, model=_with_constants(each.model, y[0], varies)) for each in result.front
+        ]
+        return self._fitted(_with_constants(result.model, y[0], varies), front, result.logbook)
+
+    def _usual_optimizer(self, given: dict[str, Any]) -> str:
+        """A setting of a genome or its operators asks for an evolution strategy."""
+        own = {"functions", "loss", "max_size", "objectives"}
+        return FORMULA_SEARCH if given.keys() <= own else "standard"
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
-        return self._answers(X)
+        rows = self._rows(X)
+        return self.model_.predict(rows)
+
+
+def _with_constants(model: Model, first_row: NDArray[Any], varies: NDArray[Any]) -> Model:
+    """Add the targets that were not searched for."""
+    program, found = model.program, zip(model.program.outputs, model.targets, strict=True)
+    steps, outputs, targets = list(program.steps), [], []
+    for plain, value, is_found in zip(numbered("y", len(varies)), first_row, varies, strict=True):
+        output, target = next(found) if is_found else (program.inputs + len(steps), plain)
+        steps += [] if is_found else [Step(Constant(float(value)), ())]
+        outputs.append(output)
+        targets.append(replace(target, name=plain.name))
+    return Model(
+        replace(program, steps=tuple(steps), outputs=tuple(outputs)), model.inputs, tuple(targets)
+    )
 
 
 class CGPClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
-    """Evolve a score for each class. After `fit` it has `model_`, `expression_` and `logbook_`."""
+    """Evolve a score for each class. After `fit` it has `model_`, `expression_` and `front_`."""
 
     _defaults: ClassVar[dict[str, Any]] = {"nodes": 200, "constants": 8}
 
-    def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
         x, y = self._checked(X, y, ensure_min_samples=2)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
-        if len(self.classes_) < 2:
+        x, codes, weights = self._ordered(x, codes, sample_weight)
+        if (codes == codes[0]).all():
             raise InputError("y has only one class, so there is nothing to learn.")
-        return self._search(classification(self._frame(x), codes))
+        result = self._search(classification(self._frame(x), codes, weights=weights))
+        self._fitted(result.model, result.front, result.logbook)
+        scores = self._scores(x)
+        spread = np.median((scores.max(axis=1) - np.median(scores, axis=1)).clip(1e-100, 1e100))
+
+        def log_loss(log_scale: float) -> float:
+            logs = special.log_softmax(scores * (np.exp(log_scale) / spread), axis=1)
+            return -np.average(logs[np.arange(len(codes)), codes], weights=weights)
+
+        # MCC leaves the scale of the scores open, so one factor makes probabilities of them.
+        best = optimize.minimize_scalar(log_loss, bounds=(-8, 3), method="bounded")
+        self.scale_ = float(np.exp(best.x) / spread)
+        return self
+
+    def _scores(self, x: NDArray[Any]) -> NDArray[np.float64]:
+        """Return finite scores in the order of `classes_`. One with no weight never wins."""
+        scores = np.full((len(x), len(self.classes_)), -2 * _LARGEST_SCORE)
+        own = np.nan_to_num(self.model_.scores(x), nan=np.inf).clip(-_LARGEST_SCORE, _LARGEST_SCORE)
+        order = np.array(self.model_.classes)
+        # The model breaks a tie by its own order, in which two labels may be swapped.
+        is_tied = (own == own.max(axis=1, keepdims=True)).sum(axis=1) > 1
+        winners = own.argmax(axis=1)[is_tied]
+        own[is_tied, winners] += 1e-9 * (1 + np.abs(own[is_tied, winners]))
+        scores[:, order] = own
+        return scores
+
+    def decision_function(self, X: Any) -> NDArray[np.float64]:  # noqa: N803
+        """Return each class's score, or with two classes by how much the second leads."""
+        scores = self._scores(self._rows(X)) * self.scale_
+        return scores[:, 1] - scores[:, 0] if len(self.classes_) == 2 else scores
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:  # noqa: N803
+        return special.softmax(self._scores(self._rows(X)) * self.scale_, axis=1)
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
-        codes = self._answers(X)
+        codes = self._scores(self._rows(X)).argmax(axis=1)
         return self.classes_[codes]

@@ -3,6 +3,7 @@
 import pluggy
 
 from .contracts.component import PROJECT, Component
+from .contracts.loss import Loss
 from .programs.function import Function
 
 hookspec = pluggy.HookspecMarker(PROJECT)
@@ -25,6 +26,12 @@ def cgp_functions() -> list[Function]:
 
 
 @hookspec
+def cgp_losses() -> list[Loss]:
+    """Losses that the `loss` setting can name."""
+    raise NotImplementedError
+
+
+@hookspec
 def cgp_representations() -> list[Component]:
     """`build(primitives, **settings)` returns a `Representation`."""
     raise NotImplementedError
@@ -39,6 +46,12 @@ def cgp_mutations() -> list[Component]:
 @hookspec
 def cgp_crossovers() -> list[Component]:
     """`build(toolbox, **settings)` returns `mate(first, second)`, or a bound kernel."""
+    raise NotImplementedError
+
+
+@hookspec
+def cgp_reorders() -> list[Component]:
+    """`build(toolbox, **settings)` returns what a mutation's does, but it must keep the program."""
     raise NotImplementedError
 
 
@@ -62,5 +75,5 @@ def cgp_selections() -> list[Component]:
 
 @hookspec
 def cgp_optimizers() -> list[Component]:
-    """`build(toolbox, **settings)` returns an `Optimizer`."""
+    """`build(toolbox, **settings)` returns a `Search`, or an `Optimizer`."""
     raise NotImplementedError

@@ -1,5 +1,6 @@
 """The registry: every component that the installed plugins offer, by kind and name."""
 
+import re
 import warnings
 from collections import defaultdict
 from functools import cache
@@ -11,12 +12,26 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from . import hookspecs
-from .contracts.component import PROJECT, Component
+from .contracts.component import NEEDS, PROJECT, Component
+from .contracts.loss import Loss
 from .errors import ContractError, InputError, PluginWarning, suggest
 from .programs.function import Function
 
-HOOKS = {name[len("cgp_") : -1]: name for name in vars(hookspecs) if name.startswith("cgp_")}
+HOOKS = {
+    re.sub(r"^cgp_|(?<=ss)es$|s$", "", name): name
+    for name in vars(hookspecs)
+    if name.startswith("cgp_")
+}
+# Any other kind is a `Component`.
+PLAIN_KINDS: dict[str, Any] = {"function": Function, "loss": Loss}
 OUR_PACKAGE, SCRIPT = "cgp-plugins", "script"
+# A plugin may be older than the built-in of such a name, and keeps it. Ours is `cgp-plugins:NAME`.
+GIVE_WAY = {
+    *("sqrt", "square", "pow", "arcsin", "equals", "if", "mux", "maj"),
+    *("subgraph", "discrete", "uniform"),
+    *("nsga2", "formula-search", "formula", "circuit-search", "netlist", "semantic", "not"),
+    *("*.truth", "*.blif", "*.aig", "*.aag", "*.aiger"),
+}
 
 
 class Entry(NamedTuple):
@@ -57,6 +72,8 @@ class Registry:
 
     def find(self, kind: str, name: str) -> Any:
         claims = self.claims(kind, name)
+        if name in GIVE_WAY:
+            claims = [each for each in claims if each.package != OUR_PACKAGE] or claims
         if not claims:
             raise self.unknown(kind, name, [each.name for each in self.components(kind)])
         if len(claims) > 1:
@@ -84,7 +101,7 @@ def registry() -> Registry:
     return loaded
 
 
-def register(kind: str, component: Component | Function) -> None:
+def register(kind: str, component: Component | Function | Loss) -> None:
     """Offer a component without packaging it. It replaces one of its name that was so offered."""
     if kind not in HOOKS:
         raise InputError(f"There is no kind of component {kind!r}. {suggest(kind, HOOKS)}")
@@ -108,12 +125,17 @@ def _offers(plugin: object) -> list[tuple[str, Any]]:
     manager = pluggy.PluginManager(PROJECT)
     manager.add_hookspecs(hookspecs)
     manager.register(plugin)
-    implemented = {caller.name for caller in manager.get_hookcallers(plugin) or ()}
+    implemented = {
+        caller.name
+        for caller in manager.get_hookcallers(plugin) or ()
+        # A plugin may mark a hook of later versions as optional.
+        if caller.has_spec() or not all(each.optionalhook for each in caller.get_hookimpls())
+    }
     for name in implemented - {*HOOKS.values()}:
         raise ContractError(f"This version has no hook {name!r}. {suggest(name, HOOKS.values())}")
     for name in {*HOOKS.values()} & {*dir(plugin)} - implemented:
         raise ContractError(f"{name} lacks the decorator @cgp_plugins.hookimpl")
-    if not implemented:
+    if not manager.get_hookcallers(plugin):
         raise ContractError("it has no function with the decorator @cgp_plugins.hookimpl")
     offers = [
         (kind, component)
@@ -127,8 +149,10 @@ def _offers(plugin: object) -> list[tuple[str, Any]]:
 
 
 def _check_type(kind: str, component: Any) -> None:
-    expected = Function if kind == "function" else Component
+    expected = PLAIN_KINDS.get(kind, Component)
     if not isinstance(component, expected):
         raise ContractError(f"a {kind} must be a {expected.__name__}, not {component!r:.80}")
     for used in {*getattr(component, "uses", ())} - HOOKS.keys():
         raise ContractError(f"{component.name} uses {used!r}. {suggest(used, HOOKS)}")
+    for need in {*(getattr(component, "needs", None) or ())} - NEEDS.keys():
+        raise ContractError(f"{component.name} needs {need!r}. {suggest(need, NEEDS)}")

@@ -1,31 +1,39 @@
 """`make_toolbox`: fill an ordinary DEAP toolbox with components that are chosen by name."""
 
+import gc
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from deap import base
 
-from .choices import choose, find_problem
-from .contracts import faces
+from .bridge.construction import Construct
+from .bridge.deap_operators import Adapter, Mate, Mutate, Reorder, Select
+from .bridge.evaluation import Evaluate
+from .bridge.replacement import Replace
+from .bridge.search_optimizer import SearchOptimizer
+from .bridge.slots import Populate
+from .choices import Choice, choose, find_problem, settings_in_use
 from .contracts.code import Primitives
-from .contracts.construct import Construct
-from .contracts.individual import Individual, clone
-from .contracts.optimizer import Optimizer
+from .contracts.component import Component
+from .contracts.individual import clone
+from .contracts.optimizer import Optimizer, Search
 from .contracts.problem import Problem, Task
-from .contracts.replace import Replace
 from .contracts.representation import Representation
 from .contracts.setting import Setting
 from .errors import InputError
+from .programs.function import Function
 from .registry import registry
 
 DATA_SEED = Setting("data_seed", int, 0, "fixes the points and the split", at_least=0)
 TEST_SIZE = Setting("test_size", float, 0.2, "the share of rows held out", at_least=0, below=1)
+_ROWS_A_COLLECTION = 30_000
 
-# For each kind of operator: its slot, and its face.
-OPERATORS: dict[str, tuple[str, type[faces.Face]]] = {
-    "mutation": ("mutate", faces.Mutate),
-    "crossover": ("mate", faces.Mate),
-    "selection": ("select", faces.Select),
+# For each kind of operator: its slot, and its adapter.
+OPERATORS: dict[str, tuple[str, type[Adapter]]] = {
+    "mutation": ("mutate", Mutate),
+    "crossover": ("mate", Mate),
+    "reorder": ("reorder", Reorder),
+    "selection": ("select", Select),
     "replacement": ("replace", Replace),
     "constructor": ("construct", Construct),
 }
@@ -59,23 +67,29 @@ class Recipe:
         run = self.choices["run"].values
         toolbox = base.Toolbox()
         toolbox.components = {kind: each.component.name for kind, each in self.choices.items()}
-        task = self.problem.task(DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size))
-        if run["linear_scaling"] or run["terms"]:
-            task = task.scaled_linearly(run["terms"] or 1)
-        toolbox.task = task = task.minimising() if run["minimise"] else task
-        primitives = _primitives(task, run["functions"])
+        toolbox.settings = settings_in_use(self.choices)
+        _leftovers.free()
+        toolbox.task = task = self._task(DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size))
+        _leftovers.rows += len(task.train.x)
+        primitives = _primitives(task, run["functions"], self.choices["optimizer"].component)
         representation = self.choices["representation"].build(primitives, expected=Representation)
+        _check_arity(primitives, representation)
         toolbox.representation = representation
+        representation.serve(task)
         toolbox.register("individual", representation.individual)
         toolbox.register("population", Populate(toolbox))
         toolbox.register("clone", clone)
-        toolbox.register("evaluate", faces.Evaluate(representation, task))
-        for kind, (slot, face) in OPERATORS.items():
-            if kind in self.choices:
-                face.check_fit(task)
-                built = self.choices[kind].build(toolbox, expected=(Callable, *face.accepts))
-                toolbox.register(slot, face.around(built, toolbox))
-        toolbox.optimizer = optimizer = self.choices["optimizer"].build(toolbox, expected=Optimizer)
+        toolbox.built = built = {"evaluate": Evaluate(toolbox)}
+        toolbox.register("evaluate", built["evaluate"])
+        toolbox.register("case_errors", built["evaluate"].case_errors)
+        for kind, (slot, adapter) in OPERATORS.items():
+            if choice := self.choices.get(kind):
+                name, needs = choice.component.name, choice.component.needs
+                task.check_supplies([*adapter.needs, *(needs or ())], f"The {kind} {name}")
+                made = choice.build(toolbox, expected=(Callable, *adapter.accepts))
+                built[slot] = adapter.around(made, toolbox, needs)
+                toolbox.register(slot, built[slot])
+        toolbox.optimizer = optimizer = _optimizer(self.choices["optimizer"], toolbox)
         if run["stagnation"] is not None:
             optimizer.stagnation = run["stagnation"]
         optimizer.start()
@@ -83,24 +97,86 @@ class Recipe:
         toolbox.register("update", optimizer.update)
         return toolbox
 
+    def _task(self, data_seed: int, test_size: float) -> Task:
+        run = self.choices["run"].values
+        problem = self.problem.scaled(run["scaling"]) if run["scaling"] else self.problem
+        task = problem.task(data_seed, test_size)
+        if run["loss"]:
+            task = task.with_loss(registry().find("loss", run["loss"]))
+        if run["max_cases"] or run["tolerance"] is not None:
+            task = task.with_cases(run["max_cases"], run["tolerance"])
+        if run["linear_scaling"] or run["terms"]:
+            task = task.scaled_linearly(run["terms"] or 1)
+        if run["max_error"] is not None or run["max_depth"]:
+            task = task.bounded(run["max_error"], run["max_depth"])
+        names = run["objectives"]
+        if "objectives" in (self.choices["optimizer"].component.needs or ()) and task.values == 1:
+            names = names or ["error", "size"]
+        if names is not None:
+            task = task.changed(objectives=task.objectives.named(names))
+        return task.minimising() if run["minimise"] else task
 
-class Populate:
-    """Return `n` new individuals, made by whatever is in the `individual` slot."""
 
-    def __init__(self, toolbox: base.Toolbox) -> None:
-        self._toolbox = toolbox
+class _Leftovers:
+    """A toolbox and its optimizer refer to each other, so only a collection frees their arrays.
 
-    def __call__(self, n: int) -> list[Individual]:
-        return [self._toolbox.individual() for _ in range(n)]
+    Python times its collections by the number of objects, however large they are.
+    """
+
+    rows = 0
+
+    def free(self) -> None:
+        if self.rows >= _ROWS_A_COLLECTION:
+            self.rows = 0
+            gc.collect()
 
 
-def _primitives(task: Task, names: list[str] | None) -> Primitives:
+_leftovers = _Leftovers()
+
+
+def _optimizer(choice: Choice, toolbox: base.Toolbox) -> Optimizer:
+    component = choice.component
+    toolbox.task.check_supplies(component.needs or (), f"The optimizer {component.name}")
+    built = choice.build(toolbox, expected=(Optimizer, Search))
+    slots = [OPERATORS[kind][0] for kind in OPERATORS if kind in component.uses]
+    if "reorder" in toolbox.components and "reorder" not in slots:
+        if not isinstance(built, Search) or "mutate" not in slots:
+            raise InputError(
+                f"Reorder changes what a parent's next mutation can reach, and the optimizer "
+                f"{component.name} has no parents for it to rewrite. Leave out `reorder`, or "
+                "choose an optimizer such as standard."
+            )
+        slots.append("reorder")
+    return SearchOptimizer(toolbox, built, component, slots) if isinstance(built, Search) else built
+
+
+def _check_arity(primitives: Primitives, representation: Representation) -> None:
+    for function in primitives.functions:
+        if function.arity > representation.max_arity:
+            raise InputError(
+                f"The function {function.name!r} has three arguments, and the representation "
+                f"{representation.name} gives at most two. Leave it out of `functions`, or use an "
+                "optimizer on cgp or tree."
+            )
+
+
+def _primitives(task: Task, names: list[str] | None, optimizer: Component) -> Primitives:
+    are_its_defaults = names is not None and names == optimizer.defaults.get("functions")
     names = list(task.default_functions) if names is None else names
-    functions = tuple(dict.fromkeys(registry().find("function", str(name)) for name in names))
+    found = (
+        name if isinstance(name, Function) else registry().find("function", str(name))
+        for name in names
+    )
+    functions = tuple(dict.fromkeys(found))
     usable = ", ".join(task.default_functions)
     if not functions:
         raise InputError(f"The setting 'functions' is empty. Choose from: {usable}.")
     for function in functions:
+        if type(function) is not task.function_type and are_its_defaults:
+            raise InputError(
+                f"The optimizer {optimizer.name} does not fit this problem. Use fit for a table of "
+                "numbers, and synthesize for a circuit."
+            )
         if type(function) is not task.function_type:
             raise InputError(
                 f"The function {function.name!r} does not fit this problem. Choose from: {usable}."

@@ -1,6 +1,8 @@
+import gc
 import os
 import random
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -9,8 +11,19 @@ from hypothesis import settings
 from cgp_plugins.cli.main import main
 from cgp_plugins.registry import SCRIPT, registry
 
+# numba makes very many lasting objects, which each collection would visit.
+gc.set_threshold(200_000)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and would pass that on to the processes that tests stop.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_configure():
+    # The workers fill the cores already, and idle BLAS threads would spin beside them.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")
@@ -20,6 +33,14 @@ def shared():
     if not folder.is_dir():
         _do_without("../shared is absent")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def short_collections():
+    """What outlives a test is mostly numba's, and no later collection need look at it."""
+    yield
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -51,16 +51,19 @@ def tree_cells(shared):
 
 
 def cgp_cells(shared):
-    """Goldman and Punch's runs without reordering."""
+    """Goldman and Punch's runs."""
     encode = truth_table(np.eye(16), np.arange(16)[:, None] >> np.arange(4) & 1)
     cells = {}
     for row in _rows(shared / "reference/goldman-punch-runs.csv"):
-        if row["ordering"] == "normal":
-            key = row["problem"], row["duplication"], row["genome_size"], row["mutation_rate"]
-            cells.setdefault(key, []).append(int(row["evaluations"]))
-    for (name, mutation, nodes, rate), evaluations in cells.items():
-        settings = {"nodes": nodes, "functions": "and,or,nand,nor"}
+        cells.setdefault(tuple(row.values())[:5], []).append(int(row["evaluations"]))
+    for (name, mutation, ordering, nodes, rate), evaluations in cells.items():
+        settings = {
+            "nodes": nodes,
+            "functions": "and,or,nand,nor",
+            "reorder": ordering == "reorder",
+        }
         if mutation == "skip":
             settings |= {"mutation": "probabilistic", "rate": rate, "skip": True}
         problem = encode if name == "encode" else "parity-3"
-        yield Cell(f"{name} {mutation} {nodes}", problem, settings, median(evaluations), 50)
+        label = f"{name} {mutation} {nodes}" + " reorder" * settings["reorder"]
+        yield Cell(label, problem, settings, median(evaluations), 50)

@@ -1,5 +1,6 @@
 """Plain, slow readings of the rules, which share no code with the package."""
 
+import functools
 import itertools
 import math
 import operator
@@ -32,27 +33,53 @@ REAL = {
 }
 
 
+_UNARY = set(list(REAL)[4:])
+TERNARY = {
+    "if": lambda a, b, c: b if a > 0 else c,
+    "mux": lambda a, b, c: b if a else c,
+    "maj": lambda a, b, c: int(a + b + c >= 2),
+}
+
+
 def arity(name):
-    return 1 if name in list(REAL)[4:] else 2
+    return 3 if name in TERNARY else 1 if name in _UNARY else 2
 
 
-def run_cgp(genes, names, row, outputs=1, functions=REAL, disturb=lambda value: value):
+def cgp_nodes(genes, names, inputs, outputs=1, levels_back=None):
+    """Return each node's function, and the sources that this reads."""
+    return _cgp_nodes(tuple(genes), tuple(names), inputs, outputs, levels_back)
+
+
+@functools.lru_cache(1)  # A genome is run on one row after another.
+def _cgp_nodes(genes, names, inputs, outputs, levels_back):
+    width, nodes = 4 if TERNARY.keys() & names else 3, []
+    for node, first in enumerate(range(0, len(genes) - outputs, width)):
+        earlier = range(inputs, inputs + node)
+        allowed = [*range(inputs), *earlier[-(levels_back or node) :]]
+        name, sources = (
+            names[genes[first]],
+            [allowed[at] for at in genes[first + 1 : first + width]],
+        )
+        nodes.append((name, sources[: arity(name)]))
+    return nodes
+
+
+def run_cgp(genes, names, row, outputs=1, functions=REAL, disturb=lambda value: value, **layout):
     """Compute every node, active or not, for one row."""
     values = [disturb(value) for value in row]
-    for first in range(0, len(genes) - outputs, 3):
-        name = names[genes[first]]
-        arguments = [values[source] for source in genes[first + 1 : first + 1 + arity(name)]]
-        values.append(disturb(functions[name](*arguments)))
+    for name, sources in cgp_nodes(genes, names, len(row), outputs, **layout):
+        values.append(disturb(functions[name](*(values[source] for source in sources))))
     return [values[source] for source in genes[len(genes) - outputs :]]
 
 
-def active_nodes(genes, names, inputs, outputs=1):
+def active_nodes(genes, names, inputs, outputs=1, **layout):
+    nodes = cgp_nodes(genes, names, inputs, outputs, **layout)
     found, waiting = set(), list(genes[len(genes) - outputs :])
     while waiting:
         node = waiting.pop() - inputs
         if node >= 0 and node not in found:
             found.add(node)
-            waiting += genes[3 * node + 1 : 3 * node + 1 + arity(names[genes[3 * node]])]
+            waiting += nodes[node][1]
     return found
 
 
@@ -104,16 +131,17 @@ def answer(problem, row):
     return [int(truths[family])]
 
 
-def run_circuit(individual, row):
+def run_circuit(individual, row, **layout):
     _, outputs, functions = individual.representation.primitives
     names = [function.name for function in functions]
     if individual.representation.name == "tree":
-        return run_tree(list(individual), names, row)
-    return run_cgp(list(individual), names, row, outputs, GATES)
+        return run_tree(list(individual), names, row, GATES | TERNARY)
+    return run_cgp(list(individual), names, row, outputs, GATES | TERNARY, **layout)
 
 
-def wrong_bits(individual, problem):
+def wrong_bits(individual, problem, **layout):
     rows = itertools.product((0, 1), repeat=individual.representation.primitives.inputs)
     return sum(
-        sum(map(operator.ne, run_circuit(individual, row), answer(problem, row))) for row in rows
+        sum(map(operator.ne, run_circuit(individual, row, **layout), answer(problem, row)))
+        for row in rows
     )

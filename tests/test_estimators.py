@@ -1,15 +1,19 @@
 import subprocess
 import sys
 
+import numpy as np
 import pytest
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.datasets import load_iris, make_friedman1
+from sklearn.ensemble import AdaBoostClassifier
 from sklearn.linear_model import LinearRegression
+from sklearn.metrics import log_loss, r2_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from cgp_plugins import CGPClassifier, CGPRegressor
+from cgp_plugins import CGPClassifier, CGPRegressor, Component, register
 from cgp_plugins.registry import registry
 
 X, Y = make_friedman1(300, noise=0.1, random_state=0)
@@ -20,7 +24,7 @@ X, Y = make_friedman1(300, noise=0.1, random_state=0)
 )
 @pytest.mark.parametrize("estimator", [CGPRegressor, CGPClassifier])
 def test_scikit_learns_checks(estimator):
-    check_estimator(estimator(max_evaluations=10_000))
+    check_estimator(estimator(max_evaluations=500 if estimator is CGPRegressor else 10_000))
 
 
 def test_in_a_pipeline_in_a_grid_search_it_beats_a_line():
@@ -40,7 +44,7 @@ def test_the_classifier_uses_the_frames_names_and_labels():
 
 @pytest.mark.parametrize(
     "optimizer",
-    [each.name for each in registry().components("optimizer") if each.name != "steady-state"],
+    [each.name for each in registry().components("optimizer") if each.name != "circuit-search"],
 )
 def test_any_optimizer_that_does_regression(optimizer):
     assert CGPRegressor(optimizer, max_evaluations=300, random_state=0).fit(X, Y).score(X, Y) > 0.3
@@ -64,6 +68,63 @@ def test_the_rest_works_without_scikit_learn():
 @pytest.mark.parametrize(("settings", "terms"), [({}, 12), ({"linear_scaling": True}, 1)])
 def test_linear_scaling_replaces_the_default_terms(settings, terms):
     def fitted(settings):
-        return CGPRegressor(settings=settings, max_evaluations=200, random_state=0).fit(X, Y).model_
+        regressor = CGPRegressor("standard", settings=settings, max_evaluations=200, random_state=0)
+        return regressor.fit(X, Y).model_
 
     assert fitted(settings) == fitted({"terms": terms})
+
+
+def test_a_constant_target_is_fitted():
+    regressor = CGPRegressor().fit(X, [2.5] * len(X))
+    assert (regressor.predict(X[:2]).tolist(), regressor.expression_) == ([2.5, 2.5], "y = 2.5")
+
+
+def test_ctrl_c_stops_cross_validation():
+    def interrupt(individual):
+        raise KeyboardInterrupt
+
+    register("mutation", Component("interrupt", lambda toolbox: interrupt))
+    with pytest.raises(KeyboardInterrupt):
+        cross_val_score(CGPRegressor(settings={"mutation": "interrupt"}), X, Y)
+
+
+def test_several_targets_of_which_one_is_constant():
+    targets = np.column_stack([Y, np.full(len(Y), 2.5), X[:, 0]])
+    predicted = (
+        CGPRegressor("standard", max_evaluations=3000, random_state=0).fit(X, targets).predict(X)
+    )
+    assert (r2_score(targets, predicted, multioutput="raw_values") > 0.7).all()
+
+
+def test_weights_decide_which_rows_are_fitted():
+    is_first = np.arange(len(X)) % 2 == 0
+    y = np.where(is_first, X[:, 0], -X[:, 0])
+    regressor = CGPRegressor("standard", max_evaluations=1000, random_state=0)
+    assert regressor.fit(X, y, np.where(is_first, 0.9, 1e-4)).score(X, X[:, 0]) > 0.99
+
+
+def test_scores_and_probabilities_serve_scikit_learns_tools():
+    labels, classifier = (
+        np.where(np.median(Y) < Y, "high", "low"),
+        CGPClassifier(max_evaluations=20_000, random_state=0),
+    )
+    assert cross_val_score(classifier, X, labels, cv=2, scoring="roc_auc").min() > 0.7
+    assert log_loss(labels, classifier.fit(X, labels).predict_proba(X)) < np.log(2)
+    for wrapper in (
+        CalibratedClassifierCV(classifier, cv=2),
+        AdaBoostClassifier(classifier, n_estimators=3, random_state=0),
+    ):
+        assert wrapper.fit(X, labels).score(X, labels) > 0.75
+
+
+def test_by_default_the_regressor_finds_a_formula_and_keeps_its_front():
+    regressor = CGPRegressor(random_state=0).fit(X, 3 * X[:, 0] * X[:, 1])
+    assert regressor.expression_ == regressor.front_[-1].expression == "y = 3 * x0 * x1"
+    assert regressor.front_[0].size == 1
+
+
+@pytest.mark.parametrize("optimizer", [None, "standard"])
+def test_stop_below_is_the_share_of_the_variance_that_may_be_left(optimizer):
+    regressor = CGPRegressor(optimizer, stop_below=0.4, random_state=0).fit(X, 100 * Y)
+    assert regressor.score(X, 100 * Y) > 0.6
+    assert regressor.logbook_[-1]["evaluations"] < 20_000

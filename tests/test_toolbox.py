@@ -1,8 +1,11 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 from deap import base
 
-from cgp_plugins import InputError, evolve, make_toolbox
+from cgp_plugins import InputError, evolve, make_toolbox, regression
 from cgp_plugins.choices import choose
 from cgp_plugins.contracts.component import Component
 from cgp_plugins.contracts.setting import Setting
@@ -74,3 +77,17 @@ def test_a_default_component_takes_its_settings_too():
     toolbox = make_toolbox("parity-4", "steady-state", representation="tree", rate=1)
     parent = toolbox.individual()
     assert (toolbox.mutate(toolbox.clone(parent))[0].genes != parent.genes).all()
+
+
+def test_a_large_table_of_an_earlier_run_is_freed():
+    x = np.random.default_rng(0).random((50_000, 1))
+    problem, earlier = regression(x, x[:, 0] ** 2), []
+    gc.disable()
+    try:
+        for seed in range(4):
+            toolbox = make_toolbox(problem, data_seed=seed)
+            evolve(toolbox, seed=seed, max_evaluations=9)
+            earlier.append(weakref.ref(toolbox.task))
+    finally:
+        gc.enable()
+    assert [task() for task in earlier[:2]] == [None, None]

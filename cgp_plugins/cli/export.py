@@ -1,11 +1,14 @@
 """Print a stored model as code, a formula or a graph."""
 
 import argparse
+import sys
+
+from ..errors import InputError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a model.json")
-    formats = "python, sympy, latex, c, dot or, for a circuit, verilog"
+    formats = "python, sympy, latex, c, dot or, for a circuit, verilog, blif, aiger or aag"
     parser.add_argument("--format", required=True, metavar="FORMAT", help=formats)
 
 
@@ -13,5 +16,11 @@ def execute(arguments: argparse.Namespace) -> int:
     from ..models.exports import export
     from ..models.storage import load_model
 
-    print(export(load_model(arguments.model), arguments.format).rstrip("\n"))
+    written = export(load_model(arguments.model), arguments.format)
+    if isinstance(written, str):
+        print(written.rstrip("\n"))
+    elif sys.stdout.isatty():
+        raise InputError("AIGER is binary. Send it to a file with > NAME.aig, or use --format aag.")
+    else:
+        sys.stdout.buffer.write(written)
     return 0

@@ -1,9 +1,11 @@
 """`cgp-plugins`: parse the arguments, run one command, and report mistakes without a traceback."""
 
 import argparse
+import errno
 import gc
 import io
 import os
+import signal
 import sys
 import warnings
 from collections.abc import Sequence
@@ -11,19 +13,35 @@ from concurrent.futures import BrokenExecutor
 from typing import Any
 
 from ..errors import ContractError, InputError
-from . import export, plugins, predict, report, run, study, tune
+from ..signals import TERMINATIONS
+from . import export, fit, plugins, predict, report, run, study, synthesize, tune
 
 INTERRUPTED = 130
+# Any other OSError is more likely a plugin's, and keeps its traceback.
+_FILE_FAULTS = {
+    errno.ENOSPC,
+    errno.EDQUOT,
+    errno.EFBIG,
+    errno.EROFS,
+    errno.EIO,
+    errno.EACCES,
+    errno.EPERM,
+    errno.EISDIR,
+}
 
 
 def program() -> int:
     """Run as a process of its own."""
     # numba and pandas import very many lasting objects, which each collection would visit.
     gc.set_threshold(200_000)
+    for number in TERMINATIONS:
+        if signal.getsignal(number) is signal.SIG_DFL:  # `nohup` has its SIGHUP ignored.
+            signal.signal(number, signal.default_int_handler)
     try:
         return main()
     finally:
         gc.freeze()
+        _drop_unwritten_output()
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -31,18 +49,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="cgp-plugins", description="Cartesian and Boolean genetic programming."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for command in (run, predict, export, study, tune, report, plugins):
+    for command in (fit, synthesize, run, predict, export, study, tune, report, plugins):
         name, summary = command.__name__.rpartition(".")[2], command.__doc__
         subparser = commands.add_parser(name, help=summary, description=summary)
         subparser.set_defaults(execute=command.execute)
         command.add_arguments(subparser)
     arguments = parser.parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # A name must not cost the result.
+        # A terminal shows what it can, and a name that it cannot must not cost the result.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            return arguments.execute(arguments)
+            status = arguments.execute(arguments)
+        print(end="", flush=True)
+        return status
     except InputError as error:
         print(f"cgp-plugins: {error}", file=sys.stderr)
         return 2
@@ -61,9 +83,21 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        # Whoever read the output, such as `head`, has had enough. Python would flush it again.
+        return 0  # Whoever read the output, such as `head`, has had enough.
+    except OSError as error:
+        if error.errno not in _FILE_FAULTS:
+            raise
+        place = error.filename2 or error.filename or "the output"
+        print(f"cgp-plugins: {error.strerror}: {place}.", file=sys.stderr)
+        return 2
+
+
+def _drop_unwritten_output() -> None:
+    """Python would try again as it exits, and fail with a traceback."""
+    try:
+        print(end="", flush=True)
+    except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
 
 
 def _show_warning(message: Any, *where: Any, **more: Any) -> None:

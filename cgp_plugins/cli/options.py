@@ -7,7 +7,8 @@ from typing import Any
 from ..errors import InputError
 
 _TABLE_FLAGS = {
-    "target": ("COLUMN", "the column to predict (default: the last)"),
+    "target": ("COLUMN", "the column to predict, or several with commas (default: the last)"),
+    "weights": ("COLUMN", "the column that holds the rows' weights"),
     "task": ("TASK", "regression or classification (default: classification for text)"),
     "drop": ("COLUMNS", "columns to leave out, with commas between"),
     "categorical": ("COLUMNS", "columns whose values are labels"),
@@ -19,17 +20,19 @@ _FILE_FLAGS = {
     "encoding": ("NAME", "the file's text encoding (default: utf-8)"),
 }
 _LIMIT_FLAGS = {
-    "max_evaluations": ("N", "default: 400000, if no limit is given"),
+    "max_evaluations": ("N", "by default the optimizer's budget, if no limit is given"),
     "max_generations": ("N", "generations, or iterations of a colony"),
     "max_seconds": ("S", "seconds of search"),
-    "stop_below": ("X", "the fitness under which a run is solved (default: 1e-4; 0 is never)"),
+    "stop_below": ("X", "the fitness under which a run is solved (usually 1e-4; 0 is never)"),
 }
 _LISTS = ("drop", "categorical")
 
 
-def add_problem_arguments(parser: argparse.ArgumentParser) -> None:
+def add_problem_arguments(parser: argparse.ArgumentParser, optimizer: str = "standard") -> None:
     parser.add_argument("problem", metavar="PROBLEM", help="a file, or a name such as koza-3")
-    parser.add_argument("--optimizer", default="standard", metavar="NAME", help="default: standard")
+    parser.add_argument(
+        "--optimizer", default=optimizer, metavar="NAME", help=f"default: {optimizer}"
+    )
     parser.add_argument(
         "--set",
         action="append",
@@ -48,13 +51,17 @@ def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", required=True, metavar="DIR", help="where runs are saved; use it again to go on"
     )
+    add_executor_arguments(parser)
+
+
+def add_executor_arguments(parser: Any) -> None:
     workers = parser.add_mutually_exclusive_group()
     workers.add_argument("--jobs", metavar="N", help="worker processes (default: none)")
     workers.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster to run on")
 
 
 def cluster_of(arguments: argparse.Namespace) -> AbstractContextManager[Any]:
-    from ..studies.executors import dask_executor
+    from ..workers.executors import dask_executor
 
     return dask_executor(arguments.scheduler) if arguments.scheduler else nullcontext()
 

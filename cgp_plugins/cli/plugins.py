@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 import traceback
 import warnings
@@ -9,10 +10,13 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from ..errors import InputError, PluginWarning
+from ..errors import InputError, PluginWarning, suggest
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "only", nargs="?", metavar="KIND_OR_NAME", help="such as optimizers, or mmas (default: all)"
+    )
     parser.add_argument("--json", action="store_true", help="print the list as JSON")
 
 
@@ -29,11 +33,15 @@ def execute(arguments: argparse.Namespace) -> int:
             registry().find(kind, name)
         except InputError as clash:
             warnings.warn(str(clash), PluginWarning, stacklevel=1)
+    # The settings of every run belong to no plugin.
+    listing += [_describe("run", RUN, "")] * bool(arguments.only or not arguments.json)
+    if arguments.only:
+        listing = _only(arguments.only, listing)
     if arguments.json:
         print(json.dumps(listing, indent=2))
         return 0
-    for kind, group in groupby([*listing, _describe("run", RUN, "")], itemgetter("kind")):
-        print(f"{kind}s")
+    for kind, group in groupby(listing, itemgetter("kind")):
+        print(_plural(kind))
         for component in group:
             package = f" [{component['package']}]" if component["package"] else ""
             print(f"  {component['name']:<17} {component['help']}{package}")
@@ -44,10 +52,41 @@ def execute(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _plural(kind: str) -> str:
+    from ..registry import HOOKS
+
+    return HOOKS.get(kind, "runs").removeprefix("cgp_")
+
+
+def _only(word: str, listing: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Keep the components of that kind, name or package, or else those with such a setting."""
+
+    def names(each: dict[str, Any]) -> list[str]:
+        name, package = each["name"].rpartition(":")[2], each["package"]
+        return [_plural(each["kind"]), each["kind"], name, package, f"{package}:{name}"]
+
+    def settings(each: dict[str, Any]) -> list[dict[str, Any]]:
+        return [setting for setting in each["settings"] if setting["name"] == word]
+
+    family = re.sub(r"-\d+$", "-N", word)
+    found = [each for each in listing if {word, family}.intersection(names(each))]
+    found = found or [each | {"settings": settings(each)} for each in listing if settings(each)]
+    if not found:
+        known = dict.fromkeys(name for each in listing for name in names(each)[:3:2])
+        raise InputError(f"There is no kind, component or setting {word!r}. {suggest(word, known)}")
+    return found
+
+
 def _describe(kind: str, component: Any, package: str) -> dict[str, Any]:
+    from ..registry import GIVE_WAY, OUR_PACKAGE, registry
+
+    # A built-in that has given its name to a plugin is listed as it has to be named.
+    is_qualified = package == OUR_PACKAGE and len(registry().claims(kind, component.name)) > 1
     return {
         "kind": kind,
-        "name": component.name,
+        "name": f"{package}:{component.name}"
+        if is_qualified and component.name in GIVE_WAY
+        else component.name,
         "package": package,
         "help": component.help,
         "uses": list(getattr(component, "uses", ())),

@@ -2,11 +2,14 @@
 
 import argparse
 import csv
-import sys
+import io
+from functools import cache
 from pathlib import Path
 
 from ..escaping import for_spreadsheet
 from .options import add_file_arguments, file_settings_of
+
+_ROWS_AT_ONCE = 10_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,10 +23,19 @@ def execute(arguments: argparse.Namespace) -> int:
     from ..problems.tables.table import read_inputs
 
     model = load_model(arguments.model)
-    inputs = read_inputs(Path(arguments.file), model, **file_settings_of(arguments))
-    answers = model.predict(inputs)
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(for_spreadsheet(target.name) for target in model.targets)
-    rows = answers.reshape(len(answers), len(model.targets)).tolist()
-    writer.writerows(map(for_spreadsheet, row) for row in rows)
+    answers = model.predict(read_inputs(Path(arguments.file), model, **file_settings_of(arguments)))
+    print(",".join(_cell(target.name) for target in model.targets))
+    spell = repr if model.classes is None else cache(_cell)
+    table = answers.reshape(len(answers), len(model.targets))
+    # In blocks, as an unbuffered output would make a system call for each row.
+    for start in range(0, len(table), _ROWS_AT_ONCE):
+        columns = (map(spell, cells) for cells in table[start : start + _ROWS_AT_ONCE].T.tolist())
+        print("\n".join(map(",".join, zip(*columns, strict=True))))
     return 0
+
+
+def _cell(value: object) -> str:
+    """Quote a name or a label. For numbers, which need no quotes, `csv` is three times as slow."""
+    line = io.StringIO()
+    csv.writer(line).writerow([for_spreadsheet(value)])
+    return line.getvalue().removesuffix("\r\n")

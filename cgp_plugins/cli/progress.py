@@ -20,7 +20,7 @@ def progress_bar(label: str) -> Iterator[Callable[[Any], None] | None]:
     def show(progress: Any) -> None:
         if not bars:
             bars.append(tqdm(total=1000, desc=label, bar_format=layout, leave=False, miniters=0))
-        (best,) = progress.best.fitness.values
+        best = progress.best.fitness.values[0]
         note = f"{progress.evaluations:,} evaluations, best {best:.4g}"
         bars[0].set_postfix_str(note, refresh=False)
         bars[0].update(int(1000 * progress.share_used) - bars[0].n)

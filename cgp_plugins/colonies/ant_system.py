@@ -3,55 +3,55 @@
 import numpy as np
 
 from ..contracts.component import Component
-from ..contracts.genome import Pool
+from ..contracts.members import Members
 from ..kernels.kernel import BoundKernel, inline, kernel
 from ..kernels.state import State
 from ..optimizers.colony import MAX_ANTS
-from .nest import AntConstructor, build_whole, quality, settings, tau0
+from .constructor import AntConstructor, build_whole, quality, settings, tau0
 from .trails import deposit, evaporate, key_in
 
 
 class AntSystem(AntConstructor):
-    def kernels(self, nest: State) -> tuple[BoundKernel, BoundKernel]:
-        return build_whole.bind(nest), _by_quality.bind(nest=nest, amount=np.zeros(MAX_ANTS))
+    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
+        return build_whole.bind(colony), _by_quality.bind(colony=colony, amount=np.zeros(MAX_ANTS))
 
 
 class LocalBestTour(AntConstructor):
-    def kernels(self, nest: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
         amount, own_best = np.zeros((2, MAX_ANTS))
-        return build_whole.bind(nest), _by_own_best.bind(
-            nest=nest, amount=amount, own_best=own_best
+        return build_whole.bind(colony), _by_own_best.bind(
+            colony=colony, amount=amount, own_best=own_best
         )
 
 
 @inline
-def _all_deposit(nest: State, ants: Pool, amount: np.ndarray) -> bool:
+def _all_deposit(colony: State, ants: Members, amount: np.ndarray) -> bool:
     """Equation 2."""
-    trails = nest.trails
+    trails = colony.trails
     for row in range(len(trails.base)):
-        evaporate(trails, row, nest.rho)
+        evaporate(trails, row, colony.rho)
         for ant in range(ants.count):
             deposit(trails, row, key_in(trails, row, ants.genes[ant]), amount[ant])
     return True
 
 
 @kernel
-def _by_quality(state: State, ants: Pool, best: int) -> bool:
+def _by_quality(state: State, ants: Members, best: int) -> bool:
     for ant in range(ants.count):
         state.amount[ant] = quality(ants.fitness[ant])
-    return _all_deposit(state.nest, ants, state.amount)
+    return _all_deposit(state.colony, ants, state.amount)
 
 
 @kernel
-def _by_own_best(state: State, ants: Pool, best: int) -> bool:
-    if not state.nest.iterations:
+def _by_own_best(state: State, ants: Members, best: int) -> bool:
+    if not state.colony.iterations:
         state.own_best[:] = np.inf
     for ant in range(ants.count):
         fitness = max(ants.fitness[ant], 0.0)
         state.own_best[ant] = min(state.own_best[ant], fitness)
         ratio = state.own_best[ant] / fitness if fitness else 1.0
         state.amount[ant] = ratio if fitness < np.inf else 0.0
-    return _all_deposit(state.nest, ants, state.amount)
+    return _all_deposit(state.colony, ants, state.amount)
 
 
 ANT_SYSTEM = Component(

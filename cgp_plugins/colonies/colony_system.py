@@ -1,25 +1,26 @@
 """The Ant Colony System (section 3.2), with Dorigo and Gambardella's formulas."""
 
 from ..contracts.component import Component
-from ..contracts.genome import Genome, Pool
+from ..contracts.genome import Genome
+from ..contracts.members import Members
 from ..contracts.setting import Setting
 from ..kernels.kernel import BoundKernel, kernel
 from ..kernels.state import State
 from ..kernels.stream import Stream, uniform
+from .constructor import BEST, AntConstructor, best_ant, settings, tau0
 from .draw import draw
 from .heaviest import Heaviest, draw_heaviest, survey
-from .nest import BEST, AntConstructor, best_ant, settings, tau0
 from .trails import FLOOR, UNTOUCHED, find, key_in, touch, write_key
 
 
 class ColonySystem(AntConstructor):
-    def kernels(self, nest: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
         state = State(
-            nest=nest,
+            colony=colony,
             q0=self.settings["q0"],
             global_decay=self.settings["global_decay"],
             is_global=self.settings["best"] == "global",
-            top=Heaviest(len(nest.trails.base)),
+            top=Heaviest(len(colony.trails.base)),
             surveyed=0,
         )
         return _build.bind(state), _update.bind(state)
@@ -27,10 +28,10 @@ class ColonySystem(AntConstructor):
 
 @kernel(boundscheck=False)
 def _build(state: State, genome: Genome, rng: Stream) -> None:
-    trails, top = state.nest.trails, state.top
-    for row in range(len(trails.base) if state.surveyed != state.nest.revision else 0):
+    trails, top = state.colony.trails, state.top
+    for row in range(len(trails.base) if state.surveyed != state.colony.revision else 0):
         survey(top, trails, row)
-    state.surveyed, genome.length = state.nest.revision, len(genome.genes)
+    state.surveyed, genome.length = state.colony.revision, len(genome.genes)
     for row in range(len(trails.base)):
         exploits = uniform(rng) < state.q0
         key = draw_heaviest(top, trails, row, rng) if exploits else draw(trails, row, rng)
@@ -38,17 +39,17 @@ def _build(state: State, genome: Genome, rng: Stream) -> None:
 
 
 @kernel
-def _update(state: State, ants: Pool, best: int) -> bool:
-    nest, trails, alpha = state.nest, state.nest.trails, state.global_decay
-    genes, quality = best_ant(nest, ants, best, state.is_global)
+def _update(state: State, ants: Members, best: int) -> bool:
+    colony, trails, alpha = state.colony, state.colony.trails, state.global_decay
+    genes, quality = best_ant(colony, ants, best, state.is_global)
     for row in range(len(trails.base)):
         tau = trails.tau[row]
         for ant in range(ants.count):
             # An entry that is at tau0 stays there, and need not be listed.
             look_up = find(trails, row, key_in(trails, row, ants.genes[ant]))
-            if look_up != UNTOUCHED or trails.base[row] != nest.tau0:
+            if look_up != UNTOUCHED or trails.base[row] != colony.tau0:
                 place = touch(trails, row, key_in(trails, row, ants.genes[ant]))
-                tau[place] = nest.rho * tau[place] + (1 - nest.rho) * nest.tau0
+                tau[place] = colony.rho * tau[place] + (1 - colony.rho) * colony.tau0
         place = touch(trails, row, key_in(trails, row, genes))
         tau[place] = max((1 - alpha) * tau[place] + alpha * quality, FLOOR)
     return True

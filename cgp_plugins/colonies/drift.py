@@ -11,14 +11,15 @@ from typing import Any
 import numpy as np
 
 from ..contracts.component import Component
-from ..contracts.genome import Genome, Pool, load
+from ..contracts.genome import Genome, load
+from ..contracts.individual import Individual
+from ..contracts.members import Members
 from ..contracts.setting import Setting
 from ..kernels.kernel import BoundKernel, kernel
 from ..kernels.state import State
 from ..kernels.stream import Stream, below, other_below
-from ..representations.cgp.genome import GENES_PER_NODE
+from .constructor import AntConstructor, settings
 from .draw import draw
-from .nest import AntConstructor, settings
 from .trails import deposit, rescale
 
 _REPEATS = 50
@@ -31,11 +32,14 @@ class Drift(AntConstructor):
         super().__init__(toolbox, **settings)
         self.stagnation = 0
 
-    def kernels(self, nest: State) -> tuple[BoundKernel, BoundKernel]:
+    def start_from(self, state: State, starts: list[Individual]) -> None:
+        """The start lays its trail as any improvement does, once it has become the leader."""
+
+    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
         state = State(
-            nest=nest,
+            colony=colony,
             create=self.cgp.kernels.create,
-            nodes=self.cgp.nodes,
+            **self.cgp.layout,
             trust=self.settings["trust"],
             uses=np.zeros(len(self.cgp.primitives.functions)),
         )
@@ -44,40 +48,41 @@ class Drift(AntConstructor):
 
 @kernel(boundscheck=False)
 def _build(state: State, genome: Genome, rng: Stream) -> None:
-    nest, leader = state.nest, state.nest.leader
-    if not nest.iterations:
+    colony, leader = state.colony, state.colony.leader
+    if not colony.iterations:
         state.create(genome, rng)
         return
     load(genome, leader.genes, leader.length)
     repeats = 0
     while True:
         gene = below(rng, genome.length)
-        value, own = draw(nest.trails, gene, rng), leader.genes[gene]
-        if leader.active[gene] and value == own and nest.trails.values[gene] > 1:
+        value, own = draw(colony.trails, gene, rng), leader.genes[gene]
+        if leader.active[gene] and value == own and colony.trails.values[gene] > 1:
             # With a high beta, the leader's own value may be all but certain.
             repeats += 1
-            value = other_below(rng, nest.trails.values[gene], own) if repeats > _REPEATS else own
+            value = other_below(rng, colony.trails.values[gene], own) if repeats > _REPEATS else own
         genome.genes[gene] = value
         if leader.active[gene] and value != own:
             return
 
 
 @kernel
-def _update(state: State, ants: Pool, best: int) -> bool:
-    nest, uses = state.nest, state.uses
-    if nest.idle:
+def _update(state: State, ants: Members, best: int) -> bool:
+    colony, uses = state.colony, state.uses
+    if colony.idle:
         return False
-    function_genes, active = range(0, GENES_PER_NODE * state.nodes, GENES_PER_NODE), 0
+    function_genes, active = range(0, state.first_output, state.genes_per_node), 0
     uses[:] = 0
     for gene in function_genes:
-        uses[nest.leader.genes[gene]] += nest.leader.active[gene]
-        active += nest.leader.active[gene]
+        if colony.leader.active[gene] and colony.leader.genes[gene] < len(uses):  # No affine.
+            uses[colony.leader.genes[gene]] += 1
+            active += 1
     # In the long run a row's trails weigh `trust` times as much as its base.
-    amount = (1 - nest.rho) * state.trust * nest.tau0 * len(uses) / max(active, 1)
+    amount = (1 - colony.rho) * state.trust * colony.tau0 * len(uses) / max(active, 1)
     for gene in function_genes:
-        rescale(nest.trails, gene, nest.rho, 0.0, nest.tau0, np.inf)
+        rescale(colony.trails, gene, colony.rho, 0.0, colony.tau0, np.inf)
         for function in range(len(uses)):
-            deposit(nest.trails, gene, function, amount * uses[function])
+            deposit(colony.trails, gene, function, amount * uses[function])
     return True
 
 

@@ -8,7 +8,7 @@ from ..kernels.kernel import inline
 from ..kernels.state import State
 from ..kernels.stream import Stream, below
 from .distance import distance
-from .trails import UNTOUCHED, Trails, choices, distance_of, find, visibility_at
+from .trails import UNTOUCHED, Trails, choices, distance_of, find, untouched_in, visibility_at
 
 
 class Heaviest(State):
@@ -26,7 +26,7 @@ class Heaviest(State):
 
 @inline
 def survey(top: Heaviest, trails: Trails, row: int) -> None:
-    untouched, visibility = choices(trails, row) - trails.touched[row], 1.0
+    untouched, visibility = untouched_in(trails, row), 1.0
     top.first[row], top.span[row] = 0, choices(trails, row)
     if untouched and trails.reach[row] > 1:
         untouched, visibility = _nearest_untouched(top, trails, row)

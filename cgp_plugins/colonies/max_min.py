@@ -1,10 +1,10 @@
 """The Max-Min Ant System (section 3.3), with Stützle and Hoos's limits."""
 
 from ..contracts.component import Component
-from ..contracts.genome import Pool
+from ..contracts.members import Members
 from ..kernels.kernel import BoundKernel, kernel
 from ..kernels.state import State
-from .nest import BEST, AntConstructor, best_ant, build_whole, quality, settings
+from .constructor import BEST, AntConstructor, best_ant, build_whole, quality, settings
 from .trails import FLOOR, choices, deposit, evaporate, key_in, level, rescale
 
 # The chance that a converged colony builds its best genome again.
@@ -12,28 +12,30 @@ P_BEST = 0.05
 
 
 class MaxMin(AntConstructor):
-    def kernels(self, nest: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
         update = _update.bind(
-            nest=nest,
+            colony=colony,
             is_global=self.settings["best"] == "global",
             root=P_BEST ** (1 / self.cgp.nodes),
             has_limits=False,
         )
-        return build_whole.bind(nest), update
+        return build_whole.bind(colony), update
 
 
 @kernel
-def _update(state: State, ants: Pool, best: int) -> bool:
-    nest, trails, root = state.nest, state.nest.trails, state.root
-    tau_max = quality(nest.leader_fitness) / (1 - nest.rho)
-    had_limits = state.has_limits and nest.iterations > 0
+def _update(state: State, ants: Members, best: int) -> bool:
+    colony, trails, root = state.colony, state.colony.trails, state.root
+    tau_max = quality(colony.leader_fitness) / (1 - colony.rho)
+    had_limits = state.has_limits and colony.iterations > 0
     # Until some ant has a finite fitness, there is nothing to set the limits by.
     state.has_limits = tau_max > FLOOR
-    genes, amount = best_ant(nest, ants, best, state.is_global)
+    genes, amount = best_ant(colony, ants, best, state.is_global)
     for row in range(len(trails.base) if state.has_limits else 0):
-        if not had_limits:
+        if not had_limits and trails.touched[row]:  # A start has laid this trail.
+            rescale(trails, row, tau_max / trails.tau[row, 0], 0.0, FLOOR, tau_max)
+        elif not had_limits:
             level(trails, row, tau_max)
-        evaporate(trails, row, nest.rho)
+        evaporate(trails, row, colony.rho)
         deposit(trails, row, key_in(trails, row, genes), amount)
         tau_min = tau_max * (1 - root) / ((choices(trails, row) - 1) * root)
         rescale(trails, row, 1.0, 0.0, min(tau_min, tau_max), tau_max)

@@ -11,7 +11,7 @@ import numpy as np
 from numba.core.types import float64
 from numpy.typing import NDArray
 
-from ..kernels.kernel import Operator, inline, kernel
+from ..kernels.kernel import CompiledKernel, inline, kernel
 from ..kernels.state import State
 from .distance import CONSTANT, distance, nearest_gaps
 
@@ -59,14 +59,14 @@ class Trails(State):
 
     def entropy(self) -> float:
         """The rows' mean entropy: 1 when the pheromone is even, and 0 when it is on one entry."""
-        return Operator(_entropy.bind(self), float64()).call()
+        return CompiledKernel(_entropy.bind(self), float64()).call()
 
 
 @kernel
 def _entropy(trails: Trails) -> float:
     total, rows = 0.0, 0
     for row in range(len(trails.base)):
-        untouched, base = choices(trails, row) - trails.touched[row], trails.base[row]
+        untouched, base = untouched_in(trails, row), trails.base[row]
         mass, weighted_logs = untouched * base, untouched * base * np.log(base)
         for tau in trails.tau[row, : trails.touched[row]]:
             mass, weighted_logs = mass + tau, weighted_logs + tau * np.log(tau)
@@ -79,6 +79,12 @@ def _entropy(trails: Trails) -> float:
 @inline
 def choices(trails: Trails, row: int) -> int:
     return trails.values[row] * (trails.values[row] if trails.picks[row] == 2 else 1)
+
+
+@inline
+def untouched_in(trails: Trails, row: int) -> int:
+    """A start may have laid a trail to an affine, which is none of the choices."""
+    return max(choices(trails, row) - trails.touched[row], 0)
 
 
 @inline

@@ -1,1 +1,1 @@
-"""The contracts through which components meet the core and each other."""
+"""All that components know of the core and of each other."""

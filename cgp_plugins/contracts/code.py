@@ -1,15 +1,23 @@
 """Programs as kernels see them. A representation writes `Code`, and a task runs it."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import partial
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..errors import ContractError
 from ..kernels.kernel import inline
-from ..kernels.state import State
+from ..kernels.state import Scratch, State
+from ..kernels.stream import Stream
+from ..programs.affine import Affine, spelt_out
 from ..programs.function import Function
 from ..programs.program import Constant, Program, Step
+
+MAX_AFFINES = 4096
+# It skips the constructor in Python, which would be half the cost of building a program.
+_step = partial(tuple.__new__, Step)
 
 
 class Primitives(NamedTuple):
@@ -19,52 +27,107 @@ class Primitives(NamedTuple):
     outputs: int
     functions: Sequence[Function]
 
+    @property
+    def arity(self) -> int:
+        """The arguments that a node has room for: three only if a function takes so many."""
+        return max((2, *(function.arity for function in self.functions)))
+
+
+class Affines(Scratch):
+    """The first `count` are functions too, numbered after those of the primitives.
+
+    Only a start brings them into a genome. Operators may move or replace one, and never draw one.
+    """
+
+    def __init__(self) -> None:
+        slope, intercept = np.zeros((2, MAX_AFFINES))
+        super().__init__(count=0, slope=slope, intercept=intercept)
+
+    def set(self, affines: Sequence[Affine]) -> None:
+        for index, affine in enumerate(affines):
+            self.slope[index], self.intercept[index] = affine
+        self.count = len(affines)
+
 
 class Code(State):
     """Step i applies `function[i]` to values `left[i]` and `right[i]`, numbered as in `Program`.
 
-    A step of one argument has it on both sides. `size` is what reports and parsimony count.
+    A step of one argument has it on both sides, and only one of three reads `third[i]`.
+    `size` is what reports and parsimony count.
     The last of its `inputs` are the `constants`, if the representation has any.
     """
 
-    def __init__(self, primitives: Primitives, max_steps: int, constants: int = 0) -> None:
-        function, left, right = np.zeros((3, max_steps), np.uint32)
+    def __init__(
+        self, primitives: Primitives, max_steps: int, constants: int, affines: Affines
+    ) -> None:
+        function, left, right, third = np.zeros((4, max_steps), np.uint32)
+        arity = [function.arity for function in primitives.functions]
         super().__init__(
             inputs=primitives.inputs + constants,
             constants=np.zeros(constants),
-            arity=np.array([function.arity for function in primitives.functions], np.uint8),
+            functions=len(arity),
+            affines=affines,
+            arity=np.append(arity, np.ones(MAX_AFFINES)).astype(np.uint8),
             steps=0,
             function=function,
             left=left,
             right=right,
+            third=third,
+            has_third=primitives.arity == 3,
             outputs=np.zeros(primitives.outputs, np.uint32),
             size=0,
+            # What a noisy fitness draws from.
+            noise=Stream(),
         )
 
     def write(self, steps: Sequence[Sequence[int]], outputs: Sequence[int]) -> None:
         if len(steps) > len(self.function) or len(outputs) != len(self.outputs):
             raise ContractError("a genome has too many steps, or the wrong number of outputs")
-        self.steps = self.size = count = len(steps)
-        function, left, right = np.array(steps, np.int64).reshape(count, 3).T
+        self.steps = self.size = length = len(steps)
+        if self.has_third:
+            self.third[:length] = np.array([step[-1] for step in steps], np.int64)
+        table = np.array([step[:3] for step in steps], np.int64)
+        function, left, right = table.reshape(length, 3).T
         is_unary = self.arity.take(function, mode="clip") == 1
-        self.function[:count], self.left[:count] = function, left
-        self.right[:count], self.outputs[:] = np.where(is_unary, left, right), np.array(outputs)
+        self.function[:length], self.left[:length] = function, left
+        self.right[:length], self.outputs[:] = np.where(is_unary, left, right), np.array(outputs)
 
-    def program(self, functions: Sequence[Function]) -> Program:
-        columns = (
-            column[: self.steps].tolist() for column in (self.function, self.left, self.right)
-        )
-        steps = tuple(
-            Step(functions[index], (left, right)[: functions[index].arity])
-            for index, left, right in zip(*columns, strict=True)
-        )
-        constants = tuple(Step(Constant(value), ()) for value in self.constants.tolist())
-        inputs, outputs = self.inputs - len(constants), tuple(self.outputs.tolist())
-        program = Program(inputs, constants + steps, outputs, functions[0].value_type)
-        return program.giving(outputs) if constants else program
+    def program(self, functions: Sequence[Any]) -> Program:
+        """Return the program, whose first steps are the constants that it reads."""
+        steps, first = self.steps, self.inputs - len(self.constants)
+        functions_used, sides = self.function[:steps], [self.left[:steps], self.right[:steps]]
+        if self.has_third:
+            sides.append(np.where(self.arity[functions_used] == 3, self.third[:steps], 0))
+        *sources, outputs = (each.tolist() for each in (*sides, self.outputs))
+        constants = []
+        if len(self.constants):
+            read = sorted(set(outputs).union(*sources).intersection(range(first, self.inputs)))
+            constants = [Step(Constant(self.constants.item(at - first)), ()) for at in read]
+            kept = [*range(first), *read, *range(self.inputs, self.inputs + steps)]
+            number = dict(zip(kept, count())).__getitem__
+            *sources, outputs = (list(map(number, each)) for each in (*sources, outputs))
+        if count_of_affines := self.affines.count:
+            lines = (
+                each[:count_of_affines].tolist()
+                for each in (self.affines.slope, self.affines.intercept)
+            )
+            functions = (*functions, *map(Affine, *lines))
+        applied = map(functions.__getitem__, functions_used.tolist())
+        computed = [
+            _step((function, arguments[: function.arity]))
+            for function, arguments in zip(applied, zip(*sources, strict=True), strict=True)
+        ]
+        program = Program(first, (*constants, *computed), tuple(outputs), functions[0].value_type)
+        return spelt_out(program) if count_of_affines else program
 
 
-CODE = Code(Primitives(1, 1, ()), 1)._numba_type_
+CODE = Code(Primitives(1, 1, ()), 1, 0, Affines())._numba_type_
+
+
+@inline
+def last_source(code: Code, step: int) -> Any:
+    is_ternary = code.has_third and code.arity[code.function[step]] == 3
+    return code.third[step] if is_ternary else code.right[step]
 
 
 @inline
@@ -74,9 +137,23 @@ def check_code(code: Code) -> None:
         raise ContractError("a genome decoded to more steps than its representation allows")
     is_wrong = False
     for step in range(code.steps):
-        is_wrong |= code.function[step] >= np.uint32(len(code.arity))
+        is_wrong |= code.function[step] >= np.uint32(code.functions)
         is_wrong |= max(code.left[step], code.right[step]) >= np.uint32(code.inputs + step)
+    for step in range(code.steps if code.has_third and not is_wrong else 0):
+        is_wrong |= last_source(code, step) >= np.uint32(code.inputs + step)
     for output in range(len(code.outputs)):
         is_wrong |= code.outputs[output] >= np.uint32(code.inputs + code.steps)
     if is_wrong:
         raise ContractError("a genome decoded to an unknown function, or reads a later step")
+
+
+@inline
+def depth_of(code: Code, depths: np.ndarray) -> int:
+    """Count the steps on the longest path to an output. `depths` is 0 for each input."""
+    deepest = 0
+    for step in range(code.steps):
+        a, b, c = code.left[step], code.right[step], last_source(code, step)
+        depths[code.inputs + step] = 1 + max(depths[a], depths[b], depths[c])
+    for output in range(len(code.outputs)):
+        deepest = max(deepest, depths[code.outputs[output]])
+    return deepest

@@ -10,6 +10,15 @@ from .setting import Setting
 
 PROJECT = "cgp_plugins"
 
+# The core leaves out what nobody needs, and refuses what the task cannot supply.
+NEEDS = {
+    "fitness": "the exact fitness of candidates that are worse than the cutoff",
+    "genes": "the genes of candidates, and not only of members",
+    "size": "the number of active nodes",
+    "cases": "cases that a program passes or fails, as the rows of a table",
+    "objectives": "several objectives, of which size is the second if there is no other",
+}
+
 hookimpl = pluggy.HookimplMarker(PROJECT)
 
 
@@ -24,9 +33,11 @@ class Component:
     settings: Sequence[Setting] = ()
     uses: Sequence[str] = ()
     """Kinds of component that the user may choose for it, such as "mutation"."""
-    defaults: Mapping[str, str] = field(default_factory=dict)
-    """The component of each kind that goes with it, when the user names none."""
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """The component of a kind, or the value of a setting, that goes with it by default."""
     keeps: Sequence[str] = ()
     """Kinds in `uses` whose default makes it what it is, and which tuning therefore leaves."""
+    needs: Sequence[str] | None = None
+    """What it reads of each candidate, from `NEEDS`. None is what its kind usually does."""
     twin_of: Callable[..., Any] | None = None
     """A DEAP function that it stands in for under `evolve`, taking its keywords as settings."""

@@ -1,30 +1,30 @@
 """Genomes as kernels see them."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import ContractError, InputError
+from ..errors import ContractError
 from ..kernels.arrays import copy
 from ..kernels.kernel import inline
 from ..kernels.state import State
 
-MAX_STORED_GENES = 500_000_000
+NOBODY = -1
 
 
 class Genome(State):
     """The first `length` of `genes`, to be changed through `set_gene`.
 
     `active` is 1 for each gene that the program read before those changes. They are logged, so
-    that a loop can undo a mutation instead of copying the parent. Unless it `needs_size`, its code
-    may have steps that no output depends on.
+    that a loop can undo a mutation instead of copying the parent, which is the member `source`.
+    Unless it `needs_size`, its code may have steps that no output depends on.
     """
 
     def __init__(self, capacity: int) -> None:
         super().__init__(
             genes=np.zeros(capacity, np.int32),
             length=0,
+            source=NOBODY,
+            handle=0,
             needs_size=True,
             active=np.ones(capacity, np.uint8),
             edits=0,
@@ -88,36 +88,3 @@ def load(genome: Genome, genes: NDArray[np.int32], length: int) -> None:
     keep_edits(genome)
     copy(genes, genome.genes, length)
     genome.length = length
-
-
-class Pool(State):
-    """Room for the genes and the fitness of `size` members, of which `count` are present."""
-
-    def __init__(self, size: int, capacity: int) -> None:
-        super().__init__(
-            genes=np.zeros((size, capacity), np.int32),
-            lengths=np.zeros(size, np.int64),
-            fitness=np.zeros(size),
-            count=0,
-        )
-
-
-def check_room(rows: int, capacity: int) -> None:
-    if rows * capacity > MAX_STORED_GENES:
-        raise InputError(
-            f"This search would store {rows * capacity:,} genes, and the limit is "
-            f"{MAX_STORED_GENES:,}. Use fewer members or fewer nodes."
-        )
-
-
-@inline
-def take(pool: Pool, member: int, genome: Genome) -> None:
-    load(genome, pool.genes[member], pool.lengths[member])
-
-
-@inline
-def put(pool: Pool, member: int, genome: Genome, fitness: Any) -> None:
-    copy(genome.genes, pool.genes[member], genome.length)
-    pool.lengths[member] = genome.length
-    pool.fitness[member] = fitness
-    pool.count = max(pool.count, member + 1)

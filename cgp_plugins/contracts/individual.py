@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import deepcopy
+from operator import neg
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,25 +10,38 @@ from deap import base
 from numpy.typing import ArrayLike
 
 from ..errors import ContractError
-from ..programs.model import plain_model
+from ..programs.model import Model, plain_model
 from ..programs.program import Program
 
 if TYPE_CHECKING:
     from .representation import Representation
 
-# A clone is not the member of a population that `passed` and `birth` describe.
-_NOT_INHERITED = {"passed", "birth"}
+# A clone is not the member of a population that these describe.
+_NOT_INHERITED = {"passed", "case_errors", "birth"}
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]
+    """It takes any number of values, and all are minimised."""
+
     __slots__ = ("wvalues",)
-    weights = (-1.0,)
 
     def __init__(self, values: tuple[float, ...] = ()) -> None:
         # DEAP's own checks of the weights would be most of the cost of a clone.
         self.wvalues: tuple[float, ...] = ()
-        if values:
+        if len(values):
             self.setValues(values)
+
+    @property
+    def weights(self) -> tuple[float, ...]:
+        return (-1.0,) * (len(self.wvalues) or 1)
+
+    def getValues(self) -> tuple[float, ...]:  # noqa: N802 (DEAP's name)
+        return tuple(map(neg, self.wvalues))
+
+    def setValues(self, values: Any) -> None:  # noqa: N802
+        self.wvalues = tuple([-1.0 * value for value in values])
+
+    values = property(getValues, setValues, base.Fitness.delValues)
 
 
 class Individual:
@@ -39,12 +53,20 @@ class Individual:
     def __init__(self, representation: "Representation", genes: ArrayLike) -> None:
         self.representation = representation
         self.genes = np.array(genes, np.int32)
-        self.fitness = Fitness()
+        # A class from DEAP's `creator` has brought its own.
+        if type(self) is Individual or not hasattr(self, "fitness"):
+            self.fitness = Fitness()
 
     @property
     def program(self) -> Program:
         """What the genes mean. Call it on an array of scaled rows."""
-        return self.representation.program(self.genes)
+        program, complete = self.representation.program(self.genes), self.representation.complete
+        return complete(program) if complete else program
+
+    @property
+    def model(self) -> Model:
+        """The program in the user's own units and labels."""
+        return self.representation.model(self.genes)
 
     @property
     def size(self) -> int:
@@ -68,14 +90,14 @@ class Individual:
         return isinstance(other, Individual) and np.array_equal(self.genes, other.genes)
 
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Individual":
-        twin = object.__new__(type(self))
-        twin.representation, twin.genes = self.representation, self.genes.copy()
-        twin.fitness = Fitness()
-        twin.fitness.wvalues = self.fitness.wvalues
+        copy = object.__new__(type(self))
+        copy.representation, copy.genes = self.representation, self.genes.copy()
+        copy.fitness = type(self.fitness)()
+        copy.fitness.wvalues = self.fitness.wvalues
         for name in vars(self):
             if name not in _NOT_INHERITED:
-                setattr(twin, name, deepcopy(getattr(self, name), memo))
-        return twin
+                setattr(copy, name, deepcopy(getattr(self, name), memo))
+        return copy
 
     def __str__(self) -> str:
         return str(plain_model(self.program))
@@ -95,7 +117,11 @@ def individuals_from(slot: str, returned: Any, count: int | None = None) -> list
     for member in members:
         is_right &= isinstance(member, Individual)
     if not is_right:
-        shapes = {"mutate": "(individual,)", "construct": "an Individual"}
+        shapes = {
+            "mutate": "(individual,)",
+            "reorder": "(individual,)",
+            "construct": "an Individual",
+        }
         wanted = shapes.get(slot, f"a list of {count or 'one or more'} Individuals")
         raise ContractError(f"{slot} must return {wanted}, not {returned!r:.80}")
     return members

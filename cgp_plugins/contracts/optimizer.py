@@ -1,33 +1,18 @@
-"""Optimizers: ask and tell, and optionally the same search as a compiled loop."""
+"""The two ways to write an optimizer: as a pair of kernels, or with ask and tell in Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import Any
 
-from ..kernels.kernel import Kernel
+from ..kernels.kernel import BoundKernel
 from ..kernels.state import State
-from .genome import Pool
 from .individual import Individual
 
 
-class Loop(NamedTuple):
-    """`step` and `update` are kernels of (state, ledger), in the roles that ledger.py names.
+class Schedule:
+    """How the candidates of an optimizer are counted."""
 
-    A loop whose step leaves nothing to take in needs no `update`.
-    """
-
-    state: State
-    step: Kernel
-    update: Kernel | None
-    population: Pool
-    observe: Callable[[], dict[str, float]] = dict
-
-
-class Optimizer(ABC):
-    """Reads its operators from `self.toolbox` each time, so that a user can swap them."""
-
-    slots: Sequence[str] = ()
-    """The toolbox's operators that its compiled loop calls."""
     has_initial_batch = True
     """Whether the first batch is generation 0, rather than the first generation."""
     batches_per_generation = 1
@@ -35,6 +20,48 @@ class Optimizer(ABC):
     """Whether a candidate that already has a fitness is left unevaluated and uncounted."""
     stagnation = 0
     """The default number of generations without improvement that ends a run; 0 is never."""
+    max_evaluations: int | None = None
+    """The budget of a run that has no limit, if it is not the usual one."""
+    stop_below: float | None = None
+    """The default of that limit, if it is not the problem's."""
+
+
+class Search(Schedule):
+    """A compiled optimizer. Its kernels work through the functions of `population.py`."""
+
+    size = 1
+    """The most members. With an initial batch, the core starts with so many random ones."""
+    batch = 1
+    """The most candidates in a batch."""
+    toolbox: Any
+    """The toolbox that it is about to run with."""
+
+    def start(self) -> tuple[BoundKernel, BoundKernel]:
+        """Return kernels for ASK and TELL, with fresh state for a run."""
+        raise NotImplementedError
+
+    def observe(self, state: State) -> dict[str, float]:
+        """Return figures for the logbook, from the state of the TELL kernel."""
+        return {}
+
+    def idle_slots(self) -> Sequence[str]:
+        """Name the slots that its component `uses`, but that its settings leave uncalled."""
+        return ()
+
+
+class Optimizer(Schedule, ABC):
+    """Reads its operators from `self.toolbox` each time, so that a user can swap them.
+
+    One that scores programs itself, within `generate`, adds their number to `spent`. That must
+    stay under `allowance`, which leaves room for the candidates.
+    """
+
+    spent, allowance = 0, 2**62
+    is_solved = False
+    """Whether it knows that there is nothing better to find."""
+    uses_workers = False
+    workers: Executor | None = None
+    """If it `uses_workers`, those of the run's `jobs` or `executor`."""
 
     def __init__(self, toolbox: Any) -> None:
         self.toolbox = toolbox
@@ -43,6 +70,13 @@ class Optimizer(ABC):
     def start(self) -> None:
         """Forget any earlier search. This also runs before the first one."""
         self.population = []
+
+    def start_from(self, starts: Sequence[Individual]) -> None:
+        """Hear of a run's starts. They take the places of the first candidates in any case."""
+
+    def details(self, result: Individual) -> dict[str, float]:
+        """Return further figures for the run's result."""
+        return {}
 
     @abstractmethod
     def generate(self) -> list[Individual]:
@@ -56,9 +90,6 @@ class Optimizer(ABC):
         """Return further figures for the logbook."""
         return {}
 
-    def loop(self, judge: State, faces: dict[str, Any]) -> Loop:
-        """Return a fresh compiled search, which draws the same random numbers as ask and tell.
-
-        `faces` has those of `evaluate` and of each of `slots`. An optimizer need not have a loop.
-        """
-        raise NotImplementedError
+    def choose(self, front: Sequence[Individual]) -> int:
+        """Return the place of the run's result in its front. By default it has the least error."""
+        return max(range(len(front)), key=lambda at: front[at].fitness.wvalues)

@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import InputError, suggest
 
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _BOUNDS = {
     "at_least": operator.ge,
     "above": operator.gt,
@@ -37,6 +37,9 @@ class Setting:
     choices: Sequence[str] = ()
     tune: tuple[float, float] | bool = True
     """The range to tune in, or False. True is any choice, or within 10 times the default."""
+
+    gives_way: bool = False
+    """Whether its bare name means another component's setting of that name, if there is one."""
 
     def __post_init__(self) -> None:
         for value in (self.default, *(() if isinstance(self.tune, bool) else self.tune)):
@@ -89,13 +92,18 @@ def _to_int(value: Any) -> int:
 
 
 def _to_bool(value: Any) -> bool:
-    return bool(value) if isinstance(value, bool | np.bool_) else _TRUTH[str(value).lower()]
+    return bool(value) if isinstance(value, bool | np.bool_) else TRUTH[str(value).lower()]
 
 
 def _to_list(value: Any) -> list[Any]:
     if isinstance(value, str):
         return [name.strip() for name in value.split(",") if name.strip()]
-    return list(value)
+    return [value] if isinstance(value, Integral) else list(value)
+
+
+def _to_names(value: Any) -> str | list[str]:
+    """Only its reader knows whether a comma is part of a name."""
+    return list(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 _CONVERTERS: dict[Any, Any] = {
@@ -104,4 +112,5 @@ _CONVERTERS: dict[Any, Any] = {
     bool: _to_bool,
     str: str,
     list: _to_list,
+    str | list: _to_names,
 }

@@ -5,6 +5,7 @@ from numba.core.types import boolean, float64, int32, int64, void
 from ..kernels.stream import STREAM
 from .code import CODE
 from .genome import GENOME
+from .members import MEMBERS
 
 GENES = int32[::1]
 
@@ -15,10 +16,16 @@ MARK_ACTIVE = void(GENOME)  # (genome): fill `genome.active`
 IS_VALID = boolean(GENOME)
 
 # Tasks. Any fitness above the cutoff may be returned as infinity.
-SCORE = float64(CODE, float64)  # (code, cutoff) -> fitness
-EVALUATE = float64(GENOME, float64)  # (genome, cutoff) -> fitness
+# (code, cutoff, members, row) -> the fitness. It fills in the row's cases and its other values.
+SCORE = float64(CODE, float64, MEMBERS, int64)
+# (genome, members, row, cutoff): fill in its scores. With the cutoff UNSCORED, fitness is unwanted.
+EVALUATE = void(GENOME, MEMBERS, int64, float64)
+UNSCORED = float("-inf")
 
 # Operators
-MUTATE = void(GENOME, STREAM)  # (genome, rng): edit it in place
+MUTATE = void(GENOME, STREAM)  # (genome, rng): edit it in place. A reorder has this role too.
 MATE = void(GENOME, GENOME, STREAM)  # (child, donor, rng): edit the child in place
 SELECT = void(float64[::1], int64[::1], STREAM)  # (fitness, chosen, rng): fill in the indices
+CHOOSE = int64(MEMBERS, STREAM)  # (members, rng) -> the victim's index
+ENTER = void(MEMBERS, int64)  # (members, index): that member has just entered
+REINFORCE = void(MEMBERS)  # (ants): they have just been scored

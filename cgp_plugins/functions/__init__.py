@@ -2,10 +2,10 @@
 
 from ..contracts.component import hookimpl
 from ..programs.function import Function
-from .gates import GATES
-from .real import REAL_FUNCTIONS
+from .gates import FURTHER_GATES, GATES
+from .real import FURTHER_FUNCTIONS, REAL_FUNCTIONS
 
 
 @hookimpl
 def cgp_functions() -> list[Function]:
-    return [*REAL_FUNCTIONS, *GATES]
+    return [*REAL_FUNCTIONS, *FURTHER_FUNCTIONS, *GATES, *FURTHER_GATES]

@@ -1,7 +1,9 @@
-"""The 16 gates of two inputs."""
+"""The 16 gates of two inputs, and some of one and of three."""
 
 from functools import partial
 from typing import Any
+
+import numpy as np
 
 from ..programs.function import Gate
 
@@ -31,3 +33,19 @@ def _apply(name: str, a: Any, b: Any) -> Any:
 
 
 GATES = tuple(Gate(name, partial(_apply, name), help="a gate of (a, b)") for name in _LOGIC)
+
+
+def mux(a: Any, b: Any, c: Any) -> Any:
+    return (a & b) | (~a & c)
+
+
+def majority(a: Any, b: Any, c: Any) -> Any:
+    return (a & b) | (c & (a | b))
+
+
+# These join no default set.
+FURTHER_GATES = (
+    Gate("not", np.logical_not, help="the inverse of its one argument"),
+    Gate("mux", mux, help="b where a is true, and otherwise c"),
+    Gate("maj", majority, help="true where two or three of a, b and c are"),
+)

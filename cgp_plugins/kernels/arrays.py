@@ -1,5 +1,6 @@
 """Array plumbing for kernels."""
 
+import mmap
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
 CACHE_LINE = 64
+_WORTH_MAPPING = 2**18
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
@@ -16,6 +18,14 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
     raw = np.zeros(size + CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def sparse_zeros(shape: tuple[int, int], dtype: DTypeLike) -> NDArray[Any]:
+    """Return zeros that take neither time nor memory until they are written, a page at a time."""
+    size = shape[0] * shape[1] * np.dtype(dtype).itemsize
+    if size < _WORTH_MAPPING:
+        return np.zeros(shape, dtype)
+    return np.frombuffer(mmap.mmap(-1, size, access=mmap.ACCESS_COPY), dtype).reshape(shape)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

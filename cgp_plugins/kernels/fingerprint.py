@@ -15,9 +15,14 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
+from numba.core.types import Type
 
 # These change only with their version, which is part of the digest or of numba's own key.
 _LIBRARIES = ("builtins", "enum", "llvmlite", "math", "numba", "numpy")
+# Their `repr` says all. Python 3.14 keeps the slice of `x[0:2]` among a function's constants.
+_PLAIN_VALUES = (
+    int | float | complex | str | bytes | slice | range | np.generic | np.dtype | Type | None
+)
 
 
 def fingerprint(*roots: Any) -> str:
@@ -49,12 +54,15 @@ def _describe(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[An
     elif isinstance(value, CodeType):
         yield value.co_code, value.co_names, value.co_exceptiontable
         yield from _describe(value.co_consts, names, seen)
+    elif isinstance(value, frozenset):
+        yield sorted(map(repr, value))
     elif isinstance(value, tuple):
+        yield len(value), getattr(value, "_fields", None)
         for item in value:
             yield from _describe(item, names, seen)
     elif isinstance(value, np.ndarray):
         yield value.dtype, value.shape, sha256(value.tobytes()).digest()
-    elif isinstance(value, int | float | complex | str | np.generic | None):
+    elif isinstance(value, _PLAIN_VALUES):
         yield value
     else:
         yield from _describe_namespace(value, names, seen)

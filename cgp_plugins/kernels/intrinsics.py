@@ -34,3 +34,14 @@ floats_at = _instruction(
     types.CPointer(_f32)(_i64),
     lambda b, address: b.inttoptr(address, ir.FloatType().as_pointer()),
 )
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def use_widest_vectors(typing_context: Any) -> Any:
+    """Let the calling kernel use 512 bits where they exist. On Intel, LLVM stops at 256."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        # llvmlite's own `add` takes only the attributes that it knows.
+        set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+
+    return types.void(), generate

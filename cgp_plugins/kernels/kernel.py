@@ -3,7 +3,9 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from contextvars import ContextVar
 from functools import cache, partial, update_wrapper
+from time import perf_counter
 from types import FunctionType
 from typing import Any, TypeVar, overload
 
@@ -11,9 +13,11 @@ import numba
 from numba.core import event
 from numba.extending import register_jitable
 
+from ..errors import InputError
+from .disk_cache import DiskCache
 from .fingerprint import fingerprint
 from .state import Shared, State
-from .state_types import OperatorType
+from .state_types import KernelType
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,22 +42,26 @@ class Kernel:
     def compile(self, signature: Any) -> tuple[Callable[..., Any], int]:
         """Return the compiled function as Python calls it, and its address."""
         if signature not in self._compiled:
+            start = perf_counter()
             self._compiled[signature] = self._compile(signature)
+            _seconds_compiling.set(_seconds_compiling.get() + perf_counter() - start)
         return self._compiled[signature]
 
     def _compile(self, signature: Any) -> tuple[Callable[..., Any], int]:
+        if numba.config.DISABLE_JIT:
+            raise InputError("The search runs only as compiled code. Unset NUMBA_DISABLE_JIT.")
         source = self.function
-        twin = FunctionType(
+        renamed = FunctionType(
             source.__code__, source.__globals__, None, source.__defaults__, source.__closure__
         )
         # A set, such as the flags of fastmath, has another order in each process.
         options = {k: sorted(v) if isinstance(v, set) else v for k, v in self.options.items()}
         # numba names cache files and symbols after the function, so stale code is never found.
         digest = fingerprint(source, str(signature), str(options))
-        twin.__qualname__ = f"{source.__qualname__}_{digest}"
-        dispatcher = numba.njit(**self.options)(twin)
+        renamed.__qualname__ = f"{source.__qualname__}_{digest}"
+        dispatcher = numba.njit(**self.options)(renamed)
         with suppress(RuntimeError):  # No source file, or nowhere to write: compile each time.
-            dispatcher.enable_caching()
+            dispatcher._cache = DiskCache(renamed)
         with event.install_listener("numba:compile", _Announcer()):
             entry_point = dispatcher.compile(signature)
         result = dispatcher.overloads[signature.args]
@@ -68,6 +76,12 @@ class Kernel:
 
 
 _keep_alive: list[Any] = []
+_seconds_compiling = ContextVar("seconds_compiling", default=0.0)
+
+
+def search_clock() -> float:
+    """Return the seconds on a clock that stands still while a kernel is compiled or loaded."""
+    return perf_counter() - _seconds_compiling.get()
 
 
 class BoundKernel:
@@ -77,7 +91,7 @@ class BoundKernel:
         self.kernel, self.state = kernel, state
 
 
-class Operator(Shared):
+class CompiledKernel(Shared):
     """A bound kernel, compiled for one role. Kernels call it as a field, and Python by `call`.
 
     `call` does not check the types of its arguments.
@@ -87,13 +101,22 @@ class Operator(Shared):
         self._bound, self._signature, state = bound, signature, bound.state
         entry_point, address = bound.kernel.compile(_with_state(state._numba_type_, signature))
         self.call = partial(entry_point, state)
-        self._share(_operator_type(signature), [address, state._address])
+        self._share(_kernel_type(signature), [address, state._address])
+
+    @property
+    def state(self) -> State:
+        return self._bound.state
+
+    def in_role(self, signature: Any) -> "CompiledKernel":
+        """Let callers pass other arguments, to a kernel that only raises an exception."""
+        self._numba_type_ = _kernel_type(signature)
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Operator, (self._bound, self._signature)
+        return CompiledKernel, (self._bound, self._signature)
 
 
-_operator_type = cache(OperatorType)
+_kernel_type = cache(KernelType)
 
 
 @cache

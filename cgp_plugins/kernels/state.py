@@ -35,7 +35,7 @@ class Shared:
 
 
 class SharedList(Shared):
-    """States or operators of one type, which a kernel can index."""
+    """States or compiled kernels of one type, which a kernel can index."""
 
     def __init__(self, items: Iterable[Shared]) -> None:
         self.items = tuple(items)
@@ -72,7 +72,8 @@ class State(Shared):
         views = {name: (raw.cast(code), at) for name, (code, at) in numbers.items() if raw}
         vars(self).update({k: v for k, v in fields.items() if k not in numbers}, _numbers=views)
         for name in numbers:
-            setattr(self, name, np.asarray(fields[name]).item())
+            value = fields[name]
+            setattr(self, name, value.item() if isinstance(value, np.generic) else value)
 
     def __getattr__(self, name: str) -> Any:
         try:
@@ -94,6 +95,10 @@ class State(Shared):
         for name in self._numbers:
             values[name] = np.dtype(fields[name][0].name).type(values[name])
         return _rebuild, (type(self), values)
+
+
+class Scratch(State):
+    """A state on which no later step of a run depends, so that it is never saved or put back."""
 
 
 def _rebuild(cls: type[State], fields: dict[str, Any]) -> State:

@@ -1,4 +1,4 @@
-"""Teach numba to read a `State`, index a `SharedList` and call an `Operator`."""
+"""Teach numba to read a `State`, index a `SharedList` and call a `CompiledKernel`."""
 
 import operator
 from hashlib import sha256
@@ -33,12 +33,12 @@ class ListType(SharedType):
         super().__init__(f"List[{item_type}]")
 
 
-class OperatorType(SharedType, types.Callable):  # type: ignore[misc]
+class KernelType(SharedType, types.Callable):  # type: ignore[misc]
     """Two words: the address of a kernel's code, and that of its state."""
 
     def __init__(self, signature: Any) -> None:
         self.signature = signature
-        super().__init__(f"Operator[{signature}]")
+        super().__init__(f"CompiledKernel[{signature}]")
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
         expected = self.signature.args
@@ -50,7 +50,7 @@ class OperatorType(SharedType, types.Callable):  # type: ignore[misc]
         return [self.signature], False
 
     def get_impl_key(self, signature: Any) -> type:
-        return OperatorType
+        return KernelType
 
 
 class AddressModel(models.PrimitiveModel):  # type: ignore[misc]
@@ -58,7 +58,7 @@ class AddressModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, numba_type, WORD.as_pointer())
 
 
-for shared_type in (StateType, ListType, OperatorType):
+for shared_type in (StateType, ListType, KernelType):
     register_model(shared_type)(AddressModel)
 
 
@@ -135,8 +135,8 @@ def _index_list(items: Any, index: Any) -> Any:
     return get if isinstance(items, ListType) else None
 
 
-@lower_builtin(OperatorType, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
-def _call_operator(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+@lower_builtin(KernelType, types.VarArg(types.Any))  # type: ignore[untyped-decorator]
+def _call_kernel(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """Use numba's own calling convention, in which an exception travels on, unlike a cfunc's."""
     words, *values = args
     returns, argument_types = signature.return_type, (StateType(()), *signature.args[1:])

@@ -5,13 +5,11 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
 from typing import Any
 
 import numpy as np
-from numba.core.types import float64
 
-from .kernel import Kernel, inline
+from .kernel import inline
 from .state import State
 
 U64 = np.uint64
@@ -20,10 +18,6 @@ U64 = np.uint64
 class Stream(State):
     def __init__(self, seed: int = 0) -> None:
         super().__init__(word=U64(seed))
-
-    def uniform(self) -> float:
-        """Draw from Python what `uniform` would draw in a kernel."""
-        return _compiled_uniform()(self)
 
 
 STREAM = Stream()._numba_type_
@@ -59,11 +53,6 @@ def other_below(rng: Stream, limit: int, excluded: int) -> Any:
 def uniform(rng: Stream) -> Any:
     """Draw a float from [0, 1)."""
     return np.int64(random_word(rng) >> U64(11)) * 2.0**-53
-
-
-@cache
-def _compiled_uniform() -> Any:
-    return Kernel(uniform).compile(float64(STREAM))[0]
 
 
 def log_miss(chance: float) -> float:

@@ -8,33 +8,38 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..problems.tables.limits import MAX_COLUMNS
-from ..programs.column import Column
-from ..programs.model import Model
+from ..files import write_whole
+from ..programs.column import MAX_COLUMNS, Column
+from ..programs.model import Model, model_of
 from ..programs.program import Constant, Program, Step
 from ..registry import registry
 
-FORMAT, VERSION = "cgp-plugins model", 1
+FORMAT, VERSION = "cgp-plugins model", 2
 MAX_FILE_BYTES = 64 * 2**20
 
 _VALUE_TYPES = {"real": float, "boolean": bool}
 
 
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     """Write a model as JSON. An earlier file stays whole until the new one is."""
+    model = model_of(model, "save_model(model, path)")
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(
+            f"save_model(model, path) takes a path such as 'model.json', not {path!r:.40}."
+        )
     program = model.program
     document = {
         "format": FORMAT,
-        "version": VERSION,
+        # A reader of version 1 passes over `decimal`, and would then misread a comma's files.
+        "version": VERSION if model.targets[0].decimal == "," else 1,
         "values": "boolean" if program.value_type is bool else "real",
         "inputs": [asdict(column) for column in model.inputs],
         "targets": [asdict(column) for column in model.targets],
         "steps": [_step_to_json(step) for step in program.steps],
         "outputs": program.outputs,
+        **({"notation": "formula"} if program.is_formula else {}),
     }
-    draft = Path(f"{os.fspath(path)}.part")
-    draft.write_text(json.dumps(document, indent=1) + "\n", encoding="ascii")
-    draft.replace(path)
+    write_whole(Path(path), json.dumps(document, indent=1) + "\n")
 
 
 def _step_to_json(step: Step) -> dict[str, Any]:
@@ -89,7 +94,10 @@ def _model(document: dict[str, Any]) -> Model:
     labels = targets[0].labels
     wanted = len(targets if labels is None else labels)
     _require(outputs and len(outputs) == wanted, "its outputs do not fit its target")
-    return Model(Program(len(inputs), steps, outputs, value_type), inputs, targets)
+    program = Program(
+        len(inputs), steps, outputs, value_type, document.get("notation") == "formula"
+    )
+    return Model(program, inputs, targets)
 
 
 def _column(fields: dict[str, Any]) -> Column:
@@ -101,7 +109,9 @@ def _column(fields: dict[str, Any]) -> Column:
     )
     width = fields["headerless_width"]
     _require(width is None or (_is_count(width) and width <= MAX_COLUMNS), "a width is impossible")
-    return Column(name, offset, scale, categories, fill, labels, width)
+    decimal = fields.get("decimal")  # Version 1 has none.
+    _require(decimal in (None, ".", ","), "a decimal mark is impossible")
+    return Column(name, offset, scale, categories, fill, labels, width, decimal)
 
 
 _NUMBERS = ("offset", "scale", "fill")

@@ -2,6 +2,7 @@
 
 from ..contracts.component import Component, hookimpl
 from .colony import COLONIES
+from .nsga2 import NSGA_2
 from .random_search import RANDOM_SEARCH
 from .steady_state import STEADY_STATE
 from .strategy import STRATEGIES
@@ -9,4 +10,4 @@ from .strategy import STRATEGIES
 
 @hookimpl
 def cgp_optimizers() -> list[Component]:
-    return [*STRATEGIES, STEADY_STATE, RANDOM_SEARCH, *COLONIES]
+    return [*STRATEGIES, STEADY_STATE, NSGA_2, RANDOM_SEARCH, *COLONIES]

@@ -1,41 +1,31 @@
 """Random search, R in Fieldsend and Moraglio."""
 
-from typing import Any
-
-import numpy as np
-
+from ..compiled import Search, State, fresh, kernel, replace
 from ..contracts.component import Component
-from ..contracts.genome import Genome, Pool, put
-from ..contracts.individual import Individual
-from ..contracts.ledger import Ledger, assess
-from ..contracts.optimizer import Loop, Optimizer
-from ..kernels.kernel import kernel
-from ..kernels.state import State
+from ..contracts.population import Population
+from ..kernels.kernel import BoundKernel
+from ..kernels.stream import Stream
 
 
-class RandomSearch(Optimizer):
+class RandomSearch(Search):
     """Its population is the latest sample."""
 
     has_initial_batch = False
 
-    def generate(self) -> list[Individual]:
-        return self.toolbox.population(n=1)
-
-    def update(self, candidates: list[Individual]) -> None:
-        self.population = list(candidates)
-
-    def loop(self, judge: State, faces: dict[str, Any]) -> Loop:
-        representation = self.toolbox.representation
-        genome, pool = Genome(representation.capacity), Pool(1, representation.capacity)
-        state = State(create=representation.kernels.create, judge=judge, genome=genome, pool=pool)
-        return Loop(state, _step, None, pool)
+    def start(self) -> tuple[BoundKernel, BoundKernel]:
+        return _ask.bind(), _tell.bind()
 
 
 @kernel
-def _step(state: State, ledger: Ledger) -> bool:
-    state.create(state.genome, ledger.rng)
-    put(state.pool, 0, state.genome, assess(state.judge, ledger, state.genome, np.inf))
+def _ask(state: State, population: Population, rng: Stream) -> bool:
+    fresh(population, rng)
     return True
 
 
-RANDOM_SEARCH = Component("random", RandomSearch, "only sample new programs")
+@kernel
+def _tell(state: State, population: Population, rng: Stream) -> None:
+    for sample in range(population.candidates.count):
+        replace(population, 0, sample)
+
+
+RANDOM_SEARCH = Component("random", lambda toolbox: RandomSearch(), "only sample new programs")

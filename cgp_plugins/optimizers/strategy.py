@@ -1,62 +1,93 @@
 """The (mu + lambda) and (mu, lambda) evolution strategies."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from ..compiled import (
+    State,
+    crossed,
+    keep,
+    kernel,
+    mutant,
+    mutate_again,
+    other_below,
+    select,
+    uniform,
+)
 from ..contracts.component import Component
-from ..contracts.genome import check_room
-from ..contracts.individual import Individual, individuals_from
-from ..contracts.optimizer import Loop, Optimizer
+from ..contracts.population import Population
 from ..contracts.setting import Setting
 from ..errors import InputError
-from ..kernels.state import State
-from .strategy_loop import strategy_loop
+from ..kernels.kernel import BoundKernel
+from ..kernels.stream import Stream
+from .mating import CROSSOVER_RATE, Mating
 
 
-class EvolutionStrategy(Optimizer):
-    slots = ("mutate", "select")
+class EvolutionStrategy(Mating):
+    """With a crossover, a child is crossed with any other parent and then mutated."""
 
     def __init__(
-        self, toolbox: Any, mu: int, lambda_: int, keeps_parents: bool, skip: bool
+        self,
+        toolbox: Any,
+        mu: int,
+        lambda_: int,
+        keeps_parents: bool,
+        skip: bool,
+        crossover_rate: float | None = 0,
     ) -> None:
-        super().__init__(toolbox)
+        # A `mate` that is only in the toolbox for DEAP's algorithms stays unused.
+        is_crossed = "crossover" in toolbox.settings or crossover_rate
+        super().__init__(crossover_rate if is_crossed else 0)
+        if is_crossed and mu == 1:
+            raise InputError("A crossover needs two parents, and mu is 1. Set mu=2 or more.")
         if not keeps_parents and lambda_ < mu:
             raise InputError(
                 f"mu-comma-lambda selects its {mu} parents from the children alone, so lambda "
                 f"must be at least {mu}, but is {lambda_}."
             )
-        check_room(2 * (mu + lambda_), toolbox.representation.capacity)
-        self.mu, self.lambda_, self.keeps_parents, self.skip = mu, lambda_, keeps_parents, skip
+        self.size, self.batch, self.keeps_parents, self.skip = mu, lambda_, keeps_parents, skip
 
-    def start(self) -> None:
-        super().start()
-        self._turn = 0
+    def start(self) -> tuple[BoundKernel, BoundKernel]:
+        chosen = np.zeros(self.size, np.int64)
+        state = State(
+            lambda_=self.batch,
+            keeps_parents=self.keeps_parents,
+            turn=0,
+            chosen=chosen,
+            crossover_rate=float(self.crossover_rate),
+        )
+        return _ask.bind(state), _tell.bind(state)
 
-    def generate(self) -> list[Individual]:
-        if not self.population:
-            return individuals_from("population", self.toolbox.population(n=self.mu), self.mu)
-        return [self._child() for _ in range(self.lambda_)]
 
-    def _child(self) -> Individual:
-        parent = self.population[self._turn % len(self.population)]
-        self._turn += 1
-        (child,) = individuals_from("mutate", self.toolbox.mutate(self.toolbox.clone(parent)), 1)
-        is_same = self.skip and parent.representation.has_same_active_genes(parent, child)
-        child.fitness.wvalues = parent.fitness.wvalues if is_same else ()
-        return child
+@kernel(boundscheck=False)
+def _ask(strategy: State, population: Population, rng: Stream) -> bool:
+    parents, children = population.members, population.candidates
+    if strategy.keeps_parents and not children.count:
+        # A child that is worse than every parent cannot be among the best.
+        population.cutoff = parents.fitness[0]
+        for parent in range(1, parents.count):
+            population.cutoff = max(population.cutoff, parents.fitness[parent])
+    elif strategy.keeps_parents and parents.count == 1:
+        population.cutoff = min(population.cutoff, children.fitness[children.count - 1])
+    parent = strategy.turn if strategy.turn < parents.count else 0
+    strategy.turn = parent + 1
+    if strategy.crossover_rate and parents.count > 1 and uniform(rng) < strategy.crossover_rate:
+        crossed(population, parent, other_below(rng, parents.count, parent), rng)
+        mutate_again(population, rng)
+    else:
+        mutant(population, parent, rng)
+    return children.count + 1 == strategy.lambda_
 
-    def update(self, candidates: list[Individual]) -> None:
-        if not self.population:
-            self.population = list(candidates)
-            return
-        pool = candidates + self.population if self.keeps_parents else candidates
-        if len(pool) >= self.mu:  # The last batch may be too short to select from.
-            self.population = individuals_from(
-                "select", self.toolbox.select(pool, self.mu), self.mu
-            )
 
-    def loop(self, judge: State, faces: dict[str, Any]) -> Loop:
-        return strategy_loop(self, judge, faces["mutate"], faces["select"])
+@kernel(boundscheck=False)
+def _tell(strategy: State, population: Population, rng: Stream) -> None:
+    pool = population.candidates.count + population.members.count * strategy.keeps_parents
+    if pool >= len(strategy.chosen):  # The last batch may be too short to select from.
+        select(population, strategy.chosen, rng, strategy.keeps_parents)
+        keep(population, strategy.chosen)
 
 
 SKIP = Setting(
@@ -68,26 +99,30 @@ _SIZES = [
         "lambda", int, 16, "children in a generation", at_least=1, at_most=10_000, tune=(4, 40)
     ),
 ]
-_strategy = partial(Component, uses=["mutation", "selection"])
+_strategy = partial(
+    Component,
+    settings=[*_SIZES, SKIP, replace(CROSSOVER_RATE, gives_way=True)],
+    uses=["mutation", "crossover", "selection"],
+    defaults={"crossover": None},
+)
 
 STRATEGIES = (
-    _strategy(
+    Component(
         "standard",
         partial(EvolutionStrategy, mu=1, lambda_=4, keeps_parents=True),
         "the (1 + 4) evolution strategy",
         settings=[SKIP],
+        uses=["mutation", "selection"],
         keeps=["selection"],
     ),
     _strategy(
         "mu-plus-lambda",
         partial(EvolutionStrategy, keeps_parents=True),
         "select from the children and the parents",
-        settings=[*_SIZES, SKIP],
     ),
     _strategy(
         "mu-comma-lambda",
         partial(EvolutionStrategy, keeps_parents=False),
         "select from the children alone",
-        settings=[*_SIZES, SKIP],
     ),
 )

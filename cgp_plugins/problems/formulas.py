@@ -1,18 +1,18 @@
 """Symbolic regression on a known formula (Trautwein et al., Table 3)."""
 
 from collections.abc import Callable, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..contracts.component import Component
-from ..contracts.problem import Problem, Task
+from ..contracts.problem import Problem, Rows, Task
 from ..errors import ContractError
-from ..programs.column import Column
 from .real.regression import Regression
 from .real.task import split_rows
+from .tables.scaling import scale_input, scale_target
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Formula(Problem):
     function: Callable[..., Any]
     variables: Sequence[str]
     points: Callable[[np.random.Generator], NDArray[np.float64]]
+    scaling: str = field(default="none", kw_only=True)
 
     def task(self, data_seed: int, test_size: float) -> Task:
         rng = np.random.default_rng(data_seed)
@@ -32,8 +33,17 @@ class Formula(Problem):
                 f"{self.variables!r} and the shape {x.shape}"
             )
         split = split_rows(len(x), test_size, rng)
-        inputs = tuple(map(Column, self.variables))
-        return Regression(inputs, Column("f"), x, self.function(*x.T), split)
+        named = zip(self.variables, x.T, strict=True)
+        inputs, columns = zip(
+            *(scale_input(*each, split[0], self.scaling) for each in named), strict=True
+        )
+        y = np.asarray(self.function(*x.T), float)
+        target, y = scale_target("f", y, split[0], self.scaling)
+        inputs = tuple(replace(column, fill=0.0) for column in inputs)
+        return Regression(inputs, (target,), Rows(np.column_stack(columns), y), split)
+
+    def scaled(self, scaling: str) -> Problem:
+        return replace(self, scaling=scaling)
 
 
 def _koza_3() -> Formula:

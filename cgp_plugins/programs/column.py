@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 
+MAX_COLUMNS = 10_000
+
 
 @dataclass(frozen=True)
 class Column:
     """A program sees `(value - offset) / scale`.
 
     The value of a category is its index in `categories`. A missing value counts as `fill`.
-    A target's `labels` are its categories as the user gave them, which need not be text.
-    Its `headerless_width` counts the columns of the training file, if that had no header.
+    `labels` are the categories as the user gave them. A target's need not be text, and an input
+    has them only if some category is a number, which has many spellings.
+    A target also tells of the training file: `headerless_width` counts its columns, if it had no
+    header, and `decimal` is its decimal mark, if one was named or found.
     """
 
     name: str
@@ -19,3 +23,4 @@ class Column:
     fill: float = 0.0
     labels: tuple[str | float, ...] | None = None
     headerless_width: int | None = None
+    decimal: str | None = None

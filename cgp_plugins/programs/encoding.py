@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,8 @@ MISSING_AMONG_NUMBERS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none"})
 NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.IGNORECASE | re.ASCII)
 # The difference of two larger values could overflow.
 LARGEST = 1e300
+# From these on, a float of so many bytes stands for several whole numbers.
+_INEXACT = {4: 2**24, 8: 2**53}
 
 
 def encode(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> NDArray[np.float64]:
@@ -33,6 +35,8 @@ def encode(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> NDArray
             cleaned = as_categories(cells, column.categories)
             gaps[column.name] = int(cleaned.isna().sum())
             values, unseen = as_codes(cleaned, column.categories)
+            for message in spelling_notices(column.name, cells, cleaned, column.labels or ()):
+                warnings.warn(message, DataWarning, stacklevel=2)
             if unseen:
                 message = f"Column {column.name!r} has categories that training did not see"
                 message += f" ({listed(map(repr, unseen))}). They count as missing."
@@ -96,9 +100,7 @@ def as_categories(cells: pd.Series, known: Sequence[str] = ()) -> pd.Categorical
 
     A `known` category, such as "None", is never taken for a gap among numbers.
     """
-    if cells.dtype == object:  # may hold lists, which do not hash, or both True and 1, which tie
-        cells = cells.map(str, na_action="ignore")
-    codes, distinct = pd.factorize(cells)
+    codes, distinct = pd.factorize(_hashable(cells))
     texts = [cell_text(cell) for cell in distinct.to_numpy()]
     present = set(texts) - MISSING
     numbers = set(filter(NUMBER.fullmatch, present))
@@ -108,6 +110,44 @@ def as_categories(cells: pd.Series, known: Sequence[str] = ()) -> pd.Categorical
     # A missing cell has the code -1, so it picks the appended entry.
     recoded = np.append(categories.get_indexer(pd.Index(texts, dtype=object)), -1)
     return pd.Categorical.from_codes(recoded[codes], categories)
+
+
+def _hashable(cells: pd.Series) -> pd.Series:
+    # Objects may be lists, which do not hash, or both True and 1, which tie.
+    return cells.map(str, na_action="ignore") if cells.dtype == object else cells
+
+
+def spelling_notices(
+    name: str, cells: pd.Series, cleaned: pd.Categorical, trained: Sequence[object] = ()
+) -> Iterator[str]:
+    """Name the numbers among `cells`, and training's labels, that may differ but count as one."""
+    spellings: dict[str, dict[str, str]] = {
+        category: {} for category in filter(NUMBER.fullmatch, cleaned.categories)
+    }
+    if not spellings:
+        return
+    cells = _hashable(cells)
+    rows = np.flatnonzero(~cells.duplicated() & cleaned.isin(list(spellings)))
+    texts = [str(cell).strip() for cell in cells.iloc[rows].to_numpy()]
+    given = list(zip(cleaned[rows], texts, strict=True))
+    limit = _INEXACT[4 if str(cells.dtype).lower() == "float32" else 8]
+    long = (text for category, text in given if limit <= abs(float(category)) < np.inf)
+    if rounded := [repr(text) for text in long if not text.lstrip("+-").isdigit()]:
+        yield (
+            f"Column {name!r} has long codes as floats ({listed(rounded, limit=3)}), which may "
+            "have lost the digits that tell them apart. Give them as text, with all their digits."
+        )
+    if not pd.api.types.is_numeric_dtype(cells.iloc[rows].to_numpy()):  # Only text has a spelling.
+        given = [(cell_text(label), str(label)) for label in trained] + given
+    for category, text in given:
+        if category in spellings:
+            # Programs write 2 as 2.0 once its column has a gap.
+            spellings[category].setdefault(re.sub(r"[.,]0$", "", text), repr(text))
+    if merged := [" and ".join(each.values()) for each in spellings.values() if len(each) > 1]:
+        yield (
+            f"Column {name!r} counts spellings of one number as one category: {listed(merged)}. "
+            "If they differ, put a letter before each value, and train on that."
+        )
 
 
 def as_codes(cells: pd.Categorical, known: Sequence[str]) -> tuple[NDArray[np.float64], list[str]]:
@@ -150,7 +190,14 @@ def as_frame(rows: pd.DataFrame | ArrayLike) -> pd.DataFrame:
         array = np.where(rows.mask, np.nan, array.astype(object))
     if array.ndim not in (1, 2) or (array.ndim == 1 and array.size and np.ndim(array[0])):
         raise InputError("The data must be a dense 1-D or 2-D array, with rows of equal length.")
-    return pd.DataFrame(array).infer_objects()
+    given = pd.DataFrame(array)
+    frame = given.infer_objects()
+    if array.dtype == object:
+        for at, cells in frame.items():
+            # Beside a NaN, integers have become floats, which would merge long codes.
+            if cells.dtype.kind == "f" and (cells.abs() >= _INEXACT[8]).any():
+                frame[at] = given[at]
+    return frame
 
 
 def column_names(labels: Iterable[object]) -> list[str]:

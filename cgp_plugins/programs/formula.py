@@ -16,7 +16,7 @@ _BINDING = {"+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT}
 
 class Term(NamedTuple):
     text: str
-    binding: int = ATOM
+    binding: float = ATOM
 
     def within(self, binding: int) -> str:
         return self.text if self.binding >= binding else f"({self.text})"

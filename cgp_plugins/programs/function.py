@@ -13,7 +13,7 @@ from ..errors import ContractError
 
 @dataclass(frozen=True)
 class Function:
-    """A real function of one or two arguments.
+    """A real function of one, two or three arguments.
 
     `exact` defines it, in NumPy, for float64 arrays. The search compiles `fast` for float32
     numbers, or else `exact` itself. A `symbol` prints it as an operator, and is a second name.
@@ -29,17 +29,29 @@ class Function:
     help: str = ""
 
     def __post_init__(self) -> None:
-        if not (self.name.isidentifier() and self.name.isascii()) or self.arity not in (1, 2):
+        if not (self.name.isidentifier() and self.name.isascii()) or self.arity not in (1, 2, 3):
             raise ContractError(
-                f"a function needs a name like an identifier, and one or two arguments, but "
+                f"a function needs a name like an identifier, and one to three arguments, but "
                 f"{self.name!r} has {self.arity}"
             )
+        if self.symbol and self.arity == 3:
+            raise ContractError(f"{self.name!r} has three arguments, and so can have no symbol")
         try:
             with np.errstate(all="ignore"):
                 np.broadcast_to(self.exact(*np.ones((self.arity, 3), self.value_type)), 3)
         except (TypeError, ValueError) as error:
             message = f"the function {self.name!r} must work element-wise on NumPy arrays"
             raise ContractError(f"{message}: {error}") from error
+
+    def __call__(self, *arguments: Any) -> Any:
+        """Apply `exact`. A comparison gives 0 or 1, as it does in the search."""
+        return np.asarray(self.exact(*arguments), self.value_type)
+
+    def truth_table(self) -> Any:
+        """Return its result at each a + 2b from 0 to 3, or at each a + 2b + 4c from 0 to 7."""
+        rows = np.arange(8 if self.arity == 3 else 4)
+        arguments = (rows >> place & 1 == 1 for place in range(self.arity))
+        return np.broadcast_to(self(*arguments), len(rows))
 
     @cached_property
     def arity(self) -> int:

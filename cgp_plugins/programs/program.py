@@ -1,13 +1,15 @@
 """A program: the steps that a genome's outputs depend on, in the order in which they run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .function import Function
+from .row_interpreter import row_runner
 
 _BYTES_AT_ONCE = 2**25
 
@@ -17,7 +19,7 @@ class Constant(NamedTuple):
 
     value: float
 
-    def exact(self) -> np.float64:
+    def __call__(self) -> np.float64:
         return np.float64(self.value)
 
 
@@ -34,6 +36,8 @@ class Program:
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
     value_type: type = float
+    is_formula: bool = False
+    """Whether it is printed as one line of mathematics for each output."""
 
     def giving(self, outputs: Sequence[int]) -> "Program":
         """Return a program with those outputs, and only the steps that they depend on."""
@@ -47,18 +51,60 @@ class Program:
         renumbered = tuple(Step(function, tuple(map(number, read))) for function, read in steps)
         return Program(self.inputs, renumbered, tuple(map(number, outputs)), self.value_type)
 
+    def category_tested(self, step: Step) -> int | None:
+        """Return the whole number that a step compares an input with, as an indicator does."""
+        function, sources = step
+        if getattr(function, "name", "") != "equals" or not sources[0] < self.inputs <= sources[1]:
+            return None
+        other = self.steps[sources[1] - self.inputs].function
+        return int(other.value) if isinstance(other, Constant) and other.value % 1 == 0 else None
+
+    @property
+    def depth(self) -> int:
+        """The steps on the longest path from an input or a constant to an output."""
+        depths = [0] * self.inputs
+        for _, sources in self.steps:
+            depths.append(max((1 + depths[source] for source in sources), default=0))
+        return max(depths[source] for source in self.outputs)
+
     def __call__(self, rows: ArrayLike) -> NDArray[Any]:
-        """Map an array of (rows, inputs) to one of (rows, outputs), in float64 or as Booleans."""
+        """Map an array of (rows, inputs) to one of (rows, outputs), or one row to its outputs.
+
+        The values are float64, or Booleans.
+        """
+        x: NDArray[Any] = np.asarray(rows, self.value_type)
+        if x.ndim != 1 or len(x) != self.inputs:
+            return np.concatenate(list(self.blocks(x)))
+        if self._run_row is None:
+            return self(x[np.newaxis])[0]
+        results: NDArray[Any] = np.empty(len(self.outputs), x.dtype)
+        self._run_row(x, results)
+        return results
+
+    @cached_property
+    def _run_row(self) -> Any:
+        return row_runner(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_run_row"}
+
+    def blocks(self, rows: ArrayLike) -> Iterator[NDArray[Any]]:
+        """Yield the outputs for some rows at a time, so that the memory in use is bounded."""
         x: NDArray[Any] = np.asarray(rows, self.value_type)
         if x.ndim != 2 or x.shape[1] != self.inputs:
             raise ValueError(f"expected an array of shape (rows, {self.inputs}), got {x.shape}")
-        result = np.empty((len(x), len(self.outputs)), x.dtype)
-        block = max(1024, _BYTES_AT_ONCE // x.itemsize // (self.inputs + len(self.steps)))
-        with np.errstate(all="ignore"):
-            for start in range(0, len(x), block):
-                values = list(np.ascontiguousarray(x[start : start + block].T))
+        width = self.inputs + len(self.steps) + len(self.outputs)
+        block = max(1024, _BYTES_AT_ONCE // x.itemsize // width)
+        for start in range(0, max(len(x), 1), block):
+            values = list(np.ascontiguousarray(x[start : start + block].T))
+            with np.errstate(all="ignore"):
                 for function, arguments in self.steps:
-                    values.append(function.exact(*[values[source] for source in arguments]))
-                for column, source in enumerate(self.outputs):
-                    result[start : start + block, column] = values[source]
+                    values.append(function(*[values[source] for source in arguments]))
+            yield self.gather(values, len(values[0]))
+
+    def gather(self, values: Sequence[Any], rows: int) -> NDArray[Any]:
+        """Put the outputs side by side. A value that reads no input may be a single number."""
+        result: NDArray[Any] = np.empty((rows, len(self.outputs)), self.value_type)
+        for column, source in enumerate(self.outputs):
+            result[:, column] = values[source]
         return result

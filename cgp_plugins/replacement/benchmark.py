@@ -1,16 +1,16 @@
 """B, the benchmark (section 2.1)."""
 
-from ..contracts.scheme import Members
+from ..contracts.members import Members
 from ..kernels.kernel import BoundKernel, inline, kernel
 from .marks import Marks, mark
-from .tournament import ReverseTournament, lead_in_cases
+from .tournament import ReverseTournament, aggregate_lead
 
 
 class Benchmark(ReverseTournament):
     letter, summary = "B", "spare the best"
 
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
-        return _remark.bind(marks), lead_in_cases.bind()
+        return _remark.bind(marks), aggregate_lead.bind(marks)
 
 
 @inline

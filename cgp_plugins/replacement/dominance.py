@@ -1,25 +1,32 @@
 """D, the non-dominated members (section 3.2)."""
 
+from typing import Any
+
 import numpy as np
 
-from ..contracts.scheme import Members
+from ..contracts.members import Members
 from ..kernels.kernel import BoundKernel, inline, kernel
 from ..kernels.state import State
 from .marks import Marks, mark, outranks, unmark
-from .tournament import ReverseTournament, lead_in_cases
+from .tournament import ReverseTournament, aggregate_lead
+
+_WORDS_AT_ONCE = 32
 
 
 class Dominance(ReverseTournament):
     letter, summary = "D", "spare the members that are not dominated across the cases"
 
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
+        if members.case_errors.size:
+            remark = _remark_within_tolerance.bind(marks=marks, tolerance=self.tolerance)
+            return remark, aggregate_lead.bind(marks)
         # One word of each member's cases, from all over the table, settles most comparisons.
         words = min(len(members.cases), 64)
         sampled = np.array(
             [sum(1 << bit for bit in range(word, 64, words)) for word in range(words)], np.uint64
         )
         state = State(marks=marks, sampled=sampled, sample=np.zeros(len(members.size), np.uint64))
-        return _remark.bind(state), lead_in_cases.bind()
+        return _remark.bind(state), aggregate_lead.bind(marks)
 
 
 @kernel(boundscheck=False)
@@ -33,20 +40,54 @@ def _remark(state: State, members: Members, entrant: int) -> None:
     for place in range(marks.count - 1, -1, -1):
         rival = marks.order[np.uint64(place)]
         other = state.sample[rival]
-        if not min(own & ~other, other & ~own) and _are_nested(passed, members.passed[rival]):
-            # One passes all that the other does, so the ranking says which gives way.
+        if min(own & ~other, other & ~own):
+            continue
+        gap = members.errors[entrant] - members.errors[rival]
+        fewer, more = (entrant, np.int64(rival)) if gap >= 0 else (np.int64(rival), entrant)
+        if not state.sample[fewer] & ~state.sample[more] and _is_within(members, fewer, more):
+            # One passes all that the other does, which gives way unless its aggregate is better.
             if outranks(marks, members, rival, entrant):
-                return
+                if gap >= 0:
+                    return
+            elif gap <= 0:
+                unmark(marks, rival)
+    mark(marks, entrant)
+
+
+@kernel(boundscheck=False)
+def _remark_within_tolerance(state: State, members: Members, entrant: int) -> None:
+    """Epsilon-dominance. Two members may cover each other, so only the better one dominates."""
+    marks, errors, tolerance = state.marks, members.case_errors, np.float32(state.tolerance)
+    unmark(marks, entrant)
+    for rival in marks.order[: marks.count]:
+        if outranks(marks, members, rival, entrant) and _covers(
+            errors[rival], errors[entrant], tolerance
+        ):
+            return
+    for place in range(marks.count - 1, -1, -1):
+        rival = marks.order[place]
+        if outranks(marks, members, entrant, rival) and _covers(
+            errors[entrant], errors[rival], tolerance
+        ):
             unmark(marks, rival)
     mark(marks, entrant)
 
 
 @inline
-def _are_nested(a: np.ndarray, b: np.ndarray) -> bool:
-    only_a = only_b = np.uint64(0)
-    for word in range(len(a)):
-        only_a |= a[word] & ~b[word]
-        only_b |= b[word] & ~a[word]
-        if min(only_a, only_b):
+def _covers(a: np.ndarray, b: np.ndarray, tolerance: np.float32) -> bool:
+    is_worse = False
+    for case in range(len(a)):
+        is_worse |= a[case] > b[case] + tolerance
+    return not is_worse
+
+
+@inline
+def _is_within(members: Members, fewer: Any, more: Any) -> bool:
+    a, b = members.passed[np.uint64(fewer)], members.passed[np.uint64(more)]
+    for first in range(0, len(a), _WORDS_AT_ONCE):
+        only_a = np.uint64(0)
+        for word in range(min(_WORDS_AT_ONCE, len(a) - first)):
+            only_a |= a[np.uint64(first + word)] & ~b[np.uint64(first + word)]
+        if only_a:
             return False
     return True

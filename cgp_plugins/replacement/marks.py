@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.scheme import Members
+from ..contracts.members import Members
 from ..kernels.kernel import inline
 from ..kernels.state import State
 
@@ -12,9 +12,11 @@ from ..kernels.state import State
 class Marks(State):
     """`order` lists the `count` marked members and then the others. `place` is its inverse."""
 
-    def __init__(self, size: int, parsimony: bool) -> None:
+    def __init__(self, size: int, parsimony: bool, by_cases: bool) -> None:
         order, place = np.arange(size, dtype=np.uint32), np.arange(size, dtype=np.uint32)
-        super().__init__(order=order, place=place, count=0, best=0, parsimony=parsimony)
+        super().__init__(
+            order=order, place=place, count=0, best=0, parsimony=parsimony, by_cases=by_cases
+        )
 
 
 @inline
@@ -44,10 +46,20 @@ def _move(marks: Marks, member: int, place: int) -> None:
 
 
 @inline
+def lead(marks: Marks, members: Members, a: int, b: int) -> float:
+    """By how much a is the better: in cases passed (equation 1), or else in fitness."""
+    if marks.by_cases:
+        return float(members.errors[b] - members.errors[a])
+    mine, theirs = members.fitness[a], members.fitness[b]
+    return 0.0 if mine == theirs else theirs - mine
+
+
+@inline
 def outranks(marks: Marks, members: Members, a: int, b: int) -> Any:
-    """Fewer errors, then under parsimony fewer nodes, then the earlier birth."""
-    if members.errors[a] != members.errors[b]:
-        return members.errors[a] < members.errors[b]
+    """The better aggregate, then under parsimony fewer nodes, then the earlier birth."""
+    ahead = lead(marks, members, a, b)
+    if ahead != 0:
+        return ahead > 0
     if marks.parsimony and members.size[a] != members.size[b]:
         return members.size[a] < members.size[b]
     return members.birth[a] < members.birth[b]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..contracts.scheme import Members
+from ..contracts.members import Members
 from ..kernels.intrinsics import lowest_bit
 from ..kernels.kernel import BoundKernel, inline, kernel
 from ..kernels.state import State

@@ -5,11 +5,11 @@ Going down the ranking, a member is the best solver of the cases that nobody abo
 
 import numpy as np
 
-from ..contracts.scheme import Members
+from ..contracts.members import Members
 from ..kernels.kernel import BoundKernel, inline, kernel
 from ..kernels.state import State
 from .marks import Marks, is_marked, mark, outranks
-from .tournament import ReverseTournament, lead_in_cases
+from .tournament import ReverseTournament, aggregate_lead
 
 
 class Solvers(ReverseTournament):
@@ -17,7 +17,13 @@ class Solvers(ReverseTournament):
 
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
         ranking, solved = np.zeros_like(members.birth), np.zeros_like(members.cases)
-        return _remark.bind(marks=marks, ranking=ranking, solved=solved), lead_in_cases.bind()
+        if members.case_errors.size:
+            limit = np.zeros_like(members.case_errors[0])
+            state = State(
+                marks=marks, ranking=ranking, ranked=0, limit=limit, tolerance=self.tolerance
+            )
+            return _remark_within_tolerance.bind(state), aggregate_lead.bind(marks)
+        return _remark.bind(marks=marks, ranking=ranking, solved=solved), aggregate_lead.bind(marks)
 
 
 @kernel
@@ -38,6 +44,31 @@ def _remark(state: State, members: Members, entrant: int) -> None:
             unsolved |= passed[word] & ~solved[word]
             solved[word] |= passed[word]
         if unsolved:
+            mark(marks, member)
+    if not marks.by_cases:  # It may fail all the cases, which are only some of the rows.
+        mark(marks, marks.best)
+
+
+@kernel(boundscheck=False)
+def _remark_within_tolerance(state: State, members: Members, entrant: int) -> None:
+    """A case's solvers are those within the tolerance of the least error that any has on it."""
+    marks, ranking, limit, others = state.marks, state.ranking, state.limit, 0
+    for member in ranking[: state.ranked]:
+        ranking[others] = member
+        others += member != entrant
+    _insert(marks, members, ranking, others, entrant)
+    state.ranked, marks.count, limit[:] = others + 1, 0, np.inf
+    for member in range(members.count):
+        errors = members.case_errors[member]
+        for case in range(len(limit)):
+            limit[case] = min(limit[case], errors[case] + np.float32(state.tolerance))
+    mark(marks, marks.best)
+    for member in ranking[: state.ranked]:
+        errors, solves = members.case_errors[member], False
+        for case in range(len(limit)):
+            solves |= errors[case] <= limit[case]
+            limit[case] = np.float32(-1) if errors[case] <= limit[case] else limit[case]
+        if solves:
             mark(marks, member)
 
 

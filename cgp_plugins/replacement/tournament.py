@@ -5,11 +5,13 @@ from typing import Any
 
 from numba.core.types import float64, int64
 
-from ..contracts.scheme import ENTER, MEMBERS, Members, Scheme
-from ..kernels.kernel import BoundKernel, Operator, kernel
+from ..contracts.members import MEMBERS, Members
+from ..contracts.scheme import Scheme
+from ..contracts.signatures import ENTER
+from ..kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ..kernels.state import State
 from ..kernels.stream import Stream, below, other_below
-from .marks import Marks, outranks
+from .marks import Marks, lead, outranks
 
 LEAD = float64(MEMBERS, int64, int64)  # (members, a, b) -> by how much a is better than b
 
@@ -19,16 +21,19 @@ class ReverseTournament(Scheme, ABC):
     summary: str
 
     def __init__(self, toolbox: Any, parsimony: bool) -> None:
-        self.parsimony = parsimony
+        self.parsimony, self.by_cases = parsimony, toolbox.task.ranks_by_cases
+        self.tolerance = float(getattr(toolbox.task, "tolerance", 0))
 
     @abstractmethod
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
         """Return the kernel that updates the marks when a member enters, and one for LEAD."""
 
     def start(self, members: Members) -> tuple[BoundKernel, BoundKernel]:
-        marks = Marks(len(members.errors), self.parsimony)
-        remark, lead = self.rule(marks, members)
-        state = State(marks=marks, remark=Operator(remark, ENTER), lead=Operator(lead, LEAD))
+        marks = Marks(len(members.errors), self.parsimony, self.by_cases)
+        remark, compare = self.rule(marks, members)
+        state = State(
+            marks=marks, remark=CompiledKernel(remark, ENTER), lead=CompiledKernel(compare, LEAD)
+        )
         return _choose.bind(state), _enter.bind(state)
 
     def observe(self, state: State) -> dict[str, float]:
@@ -46,10 +51,10 @@ def _choose(state: State, members: Members, rng: Stream) -> int:
         a = below(rng, members.count - 1)
         b = other_below(rng, members.count - 1, a)
         a, b = a + (a >= marks.best), b + (b >= marks.best)
-    lead = state.lead(members, a, b)
-    if lead == 0 and marks.parsimony:
-        lead = members.size[b] - members.size[a]
-    return b if lead > 0 else a
+    ahead = state.lead(members, a, b)
+    if ahead == 0 and marks.parsimony:
+        ahead = members.size[b] - members.size[a]
+    return b if ahead > 0 else a
 
 
 @kernel
@@ -65,6 +70,5 @@ def _enter(state: State, members: Members, entrant: int) -> None:
 
 
 @kernel
-def lead_in_cases(state: State, members: Members, a: int, b: int) -> float:
-    """Equation 1."""
-    return members.errors[b] - members.errors[a]
+def aggregate_lead(marks: Marks, members: Members, a: int, b: int) -> float:
+    return lead(marks, members, a, b)

@@ -1,22 +1,33 @@
-"""`evolve`: run whatever is in a toolbox, on the fastest engine that honours all of it."""
+"""`evolve`: run whatever is in a toolbox, compiled as far as it has kernels."""
 
+import os
 import random
+import weakref
 from collections.abc import Callable
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any
 
-from ..contracts.faces import Face
+from ..contracts.problem import DEFAULT_GOAL
 from ..contracts.setting import Setting
 from ..errors import InputError
 from ..kernels.stream import seeded
-from .engines import CompiledEngine, Engine, PythonEngine
+from ..signals import deferred_stops
+from ..workers.executors import executor_for
+from . import notices
+from .checkpoint import Checkpoint, checkpoint_at
+from .definition import definition_of
+from .engine import running
+from .islands import Islands
 from .limits import Limits
 from .result import Progress, Result
 from .run import Run
-from .slots import runs_compiled, unwrap, with_twins
+from .start import starting_individuals
 from .watch import Watch
 
 SEED = Setting("seed", int, None, "seeds the search", at_least=0)
 ENGINE = Setting("engine", str, "auto", "which one runs", choices=("auto", "compiled", "python"))
+ISLANDS = Setting("islands", int, 1, "populations", at_least=1, at_most=1024)
 LOG_EVERY = Setting("log_every", int, None, "generations between log entries", at_least=1)
 
 
@@ -34,51 +45,104 @@ def evolve(
     log_every: int | None = None,
     callback: Callable[[Progress], Any] | None = None,
     engine: str = "auto",
+    start: Any = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    islands: int | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
 ) -> Result:
-    """Search afresh with a toolbox from `make_toolbox`, until the first limit is reached.
+    """Search with a toolbox from `make_toolbox`, until the first limit is reached.
 
     With no `max_` limit, a run has 400,000 evaluations. It is solved under `stop_below`, which is
     1e-4 by default, and never if that is 0. Without a `seed`, one is drawn from `random`.
     `callback` stops the run by returning True. So does Ctrl-C, and both return the best so far.
+
+    `start` is a result, individuals, a model, its path, or a formula. With a `checkpoint` file, the
+    same call goes on where it stopped. `islands` run here, on `jobs` processes or on `executor`.
     """
     if not hasattr(toolbox, "optimizer"):
         raise InputError("evolve needs a toolbox that make_toolbox has made.")
-    optimizer = toolbox.optimizer
-    limits = Limits.parse(
+    limits = Limits.of(
+        toolbox,
         max_evaluations=max_evaluations,
         max_generations=max_generations,
         max_seconds=max_seconds,
-        stagnation=optimizer.stagnation if stagnation is None else stagnation,
+        stagnation=stagnation,
         stop_below=stop_below,
     )
     watch = Watch(stats, halloffame, LOG_EVERY.parse(log_every))
-    view = with_twins(toolbox)
-    with seeded(random.getrandbits(64) if seed is None else SEED.parse(seed)) as rng:
-        own_toolbox, optimizer.toolbox = optimizer.toolbox, view
-        try:
-            optimizer.start()
-            run = Run(view, _engine(view, ENGINE.parse(engine)), limits, watch, rng)
-            try:
-                stopped_by = run.search(callback)
-            except KeyboardInterrupt:
-                stopped_by = "interrupt"
-            return run.finish(stopped_by)
-        except Exception as error:
-            # Compiled code leaves no frames in a traceback.
-            names = (f"{kind}={name}" for kind, name in toolbox.components.items() if kind != "run")
-            error.add_note(f"The toolbox was made with {', '.join(names)}.")
-            raise
-        finally:
-            optimizer.toolbox = own_toolbox
+    engine, count, seed = ENGINE.parse(engine), ISLANDS.parse(islands), SEED.parse(seed)
+    has_workers = jobs is not None or executor is not None
+    if has_workers and islands is None and not toolbox.optimizer.uses_workers:
+        raise InputError("Workers run islands, and this run has none. Set islands (--islands) too.")
+    if start is None:
+        notices.warn_of_edited_population(toolbox)
+    notices.warn_of_idle_operators(toolbox)
+    try:
+        with ExitStack() as stack:
+            file = stack.enter_context(checkpoint_at(checkpoint))
+            seed = file.seed if seed is None and file else seed
+            seed = random.getrandbits(64) if seed is None else seed
+            rng = stack.enter_context(seeded(seed))
+            starts = starting_individuals(start, toolbox)
+            run: Run | Islands
+            if count == 1:
+                view = stack.enter_context(running(toolbox))
+                run = Run(view, engine, limits, watch, rng)
+                if has_workers and toolbox.optimizer.uses_workers:
+                    toolbox.optimizer.workers = stack.enter_context(executor_for(jobs, executor))
+                    stack.callback(delattr, toolbox.optimizer, "workers")
+            else:
+                workers = stack.enter_context(executor_for(jobs, executor))
+                seeds = [random.getrandbits(64) for _ in range(count)]
+                run = Islands(toolbox, engine, limits, watch, seeds, workers, may_pickle=not file)
+            run.start_from(starts)
+            if file or (count > 1 and has_workers):
+                notices.warn_of_unsaved_state(run.components.doubts)
+            if file:
+                definition = definition_of(toolbox, engine, starts) | watch.definition()
+                definition = {"seed": seed, "islands": count, **definition}
+                file.resume(run, definition, toolbox.representation)
+            elif count == 1:
+                stack.enter_context(notices.watching_mate(view))
+            result = run.finish(_search(run, callback, file))
+    except Exception as error:
+        # Compiled code leaves no frames in a traceback.
+        names = (f"{kind}={name}" for kind, name in toolbox.components.items() if kind != "run")
+        error.add_note(f"The toolbox was made with {', '.join(names)}.")
+        raise
+    notices.note_population(toolbox, result.population)
+    if result.stopped_by == "solved" and limits.stop_below == DEFAULT_GOAL:
+        notices.warn_of_negative_solution(result.train_fitness)
+    return result
 
 
-def _engine(toolbox: Any, wanted: str) -> Engine:
-    """Return an engine with all its kernels compiled, so that the clock times only the search."""
-    is_compiled = runs_compiled(toolbox, wanted)
-    toolbox.representation.prepare()
-    if is_compiled:
-        return CompiledEngine(toolbox)
-    for slot in vars(toolbox):
-        if isinstance(face := unwrap(toolbox, slot), Face):
-            face.prepare()
-    return PythonEngine(toolbox)
+def _search(
+    run: Run | Islands, callback: Callable[[Progress], Any] | None, file: Checkpoint | None
+) -> str:
+    """Go on until there is a reason to stop, and return it."""
+    # A run can be saved only between two steps.
+    held: AbstractContextManager[list[int]] = deferred_stops() if file else nullcontext([])
+    try:
+        with held as stops:
+            reason = run.ending()
+            while not reason:
+                run.step()
+                reason = run.ending()
+                if callback and reason != "solved" and _calls_a_halt(callback, run):
+                    reason = reason or "callback"
+                reason = reason or ("interrupt" if stops else None)
+                if file:
+                    (file.write if reason else file.write_if_due)(run)
+    except KeyboardInterrupt:
+        return "interrupt"
+    return reason
+
+
+def _calls_a_halt(callback: Callable[[Progress], Any], run: Run | Islands) -> bool:
+    progress = run.progress()
+    answer, still_held = callback(progress), weakref.ref(progress)
+    del progress
+    if held := still_held():
+        held.population  # noqa: B018 (it is found on first use, which must not come later)
+    return bool(answer)

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ..contracts.ledger import NEVER, Ledger
+from ..contracts.problem import DEFAULT_GOAL
 from ..contracts.setting import Setting
+from .counts import NEVER, Counts
 
 DEFAULT_EVALUATIONS = 400_000
 
@@ -16,7 +17,7 @@ SETTINGS = (
     Setting("max_generations", int, None, "stop after so many", at_least=0, at_most=NEVER),
     Setting("max_seconds", float, None, "stop after so long", above=0),
     Setting("stagnation", int, 0, "stop when so many bring nothing", at_least=0),
-    Setting("stop_below", float, 1e-4, "the fitness under which a run is solved"),
+    Setting("stop_below", float, DEFAULT_GOAL, "the fitness under which a run is solved"),
 )
 
 
@@ -35,32 +36,44 @@ class Limits:
             values["max_evaluations"] = DEFAULT_EVALUATIONS
         return cls(**values)
 
+    @classmethod
+    def of(cls, toolbox: Any, **given: Any) -> "Limits":
+        """Take what is not given from the optimizer and the problem."""
+        optimizer = toolbox.optimizer
+        goal = toolbox.task.goal if optimizer.stop_below is None else optimizer.stop_below
+        usual = {"stagnation": optimizer.stagnation, "stop_below": goal}
+        if all(given.get(each.name) is None for each in SETTINGS if each.name.startswith("max_")):
+            usual["max_evaluations"] = optimizer.max_evaluations
+        return cls.parse(
+            **usual | {name: value for name, value in given.items() if value is not None}
+        )
+
     def is_solved_by(self, fitness: float) -> bool:
         return self.stop_below != 0 and fitness < self.stop_below
 
-    def last_generation(self, ledger: Ledger) -> int:
+    def last_generation(self, counts: Counts) -> int:
         """The generation with which the run ends, unless it improves first."""
-        stagnant = ledger.generation_of_best + self.stagnation if self.stagnation else NEVER
+        stagnant = counts.generation_of_best + self.stagnation if self.stagnation else NEVER
         return min(stagnant, NEVER if self.max_generations is None else self.max_generations)
 
-    def candidates_left(self, ledger: Ledger) -> int:
-        return _FREE_SKIPS + _SKIPS_PER_EVALUATION * ledger.evaluations - ledger.offspring
+    def candidates_left(self, counts: Counts) -> int:
+        return _FREE_SKIPS + _SKIPS_PER_EVALUATION * counts.evaluations - counts.offspring
 
-    def reached(self, ledger: Ledger, seconds: float) -> str | None:
-        if ledger.evaluations >= ledger.max_evaluations:
+    def reached(self, counts: Counts, seconds: float) -> str | None:
+        if counts.evaluations >= counts.max_evaluations:
             return "evaluations"
-        if ledger.generation >= self.last_generation(ledger):
-            return "generations" if ledger.generation == self.max_generations else "stagnation"
-        if self.candidates_left(ledger) <= 0:
+        if counts.generation >= self.last_generation(counts):
+            return "generations" if counts.generation == self.max_generations else "stagnation"
+        if self.candidates_left(counts) <= 0:
             return "stagnation"
         if self.max_seconds is not None and seconds >= self.max_seconds:
             return "seconds"
         return None
 
-    def share_used(self, ledger: Ledger, seconds: float) -> float:
+    def share_used(self, counts: Counts, seconds: float) -> float:
         spent = (
-            (ledger.evaluations, self.max_evaluations),
-            (ledger.generation, self.max_generations),
+            (counts.evaluations, self.max_evaluations),
+            (counts.generation, self.max_generations),
             (seconds, self.max_seconds),
         )
         return min(1.0, max([0.0, *(used / limit for used, limit in spent if limit)]))

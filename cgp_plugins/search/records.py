@@ -1,19 +1,28 @@
-"""The record holders of a run, and their exact fitness.
+"""Each new best of a run and each member of its front, with its exact fitness.
 
-The search works in float32, and evolution can exploit its rounding. So the result is the holder
-that is best in float64.
+The search works in float32, and evolution exploits whatever rounding gives it. So a candidate that
+would be the best so far is scored again in float64 before the optimizer is told of it.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from ..contracts.individual import Individual
+from ..contracts.individual import Individual, clone
+from ..contracts.optimizer import Optimizer
 from ..contracts.problem import Task
+from ..errors import InputError
 from ..programs.program import Program
+from .fitness_source import FitnessSource
+from .front import Front, exact_front
+from .result import Member
 
 _KEPT = 256
-_ROUNDING = 1e-3
+# The share of its fitness that a new best may owe to rounding. With ten times as much, a parent
+# can gain more by rounding than its children can by real steps.
+_TOLERANCE = 1e-3
 
 
 @dataclass
@@ -21,8 +30,8 @@ class Record:
     individual: Individual
     evaluations: int
     task: Task
-    is_own_fitness: bool
-    """False if the user's `evaluate` scored it: then that score is the exact one."""
+    is_task_fitness: bool
+    """False if the user's function scored it, or float64 did: then that score is the exact one."""
 
     @property
     def search_fitness(self) -> float:
@@ -30,33 +39,131 @@ class Record:
 
     @cached_property
     def program(self) -> Program:
-        return self.individual.program
+        return self.individual.representation.program(self.individual.genes)
 
     @cached_property
-    def fitness(self) -> float:
-        if not self.is_own_fitness:
-            return self.search_fitness
+    def task_fitness(self) -> float:
         return self.task.fitness(self.program, self.task.train)
+
+    @property
+    def fitness(self) -> float:
+        return self.task_fitness if self.is_task_fitness else self.search_fitness
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        """Its objectives, as they are reported."""
+        return self.fitness, *(-value for value in self.individual.fitness.wvalues[1:])
 
     @cached_property
     def figures(self) -> dict[str, float]:
-        return {"size": self.individual.size, **self.task.observe(self.individual)}
+        return {"size": self.individual.size, **self.task.observe(lambda: self.program)}
 
 
 class Records:
-    def __init__(self) -> None:
+    def __init__(self, task: Task, source: FitnessSource) -> None:
+        self._task, self.source = task, source
         self.holders: deque[Record] = deque(maxlen=_KEPT)
+        self.start: Record | None = None
+        self.front = Front(task.objectives.total)
 
     @property
     def latest(self) -> Record:
         return self.holders[-1]
 
+    def record_of(self, individual: Individual, evaluations: int) -> Record:
+        is_known = self.source.is_exact and individual.fitness.valid and not self._task.needs
+        return Record(
+            individual, evaluations, self._task, self.source.can_score_again and not is_known
+        )
+
+    def offer(self, individual: Individual, evaluations: int) -> float:
+        """Keep a would-be best, or member of the front.
+
+        Return its fitness, or infinity if it owes that to rounding.
+        """
+        if max(individual.fitness.weights) > 0:
+            raise InputError(
+                "evolve minimises every objective, but this individual's fitness has a positive "
+                "weight. Give it weights of -1, and return the negative of what you maximise."
+            )
+        record = self.record_of(individual, evaluations)
+        if self._is_good_by_rounding(record):
+            individual.fitness.wvalues = (-math.inf, *individual.fitness.wvalues[1:])
+        if not self.holders or record.search_fitness < self.latest.search_fitness:
+            if self.holders:  # Many lasting steps would set off full garbage collections.
+                vars(self.latest).pop("program", None)
+            self.holders.append(record)
+        self._add_to_front(record)
+        return record.search_fitness
+
+    def _add_to_front(self, record: Record) -> None:
+        if self.front.is_kept:
+            self.front.add(record, [-value for value in record.individual.fitness.wvalues])
+
+    def _is_good_by_rounding(self, record: Record) -> bool:
+        source, resolution = self.source, self._task.resolution
+        if resolution is None or source.is_exact or not source.uses_built_in:
+            return False
+        if source.is_built_in:
+            rounded = record.search_fitness
+        else:
+            rounded = source.built_in(record.individual)[0]
+        return record.task_fitness > _loosened(rounded) + resolution
+
     def best(self) -> Record:
-        """Look back for as long as an earlier holder could be the better one."""
+        """Look back for as long as an earlier holder could be the better one in float64."""
         best = self.latest
         for record in reversed(self.holders):
-            if record.search_fitness > best.fitness * (1 + _ROUNDING):
+            if record.search_fitness > _loosened(best.fitness):
                 break
             if record.fitness < best.fitness:
                 best = record
-        return best
+        # float32 may have failed on a start that is good in float64.
+        return self.start if self.start and self.start.fitness < best.fitness else best
+
+    def outcome(self, optimizer: Optimizer) -> tuple[Record, Member, list[Member]]:
+        """Return the record of the result, the same as a member, and the front."""
+        front = [self.best()]
+        if self.front.is_kept:
+            if not front[0].individual.fitness.valid:  # It is the start.
+                front[0].individual.fitness.values = self.source.built_in(front[0].individual)
+            front = exact_front([*self.front.records, *front])
+        members = list(map(self._member, front))
+        chosen = optimizer.choose([member.individual for member in members])
+        return front[chosen], members[chosen], members
+
+    def _member(self, record: Record) -> Member:
+        task, individual = self._task, clone(record.individual)
+        individual.fitness.wvalues = tuple(-value for value in record.values)
+        return Member(
+            individual=individual,
+            model=task.model(record.program, self.source.may_use_built_in),
+            size=individual.size,
+            train_fitness=record.fitness,
+            test_fitness=None if task.test is None else task.fitness(record.program, task.test),
+        )
+
+    def saved_state(self) -> Any:
+        """Leave out the holders that `best` will never look back to."""
+        latest = self.latest.search_fitness if self.holders else 0
+        reach = _loosened(_loosened(latest) + (self._task.resolution or 0.0))
+        holders = [each for each in self.holders if each.search_fitness <= reach]
+        kept = [self.start, *(holders if self.source.can_score_again else holders[-1:])]
+        front = [list(map(_saved, self.front.records))] * self.front.is_kept
+        return list(map(_saved, kept)), self.source.uses_built_in, *front
+
+    def restore_state(self, saved: Any) -> None:
+        (start, *holders), self.source.has_used_built_in, *front = saved
+        self.start = start and self.record_of(*start)
+        self.holders = deque((self.record_of(*each) for each in holders), _KEPT)
+        self.front.clear()
+        for each in front[0] if front else ():
+            self._add_to_front(self.record_of(*each))
+
+
+def _loosened(fitness: float) -> float:
+    return fitness * (1 + math.copysign(_TOLERANCE, fitness))
+
+
+def _saved(record: Record | None) -> Any:
+    return record and (record.individual, record.evaluations)

@@ -1,10 +1,12 @@
 """What `evolve` tells its caller, during a run and after it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from ..contracts.individual import Individual
+from ..contracts.individual import Individual, clone
 from ..programs.model import Model
 
 SUMMARY = (
@@ -31,10 +33,45 @@ class Progress:
     seconds: float
     share_used: float
     """How much of the tightest budget is spent, from 0 to 1."""
+    _members: Callable[[], list[Individual]] = field(default=list, repr=False, compare=False)
+
+    @cached_property
+    def population(self) -> list[Individual]:
+        """Copies of the present members."""
+        return list(map(clone, self._members()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"population": self.population, "_members": list}
+
+
+class _HasModel:
+    model: Model
+
+    @property
+    def expression(self) -> str:
+        return str(self.model)
+
+    def _repr_latex_(self) -> str | None:
+        return self.model._repr_latex_()
 
 
 @dataclass(frozen=True)
-class Result:
+class Member(_HasModel):
+    """One program of a result's front. `values` are all its objectives."""
+
+    individual: Individual = field(repr=False)
+    model: Model = field(repr=False)
+    size: int
+    train_fitness: float
+    test_fitness: float | None
+
+    @property
+    def values(self) -> tuple[float, ...]:
+        return tuple(-value for value in self.individual.fitness.wvalues)
+
+
+@dataclass(frozen=True)
+class Result(_HasModel):
     best: Individual
     model: Model = field(repr=False)
     """`best` in the user's own units and labels."""
@@ -53,15 +90,24 @@ class Result:
     python_slots: tuple[str, ...]
     """The slots that have no kernel, and so rule out the compiled engine."""
     logbook: Any = field(repr=False)
+    population: list[Individual] = field(default_factory=list, repr=False)
+    """The last members, of all islands."""
+    front: list[Member] = field(default_factory=list, repr=False)
+    """The programs that no other beats in all objectives, the smallest first."""
+    details: dict[str, float] = field(default_factory=dict)
+    """The optimizer's own figures, such as a circuit's `gates` and `depth`."""
 
-    @property
-    def expression(self) -> str:
-        return str(self.model)
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # The first release's pickles lack these.
+        vars(self).update({"population": [], "front": [], "details": {}} | state)
 
     def summary(self) -> dict[str, Any]:
         """Return the main figures, ready for JSON: one that is not finite is None."""
-        figures = {name: getattr(self, name) for name in SUMMARY}
-        return {
-            name: None if isinstance(value, float) and not math.isfinite(value) else value
-            for name, value in figures.items()
-        }
+        return for_json({name: getattr(self, name) for name in SUMMARY} | self.details)
+
+
+def for_json(figures: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: None if isinstance(value, float) and not math.isfinite(value) else value
+        for name, value in figures.items()
+    }

@@ -1,117 +1,188 @@
-"""One run: call an engine in short chunks, and see to records, logging and stopping in between."""
+"""One population's run: it calls its driver in short chunks, and keeps the records and the log."""
 
-from collections.abc import Callable
-from time import perf_counter
+import random
+from collections import deque
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
-from ..contracts.individual import clone
-from ..contracts.ledger import NEVER, Ledger
+import numpy as np
+from numpy.typing import NDArray
+
+from ..bridge.construction import ask_learner
+from ..contracts.individual import Individual, clone
+from ..kernels.kernel import search_clock
 from ..kernels.stream import Stream
-from .engines import Engine
+from .component_state import ComponentState
+from .counts import NEVER, Counts
+from .encoding import Decoder, Encoder
+from .engine import driver_for, engine_of, python_slots
+from .fitness_source import FitnessSource
 from .limits import Limits
-from .records import Record, Records
+from .loop import Loop
+from .records import Records
 from .result import Progress, Result
-from .slots import has_own_evaluate, python_slots
 from .watch import Watch, generations_begun
 
 # Python sees Ctrl-C and the clock only between chunks.
 CHUNK_SECONDS = 0.05
 MAX_CHUNK = 2**20
 
+_COUNTS = (
+    "evaluations", "offspring", "best", "generation", "batches", "is_batch_open",
+    "generation_of_best",
+)  # fmt: skip
+
 
 class Run:
+    """`toolbox` is as `engine.running` gives it. `arrivals` take the next candidates' places."""
+
     def __init__(
-        self, toolbox: Any, engine: Engine, limits: Limits, watch: Watch, rng: Stream
+        self, toolbox: Any, wanted: str, limits: Limits, watch: Watch, rng: Stream
     ) -> None:
-        self._toolbox, self._engine, self._limits, self._watch = toolbox, engine, limits, watch
-        optimizer = toolbox.optimizer
-        ledger = Ledger(rng, optimizer.has_initial_batch, optimizer.batches_per_generation)
-        self._ledger: Ledger = ledger if engine.name == "compiled" else ledger.as_plain_object()
-        self._ledger.max_evaluations = limits.max_evaluations or NEVER
-        watch.next_generation = self._ledger.generation + 1
-        self._is_own_fitness = has_own_evaluate(toolbox)
-        self._records = Records()
-        self._first_word = rng.word
-        self._chunk = 1
-        self._start = perf_counter()
+        self._toolbox, self._limits, self._watch = toolbox, limits, watch
+        self._engine, optimizer = engine_of(toolbox, wanted), toolbox.optimizer
+        optimizer.start()
+        self.arrivals: deque[Individual] = deque()
+        self.records = Records(toolbox.task, FitnessSource(toolbox))
+        self._driver = driver_for(toolbox, wanted)(toolbox, self.records, self.arrivals)
+        counts = Counts(rng, optimizer.has_initial_batch, optimizer.batches_per_generation)
+        self.counts: Counts = counts if isinstance(self._driver, Loop) else counts.as_plain_object()
+        self.counts.max_evaluations = limits.max_evaluations or NEVER
+        watch.next_generation = self.counts.generation + 1
+        self._first_word, self._chunk, self._start = rng.word, 1, search_clock()
+
+    def start_from(self, starts: Iterable[Individual]) -> None:
+        self.arrivals.extend(map(clone, starts))
+        if self.arrivals:
+            self._toolbox.optimizer.start_from(list(self.arrivals))
+        if self.arrivals and "construct" in self._toolbox.built:
+            ask_learner(self._toolbox, "start_from", list(self.arrivals))
+        if self.arrivals and self.records.source.can_score_again:
+            self.records.start = self.records.record_of(clone(self.arrivals[0]), 1)
 
     @property
-    def _seconds(self) -> float:
-        return perf_counter() - self._start
+    def seconds(self) -> float:
+        return search_clock() - self._start
 
-    def search(self, callback: Callable[[Progress], Any] | None) -> str:
-        """Go on until there is a reason to stop, and return it."""
-        ledger, limits, records = self._ledger, self._limits, self._records
-        while True:
-            self._advance()
-            if self._collect_record() and self._is_solved(records.latest):
-                return "solved"
-            if ledger.generation >= self._watch.next_generation:
-                self._watch.log(self._engine, ledger, records.latest)
-            is_stopped = callback is not None and callback(self._progress())
-            if reason := limits.reached(ledger, self._seconds):
-                return reason
-            if is_stopped:
-                return "callback"
+    @property
+    def population(self) -> list[Individual]:
+        return self._toolbox.optimizer.population
 
-    def _advance(self) -> None:
-        ledger, limits = self._ledger, self._limits
-        ledger.pause_generation = min(self._watch.next_generation, limits.last_generation(ledger))
-        before, start = ledger.offspring, perf_counter()
-        self._engine.advance(ledger, min(self._chunk, limits.candidates_left(ledger)))
-        rate = (ledger.offspring - before) / max(perf_counter() - start, 1e-9)
+    def fitness(self) -> NDArray[np.float64]:
+        return self._driver.fitness()
+
+    def observe(self) -> dict[str, float]:
+        return self._toolbox.optimizer.observe()
+
+    def step(self) -> None:
+        """Make a chunk of candidates."""
+        counts, limits = self.counts, self._limits
+        counts.pause_generation = min(self._watch.next_generation, limits.last_generation(counts))
+        before, start = counts.offspring, search_clock()
+        self._driver.advance(counts, min(self._chunk, limits.candidates_left(counts)))
+        rate = (counts.offspring - before) / max(search_clock() - start, 1e-9)
         self._chunk = max(1, min(int(rate * CHUNK_SECONDS), 2 * self._chunk, MAX_CHUNK))
+        self._collect_record()
 
-    def _collect_record(self) -> bool:
-        ledger = self._ledger
-        if not ledger.has_new_best:
-            return False
-        best, task = self._engine.best(ledger), self._toolbox.task
-        record = Record(best, ledger.evaluations_to_best, task, self._is_own_fitness)
-        self._records.holders.append(record)
-        ledger.has_new_best = False
-        self._watch.see_record(record)
-        return True
+    def _collect_record(self) -> None:
+        if self.counts.has_new_best:
+            self.counts.has_new_best = False
+            self._watch.see_record(self.records.latest)
 
-    def _is_solved(self, record: Record) -> bool:
-        is_solved_by = self._limits.is_solved_by
-        return is_solved_by(record.search_fitness) and is_solved_by(record.fitness)
+    def ending(self) -> str | None:
+        """Log if that is due, and return the reason to stop, if there is one."""
+        counts, is_solved_by = self.counts, self._limits.is_solved_by
+        if not counts.evaluations:
+            return None
+        record = self.records.latest
+        if is_solved_by(record.search_fitness) and is_solved_by(record.fitness):
+            return "solved"
+        if self._toolbox.optimizer.is_solved and not counts.is_batch_open:
+            return "solved"
+        if counts.generation >= self._watch.next_generation:
+            self._watch.log(self, counts, record)
+        return self._limits.reached(counts, self.seconds)
 
-    def _progress(self) -> Progress:
-        ledger, seconds = self._ledger, self._seconds
-        best, generation = clone(self._records.latest.individual), max(ledger.generation, 0)
-        share = self._limits.share_used(ledger, seconds)
-        return Progress(best, ledger.evaluations, generation, seconds, share)
+    def progress(self) -> Progress:
+        return progress_of(self, self.counts, self.records.latest.individual, self._limits)
+
+    @cached_property
+    def components(self) -> ComponentState:
+        return ComponentState(self._toolbox)
+
+    def saved(self, may_pickle: bool = False) -> dict[str, Any]:
+        """Return all that the run needs in order to go on, as JSON."""
+        encode, counts, python_stream = Encoder(may_pickle), self.counts, random.Random()
+        python_stream.setstate(random.getstate())
+        return {
+            "counts": {name: encode(getattr(counts, name)) for name in _COUNTS},
+            "seconds": self.seconds,
+            "streams": encode(
+                [self._first_word, counts.rng.word, python_stream, np.random.get_state()]
+            ),
+            "components": self.components.saved(encode),
+            "population": encode(list(self.population)),
+            "arrivals": encode(list(self.arrivals)),
+            "records": encode(self.records.saved_state()),
+            "batch": encode(self._driver.saved_state()),
+            "log": encode(self._watch.saved_state()),
+            "individuals": encode.individuals,
+        }
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        decode, counts = Decoder(saved["individuals"], self._toolbox.representation), self.counts
+        for name in _COUNTS:
+            setattr(counts, name, decode(saved["counts"][name]))
+        self.components.restore(saved["components"], decode)
+        self.arrivals.clear()
+        self.arrivals.extend(decode(saved["arrivals"]))
+        self.records.restore_state(decode(saved["records"]))
+        self._driver.restore_state(decode(saved["batch"]))
+        self._watch.restore_state(decode(saved["log"]))
+        self._first_word, counts.rng.word, python_stream, numpy_state = decode(saved["streams"])
+        random.setstate(python_stream.getstate())
+        np.random.set_state(numpy_state)
+        self._start = search_clock() - saved["seconds"]
 
     def finish(self, stopped_by: str) -> Result:
-        ledger, task = self._ledger, self._toolbox.task
+        counts, optimizer = self.counts, self._toolbox.optimizer
         self._collect_record()
-        if not self._records.holders:
+        if not counts.evaluations:
             raise KeyboardInterrupt
-        if ledger.is_batch_open and stopped_by != "interrupt":
-            # Ask and tell has drawn for the whole batch, and a loop only for the part it made.
-            ledger.rng.word = self._first_word ^ ledger.offspring
-            self._engine.update(ledger)
-        self._watch.log(self._engine, ledger, self._records.latest)
-        self._toolbox.optimizer.population = self._engine.population()
-        seconds = self._seconds
-        record = self._records.best()
-        best = clone(record.individual)
-        best.fitness.wvalues = (-record.fitness,)
+        if counts.is_batch_open and stopped_by != "interrupt":
+            # `generate` has drawn for the whole batch, and the loop only for the part it made.
+            counts.rng.word = self._first_word ^ counts.offspring
+            self._driver.end_batch(counts)
+        self._watch.log(self, counts, self.records.latest)
+        optimizer.population = optimizer.population  # A compiled one lets go of its tables.
+        seconds, (record, best, front) = self.seconds, self.records.outcome(optimizer)
+        self._watch.see_front(front)
         return Result(
-            best=best,
-            model=task.model(record.program),
-            train_fitness=record.fitness,
-            test_fitness=None if task.test is None else task.fitness(record.program, task.test),
+            best=best.individual,
+            model=best.model,
+            train_fitness=best.train_fitness,
+            test_fitness=best.test_fitness,
             size=best.size,
-            solved=self._limits.is_solved_by(record.fitness),
+            front=front,
+            details=optimizer.details(best.individual),
+            solved=self._limits.is_solved_by(record.fitness) or optimizer.is_solved,
             stopped_by=stopped_by,
-            evaluations=ledger.evaluations,
+            evaluations=counts.evaluations,
             evaluations_to_best=record.evaluations,
-            offspring=ledger.offspring,
-            generations=max(generations_begun(ledger), 0),
+            offspring=counts.offspring,
+            generations=max(generations_begun(counts), 0),
             seconds=seconds,
-            engine=self._engine.name,
+            engine=self._engine,
             python_slots=python_slots(self._toolbox),
             logbook=self._watch.logbook,
+            population=optimizer.population,
         )
+
+
+def progress_of(run: Any, counts: Counts, best: Individual, limits: Limits) -> Progress:
+    seconds, generation = run.seconds, max(counts.generation, 0)
+    share = limits.share_used(counts, seconds)
+    return Progress(
+        clone(best), counts.evaluations, generation, seconds, share, lambda: run.population
+    )

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from deap import tools
 
-from ..contracts.ledger import Ledger
-from .engines import Engine
+from .counts import Counts
 from .records import Record
+from .result import Member
 
 # By default the logged generations thin out, so that watching costs a fast run next to nothing.
 _THINNING = 1.5
@@ -25,21 +25,26 @@ class Watch:
         if self._halloffame is not None:
             self._halloffame.update([record.individual])
 
-    def log(self, engine: Engine, ledger: Ledger, record: Record) -> None:
-        if ledger.offspring == self._offspring_seen:
+    def see_front(self, front: list[Member]) -> None:
+        if self._halloffame is not None and len(front) > 1:
+            self._halloffame.update([member.individual for member in front])
+
+    def log(self, run: Any, counts: Counts, record: Record) -> None:
+        """`run` has the `population`, its `fitness()`, and the optimizer's figures."""
+        if counts.offspring == self._offspring_seen:
             return
-        self._offspring_seen, generation = ledger.offspring, max(ledger.generation, 0)
+        self._offspring_seen, generation = counts.offspring, max(counts.generation, 0)
         entry = {
-            "gen": generations_begun(ledger),
-            "evaluations": ledger.evaluations,
-            "best_so_far": ledger.best,
-            **engine.observe(),
+            "gen": generations_begun(counts),
+            "evaluations": counts.evaluations,
+            "best_so_far": counts.best,
+            **run.observe(),
         }
         # DEAP would copy these over the user's own statistics of the same name.
         if self._stats is None:
-            entry |= _spread(engine.fitness()) | record.figures
+            entry |= _spread(run.fitness()) | record.figures
         if self._stats is not None or self._halloffame is not None:
-            population = engine.population()
+            population = run.population
             if self._halloffame is not None:
                 self._halloffame.update(population)
             if self._stats is not None and population:
@@ -52,9 +57,40 @@ class Watch:
         else:
             self.next_generation = (generation // self._log_every + 1) * self._log_every
 
+    def definition(self) -> dict[str, Any]:
+        stats, hall = self._stats, self._halloffame
+        return {
+            "log_every": self._log_every,
+            "stats": None if stats is None else list(map(str, stats.fields)),
+            "halloffame": None if hall is None else f"of {getattr(hall, 'maxsize', None)}",
+        }
 
-def generations_begun(ledger: Ledger) -> int:
-    return ledger.generation + bool(ledger.is_batch_open or ledger.batches)
+    def saved_state(self) -> Any:
+        hall = [] if self._halloffame is None else list(self._halloffame)
+        return _pages(self.logbook), hall, self.next_generation, self._offspring_seen
+
+    def restore_state(self, saved: Any) -> None:
+        pages, hall, self.next_generation, self._offspring_seen = saved
+        _refill(self.logbook, *pages)
+        if self._halloffame is not None:
+            self._halloffame.clear()
+            for member in reversed(hall):  # Of equals, the last to enter comes first.
+                self._halloffame.insert(member)
+
+
+def _pages(logbook: Any) -> Any:
+    chapters = {name: _pages(chapter) for name, chapter in logbook.chapters.items()}
+    return list(logbook), logbook.header, chapters
+
+
+def _refill(logbook: Any, entries: Any, header: Any, chapters: Any) -> None:
+    logbook[:], logbook.header = entries, header
+    for name, pages in chapters.items():
+        _refill(logbook.chapters[name], *pages)
+
+
+def generations_begun(counts: Counts) -> int:
+    return counts.generation + bool(counts.is_batch_open or counts.batches)
 
 
 def _spread(fitness: Any) -> dict[str, float]:

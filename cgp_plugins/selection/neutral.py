@@ -31,7 +31,8 @@ def _neutral(
 
 NEUTRAL = Component(
     "neutral",
-    lambda toolbox: _neutral.bind(keeps_best=True),
+    lambda toolbox: _neutral.bind(),
     "the best; a child wins a tie",
+    needs=[],  # It never picks a candidate that is worse than all the members.
     twin_of=tools.selBest,
 )

@@ -1,27 +1,25 @@
 """A cell is one variant on one problem. A run is a cell and a seed."""
 
 import math
-import threading
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
 from ..choices import settings_in_use
+from ..contracts.representation import active_nodes
 from ..registry import SCRIPT, register, registry
 from ..search import limits
 from ..search.driver import ENGINE, LOG_EVERY, evolve
-from ..search.slots import runs_compiled
+from ..search.engine import engine_of
 from ..toolbox import Recipe
-from .cargo import Cargo
-from .subject import Subject
+from ..workers.executors import one_run_at_a_time
+from ..workers.pickled import Pickled
+from .study_problem import StudyProblem
 
 EVOLVE = {setting.name: setting for setting in (*limits.SETTINGS, LOG_EVERY, ENGINE)}
 
 Row = dict[str, Any]
-
-# Plugins in Python draw from the global `random`, which a worker's threads would share.
-_one_run_at_a_time = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class Variant:
 
 @dataclass(frozen=True)
 class Cell:
-    subject: Subject
+    problem: StudyProblem
     variant: Variant
     given: Mapping[str, Any]
     """The optimizer, its settings, and arguments of `evolve`."""
@@ -43,26 +41,30 @@ class Cell:
 
     @classmethod
     def checked(
-        cls, subject: Subject, variant: Variant, given: Mapping[str, Any], seed: int
+        cls, problem: StudyProblem, variant: Variant, given: Mapping[str, Any], seed: int
     ) -> "Cell":
         """Do all that a run would do before its search, so that a mistake shows now."""
-        recipe, toolbox, options = _prepare(subject, given, seed)
-        runs_compiled(toolbox, options.get("engine"))
-        stops = limits.Limits.parse(**{"stagnation": toolbox.optimizer.stagnation} | options)
+        recipe, toolbox, options = _prepare(problem, given, seed)
+        engine_of(toolbox, options.get("engine"))
+        stops = limits.Limits.of(toolbox, **options)
         definition = settings_in_use(recipe.choices) | asdict(stops)
-        return cls(subject, variant, given, definition)
+        return cls(problem, variant, given, definition)
+
+    def with_activity(self) -> "Cell":
+        """Its runs record their active nodes, so they cannot be mixed with runs that do not."""
+        return replace(self, definition=self.definition | {"activity": True})
 
     def key(self, seed: int) -> tuple[str, str, int]:
-        return self.subject.name, self.variant.name, seed
+        return self.problem.name, self.variant.name, seed
 
     def names(self, seed: int) -> Row:
         return dict(zip(("problem", "variant", "seed"), self.key(seed), strict=True))
 
 
-def script_components() -> Cargo[list[tuple[str, Any]]]:
+def script_components() -> Pickled[list[tuple[str, Any]]]:
     """What `register` has offered, less the problems, which travel ready built."""
     kinds = registry().entries.items()
-    return Cargo(
+    return Pickled(
         [
             (kind, entry.component)
             for kind, entries in kinds
@@ -72,12 +74,12 @@ def script_components() -> Cargo[list[tuple[str, Any]]]:
     )
 
 
-def perform(cell: Cell, seed: int, components: Cargo[list[tuple[str, Any]]]) -> tuple[Row, Row]:
+def perform(cell: Cell, seed: int, components: Pickled[list[tuple[str, Any]]]) -> tuple[Row, Row]:
     """Make one run, as a worker does. Return its figures and its logbook."""
-    with _one_run_at_a_time:
+    with one_run_at_a_time:
         for offer in components.contents:
             register(*offer)
-        _, toolbox, options = _prepare(cell.subject, cell.given, seed)
+        _, toolbox, options = _prepare(cell.problem, cell.given, seed)
         result = evolve(toolbox, seed=seed, **options)
     if result.stopped_by == "interrupt":
         raise KeyboardInterrupt
@@ -85,16 +87,18 @@ def perform(cell: Cell, seed: int, components: Cargo[list[tuple[str, Any]]]) -> 
     fields = dict.fromkeys(field for entry in result.logbook for field in entry)
     log = {field: [_logged(entry.get(field)) for entry in result.logbook] for field in fields}
     run = names | {"optimizer": cell.definition["optimizer"]} | result.summary()
+    if cell.definition.get("activity"):
+        run["active_nodes"] = active_nodes(result.best).nonzero()[0].tolist()
     return run, names | {"log": log}
 
 
-def _prepare(subject: Subject, given: Mapping[str, Any], seed: int) -> tuple[Recipe, Any, Row]:
+def _prepare(problem: StudyProblem, given: Mapping[str, Any], seed: int) -> tuple[Recipe, Any, Row]:
     settings = dict(given)
     options = {key: EVOLVE[key].parse(settings.pop(key)) for key in given if key in EVOLVE}
     optimizer = str(settings.pop("optimizer", "standard"))
-    recipe = Recipe(subject.problem.contents, optimizer, settings)
-    data_seed = seed if subject.data_seed is None else subject.data_seed
-    return recipe, recipe.toolbox(data_seed, subject.test_size), options
+    recipe = Recipe(problem.loaded.contents, optimizer, settings)
+    data_seed = seed if problem.data_seed is None else problem.data_seed
+    return recipe, recipe.toolbox(data_seed, problem.test_size), options
 
 
 def _logged(value: Any) -> float | None:

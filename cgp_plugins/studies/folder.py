@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from ..contracts.setting import Setting
 from ..errors import InputError
+from ..files import sole_writer
 from ..search.result import SUMMARY
 from . import journal
 from .cell import Cell, Row
@@ -34,7 +34,7 @@ class Folder:
 
     def has(self, cell: Cell) -> bool:
         return (
-            cell.subject.name in self.manifest["variants"].get(cell.variant.name, {"on": ()})["on"]
+            cell.problem.name in self.manifest["variants"].get(cell.variant.name, {"on": ()})["on"]
         )
 
     def admit(self, cells: Sequence[Cell]) -> None:
@@ -63,22 +63,9 @@ class Folder:
 
 @contextmanager
 def writing_to(out: str | os.PathLike[str]) -> Iterator[Folder]:
-    """The system frees the lock of a process that is killed."""
     path = Path(out).expanduser()
-    lock = FileLock(path / ".lock", blocking=False)
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-        lock.acquire()
-    except Timeout:
-        raise InputError(
-            f"Another study is writing to {path}. Wait, or use another folder."
-        ) from None
-    except OSError as error:
-        raise InputError(f"Cannot write to {path}: {error.strerror}. Use another folder.") from None
-    try:
+    with sole_writer(path / ".lock", f"Another study is writing to {path}"):
         yield Folder(path)
-    finally:
-        lock.release()
 
 
 def load_study(folder: str | os.PathLike[str], table: str = TABLE.default) -> pd.DataFrame:
@@ -94,7 +81,9 @@ def read_table(path: Path, table: str, expressions: bool = False) -> pd.DataFram
     if not _file(path, "runs").exists():
         raise InputError(f"{path} has no runs.jsonl. Name the folder that `study --out` wrote.")
     if table == "runs":
-        frame = pd.DataFrame(_runs(path, expressions), columns=_COLUMNS).drop_duplicates(KEY)
+        runs = list(_runs(path, expressions))
+        details = dict.fromkeys(name for run in runs for name in run if name not in _COLUMNS)
+        frame = pd.DataFrame(runs, columns=[*_COLUMNS, *details]).drop_duplicates(KEY)
         frame = frame.astype({"train_fitness": float, "test_fitness": float, "solved": bool})
     else:
         # A run that was cut off, or has failed, may have been tried since: its last line counts.

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, StudyWarning
-from ..registry import SCRIPT, registry
+from ..files import write_whole
+from ..registry import HOOKS, SCRIPT, registry
 from .cell import Cell
-from .subject import Subject
+from .study_problem import StudyProblem
 
 FILE, FORMAT, VERSION = "study.json", "cgp-plugins study", 1
 _LIBRARIES = ("deap", "numba", "numpy", "pandas")
@@ -49,16 +50,14 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    draft = folder / f"{FILE}.part"
-    draft.write_text(json.dumps(manifest, indent=1) + "\n", encoding="ascii")
-    draft.replace(folder / FILE)
+    write_whole(folder / FILE, json.dumps(manifest, indent=1) + "\n")
 
 
-def add_subject(manifest: Manifest, subject: Subject, folder: Path) -> None:
-    stored = manifest["problems"].setdefault(subject.name, _as_json(subject.definition))
-    if change := changed(stored, subject.definition, subject.definition):
+def add_problem(manifest: Manifest, problem: StudyProblem, folder: Path) -> None:
+    stored = manifest["problems"].setdefault(problem.name, _as_json(problem.definition))
+    if change := changed(stored, problem.definition, problem.definition):
         raise InputError(
-            f"The problem {subject.name!r} has changed since its runs in {folder}: {change}. "
+            f"The problem {problem.name!r} has changed since its runs in {folder}: {change}. "
             "Give it another name, or use another folder."
         )
 
@@ -66,14 +65,14 @@ def add_subject(manifest: Manifest, subject: Subject, folder: Path) -> None:
 def add_cells(manifest: Manifest, cells: Sequence[Cell], folder: Path) -> None:
     """Enter the new cells, and refuse any that differs from its entry."""
     for cell in cells:
-        subject, variant = cell.subject, cell.variant
-        add_subject(manifest, subject, folder)
+        problem, variant = cell.problem, cell.variant
+        add_problem(manifest, problem, folder)
         entry = {"group": variant.group, "grid": _as_json(variant.grid), "on": {}}
         on = manifest["variants"].setdefault(variant.name, entry)["on"]
-        stored = on.setdefault(subject.name, _as_json(cell.definition))
-        if change := changed(stored, cell.definition, cell.given):
+        stored = on.setdefault(problem.name, _as_json(cell.definition))
+        if change := changed(stored, cell.definition, {*cell.given, "activity"}):
             raise InputError(
-                f"The variant {variant.name!r} on {subject.name!r} has changed since its runs in "
+                f"The variant {variant.name!r} on {problem.name!r} has changed since its runs in "
                 f"{folder}: {change}. Give it another name, or use another folder."
             )
 
@@ -94,6 +93,7 @@ def add_packages(manifest: Manifest) -> None:
 def changed(stored: Mapping[str, Any], now: Mapping[str, Any], given: Container[str]) -> str:
     """A setting that a later release has added is no change, unless it is given."""
     now = _as_json(now)
+    now |= {kind: None for kind in stored.keys() & HOOKS if kind not in now}
     for key in now:
         if (key in stored or key in given) and stored.get(key) != now[key]:
             if key == "sha256":

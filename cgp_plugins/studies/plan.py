@@ -14,7 +14,7 @@ from ..choices import find_problem
 from ..contracts.setting import Setting
 from ..errors import InputError, suggest
 from .cell import EVOLVE, Cell, Variant
-from .subject import SPLIT, Subject, load_subject
+from .study_problem import SPLIT, StudyProblem, load_problem
 
 MAX_VARIANTS, MAX_RUNS = 1_000, 1_000_000
 
@@ -23,7 +23,8 @@ RUNS = Setting(
 )
 FIRST_SEED = Setting("seed", int, 0, "the first run's seed", at_least=0, at_most=2**62)
 _NO_HEADER = Setting("no_header", bool, False, "the first line is data")
-_KEYS = ("problems", "variants", "tables", "runs", "seed", *SPLIT, *EVOLVE)
+_ACTIVITY = Setting("activity", bool, False, "record the active nodes of each run's best")
+_KEYS = ("problems", "variants", "tables", "runs", "seed", "activity", *SPLIT, *EVOLVE)
 
 
 class Plan(NamedTuple):
@@ -68,23 +69,22 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
     if (total := len(problems) * len(variants) * runs) > MAX_RUNS:
         raise InputError(f"It has {total:,} runs, past the limit of {MAX_RUNS:,}. Lower 'runs'.")
     shared = {key: top[key] for key in top if key in (*SPLIT, *EVOLVE)}
-    cells = []
+    cells, records_activity = [], _ACTIVITY.parse(top.get("activity"))
     for name in map(_name, problems):
         own = _as_options(_table(tables.get(name, {}), f"tables.{name}"))
         limits = {key: value for key, value in (shared | own).items() if key in EVOLVE}
         options = {key: value for key, value in (shared | own).items() if key not in EVOLVE}
-        subject = _subject(name, options, folder, list(tables))
+        problem = _problem(name, options, folder, list(tables))
         for variant, given, on in variants:
             lists = [key for key in given if isinstance(given[key], list) and key != "functions"]
             cure = f" For a variant of each value, write grid.{lists[0]}." if lists else ""
             with _within(f"variant {variant.name!r} on {name!r}", cure):
-                cells.append(
-                    Cell.checked(subject, variant, limits | given | on.get(name, {}), first)
-                )
+                cell = Cell.checked(problem, variant, limits | given | on.get(name, {}), first)
+            cells.append(cell.with_activity() if records_activity else cell)
     return Plan(cells, range(first, first + runs))
 
 
-def _subject(name: str, options: dict[str, Any], folder: Path, tables: list[str]) -> Subject:
+def _problem(name: str, options: dict[str, Any], folder: Path, tables: list[str]) -> StudyProblem:
     cure = f" The study's tables are {', '.join(tables)}." if tables and name not in tables else ""
     with _within(f"problem {name!r}", cure):
         if name in tables and not options.keys() & {"path", "data"}:
@@ -96,7 +96,7 @@ def _subject(name: str, options: dict[str, Any], folder: Path, tables: list[str]
         for path in find_problem(source)[1]:
             if isinstance(path, Path) and not (source := folder / path).exists():
                 raise InputError(f"There is no file {source}. Name its folder with --data.")
-        return load_subject(name, source, options)
+        return load_problem(name, source, options)
 
 
 def _variants(

@@ -12,8 +12,8 @@ import pandas as pd
 from tqdm import tqdm
 
 from ..errors import StudyWarning
+from ..workers.executors import InThisProcess, Processes, executor_for
 from .cell import Cell, perform, script_components
-from .executors import InThisProcess, Processes, executor_for
 from .folder import Folder, load_study, writing_to
 from .plan import Plan, read_plan
 
@@ -95,7 +95,7 @@ def run_missing(plan: Plan, folder: Folder, executor: Executor) -> tuple[int, in
 def _room(cells: Sequence[Cell], executor: Executor) -> int:
     if isinstance(executor, InThisProcess | Processes):
         return MAX_SUBMITTED
-    largest = max(len(cell.subject.problem.packed) for cell in cells)
+    largest = max(len(cell.problem.loaded.packed) for cell in cells)
     return min(MAX_SUBMITTED, max(8, MAX_SUBMITTED_BYTES // largest))
 
 
@@ -112,4 +112,4 @@ def _save(future: Future[Any], cell: Cell, seed: int, folder: Folder) -> list[st
     summary = f"{type(error).__name__}: {error}"
     whole = "".join(traceback.format_exception(error))
     folder.save_failure(cell.names(seed) | {"error": summary, "traceback": whole})
-    return [f"{cell.variant.name!r} on {cell.subject.name!r} with seed {seed}: {summary}"]
+    return [f"{cell.variant.name!r} on {cell.problem.name!r} with seed {seed}: {summary}"]

@@ -9,7 +9,7 @@ from ..errors import InputError, suggest
 from ..registry import registry
 from .cell import EVOLVE, Cell, Variant
 from .plan import spelt
-from .subject import Subject
+from .study_problem import StudyProblem
 
 # A range that spans so large a factor is searched on a logarithmic scale.
 _WIDE = 20
@@ -18,8 +18,10 @@ _WIDE = 20
 class SearchSpace:
     """`fixed` has the optimizer and what is not tuned. `vary` overrides declared ranges."""
 
-    def __init__(self, subject: Subject, fixed: Mapping[str, Any], vary: Mapping[str, Any]) -> None:
-        self._subject, self._fixed, self._vary = subject, dict(fixed), dict(vary)
+    def __init__(
+        self, problem: StudyProblem, fixed: Mapping[str, Any], vary: Mapping[str, Any]
+    ) -> None:
+        self._problem, self._fixed, self._vary = problem, dict(fixed), dict(vary)
         self._start = self._find_start()
         self._options: dict[str, list[str]] = {}
         reachable = self._explore({})
@@ -52,7 +54,7 @@ class SearchSpace:
         raise errors[0]
 
     def _check(self, picked: Mapping[str, Any]) -> None:
-        Cell.checked(self._subject, Variant("", "", {}), {**self._fixed, **picked}, 0)
+        Cell.checked(self._problem, Variant("", "", {}), {**self._fixed, **picked}, 0)
 
     def _choices(self, picked: Mapping[str, Any]) -> dict[str, Choice]:
         given = {
@@ -82,10 +84,12 @@ class SearchSpace:
                     raise
 
     def _open_kinds(self, picked: Mapping[str, Any]) -> Iterator[str]:
-        for choice in self._choices(picked).values():
-            component = choice.component
-            for kind in () if choice.is_spare else component.uses:
-                is_tuned = kind not in component.keeps or kind in self._vary
+        choices = self._choices(picked)
+        used = {kind: each.component for kind, each in choices.items() if not each.is_spare}
+        for component in used.values():
+            for kind in component.uses:
+                # A kind that is off by default, as crossover is for CGP, stays off.
+                is_tuned = (kind in used and kind not in component.keeps) or kind in self._vary
                 if is_tuned and kind not in {"representation", *self._fixed, *picked}:
                     yield kind
 

@@ -52,10 +52,25 @@ def signed_rank(scores: Floats, other: Floats) -> tuple[Floats, Floats]:
         rows = gains[unequal == count]
         rows = rows[rows != 0].reshape(-1, count)
         signed_ranks = np.sign(rows) * stats.rankdata(np.abs(rows), axis=1)
-        method = "exact" if count <= _EXACT else "asymptotic"
-        p[unequal == count] = stats.wilcoxon(signed_ranks, axis=1, method=method).pvalue
+        p[unequal == count] = (
+            [_exact_p(row) for row in signed_ranks]
+            if count <= _EXACT
+            else stats.wilcoxon(signed_ranks, axis=1, method="asymptotic").pvalue
+        )
         sign[unequal == count] = np.sign(signed_ranks.sum(axis=1))
     return p, sign
+
+
+def _exact_p(signed_ranks: Floats) -> float:
+    """Count the choices of signs that are as one-sided. SciPy's count assumes that none tie."""
+    # Tied ranks can end in a half, so their doubles are whole.
+    doubled = np.abs(2 * signed_ranks).astype(int)
+    smaller_side = min(doubled[signed_ranks > 0].sum(), doubled[signed_ranks < 0].sum())
+    ways_to_sum = np.zeros(smaller_side + 1)
+    ways_to_sum[0] = 1
+    for rank in doubled.tolist():
+        ways_to_sum[rank:] = ways_to_sum[rank:] + ways_to_sum[:-rank]
+    return min(1.0, 2 * ways_to_sum.sum() / 2 ** len(doubled))
 
 
 def expected_running_time(evaluations: Floats, solved: NDArray[np.bool_]) -> float:

@@ -9,7 +9,6 @@ import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import contextmanager
-from copy import copy
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -22,19 +21,19 @@ import pandas as pd
 from tqdm import tqdm
 
 from ..choices import find_problem
-from ..contracts.problem import Problem, Rows, Task
+from ..contracts.problem import Problem, Task
 from ..contracts.setting import Setting
 from ..errors import InputError
 from ..problems.real.task import split_rows
-from .cargo import Cargo
+from ..workers.executors import executor_for
+from ..workers.pickled import Pickled
 from .cell import EVOLVE, Cell, Row, Variant
-from .executors import executor_for
 from .folder import Folder, writing_to
-from .manifest import add_subject, changed
+from .manifest import add_problem, changed
 from .plan import FIRST_SEED, MAX_VARIANTS, Plan, spelt
 from .runner import run_missing
 from .search_space import SearchSpace
-from .subject import SPLIT, Subject, load_subject
+from .study_problem import SPLIT, StudyProblem, load_problem
 
 TRIALS = Setting("trials", int, None, "settings to try", at_least=1, at_most=MAX_VARIANTS)
 BATCH = Setting("batch", int, 4, "trials that run side by side", at_least=1, at_most=MAX_VARIANTS)
@@ -78,8 +77,8 @@ def tune(
     fixed = {"optimizer": optimizer, **fixed}
     ranges = {k: "..".join(map(str, v)) if type(v) is tuple else spelt(v) for k, v in vary.items()}
     search = {"optimizer": optimizer, "seed": seed, "set": sorted(fixed), "vary": ranges}
-    subject = _training_rows(problem, options)
-    tuner = _Tuner(subject, fixed, SearchSpace(subject, fixed, vary), seed)
+    rows_seen = _training_rows(problem, options)
+    tuner = _Tuner(rows_seen, fixed, SearchSpace(rows_seen, fixed, vary), seed)
     with (
         executor_for(jobs, executor) as workers,
         writing_to(out) as folder,
@@ -94,7 +93,7 @@ def tune(
         key: value for key, value in rows[table.index[0]].items() if key not in ("trial", "score")
     }
     # The budget belongs to the study. What was set is given back checked and converted.
-    known = folder.manifest["variants"]["trial 0"]["on"][subject.name]
+    known = folder.manifest["variants"]["trial 0"]["on"][rows_seen.name]
     kept = [key for key in fixed if key not in EVOLVE or key == "stagnation"]
     return Tuned(
         {key: known.get(key, fixed[key]) for key in kept} | best, table.reset_index(drop=True)
@@ -114,36 +113,40 @@ def _claim(folder: Folder, search: dict[str, Any]) -> None:
 class _TrainingRows(Problem):
     """The training rows of one split, which each run splits again."""
 
-    def __init__(self, task: Task) -> None:
-        self._task, self._is_split = copy(task), task.test is not None
-        self._task.test = None
+    def __init__(self, whole: Problem, data_seed: int, test_size: float) -> None:
+        self._whole, self._split = whole, (data_seed, test_size)
 
     def task(self, data_seed: int, test_size: float) -> Task:
-        task, (x, y) = copy(self._task), self._task.train
-        if self._is_split:
-            parts = split_rows(len(x), test_size, np.random.default_rng(data_seed))
-            task.train, task.test = (Rows(x[rows], y[rows]) for rows in parts)
-        return task
+        task = self._whole.task(*self._split)
+        if task.test is None:
+            return task
+        train, test = split_rows(len(task.train.x), test_size, np.random.default_rng(data_seed))
+        return task.changed(
+            train=task.train.part(train), test=task.train.part(test) if len(test) else None
+        )
+
+    def scaled(self, scaling: str) -> Problem:
+        return _TrainingRows(self._whole.scaled(scaling), *self._split)
 
 
-def _training_rows(problem: Any, options: dict[str, Any]) -> Subject:
+def _training_rows(problem: Any, options: dict[str, Any]) -> StudyProblem:
     name = Path(problem).name if isinstance(problem, str | os.PathLike) else "data"
-    whole = load_subject(name, problem, {"data_seed": 0} | options)
-    rows = _TrainingRows(whole.problem.contents.task(whole.data_seed or 0, whole.test_size))
-    return replace(whole, problem=Cargo(rows), data_seed=None)
+    whole = load_problem(name, problem, {"data_seed": 0} | options)
+    rows = _TrainingRows(whole.loaded.contents, whole.data_seed or 0, whole.test_size)
+    return replace(whole, loaded=Pickled(rows), data_seed=None)
 
 
 class _Tuner:
     def __init__(
-        self, subject: Subject, fixed: dict[str, Any], space: SearchSpace, seed: int
+        self, problem: StudyProblem, fixed: dict[str, Any], space: SearchSpace, seed: int
     ) -> None:
-        self._subject, self._fixed, self._space, self._seed = subject, fixed, space, seed
+        self._problem, self._fixed, self._space, self._seed = problem, fixed, space, seed
         first = _SEEDS_FROM + RUNS_A_TRIAL * seed
         self._seeds = range(first, first + RUNS_A_TRIAL)
 
     def search(self, trials: int, batch: int, folder: Folder, workers: Executor) -> Iterator[Row]:
         """A batch does not follow the number of workers, so neither does the result."""
-        add_subject(folder.manifest, self._subject, folder.path)
+        add_problem(folder.manifest, self._problem, folder.path)
         study = optuna.create_study()
         for start in tqdm(range(0, trials, batch), unit="batch", leave=False, disable=None):
             numbers = range(start, min(start + batch, trials))
@@ -168,8 +171,12 @@ class _Tuner:
             )
             trial = study.ask()
             given = self._fixed | self._space.suggest(trial)
+            is_repeat = not saved and trial.params in folder.manifest["trials"].values()
+            if is_repeat and attempt < _TPE_ATTEMPTS:  # It would make the very same runs again.
+                study.tell(trial, state=optuna.trial.TrialState.FAIL)
+                continue
             try:
-                cell = Cell.checked(self._subject, Variant(name, name, {}), given, self._seeds[0])
+                cell = Cell.checked(self._problem, Variant(name, name, {}), given, self._seeds[0])
                 break
             except InputError:
                 study.tell(trial, state=optuna.trial.TrialState.FAIL)
@@ -181,10 +188,12 @@ class _Tuner:
     def _score(self, cell: Cell, folder: Folder) -> float:
         """The mean fitness on the rows held out. A failed run makes it infinite."""
         runs = [folder.finished.get(cell.key(seed), {}) for seed in self._seeds]
-        is_split = self._subject.problem.contents.task(0, self._subject.test_size).test is not None
+        is_split = self._problem.loaded.contents.task(0, self._problem.test_size).test is not None
         if not is_split and all(run.get("solved") for run in runs):
-            # Below any fitness, and lower for a quicker solution.
-            return -1 / fmean(run["evaluations"] for run in runs)
+            # Below any fitness, and lower for a quicker solution, or a smaller circuit.
+            return -1 / fmean(
+                run["gates"] + 1 if "gates" in run else run["evaluations"] for run in runs
+            )
         scores = [run.get("test_fitness" if is_split else "train_fitness") for run in runs]
         return fmean(math.inf if score is None else score for score in scores)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from ..errors import ContractError
 from .checks import CHECKS
-from .subject import Subject
+from .under_test import UnderTest
 
 __all__ = ["check_component"]
 
@@ -16,10 +16,10 @@ def check_component(kind: str, name: str, **settings: Any) -> None:
     name the `problem` and the `optimizer`.
     """
     __tracebackhide__ = True
-    subject = Subject(kind, name, settings)
+    tested = UnderTest(kind, name, settings)
     for check in CHECKS:
         try:
-            check(subject)
+            check(tested)
         except (AssertionError, ContractError) as error:
             title = check.__name__.replace("_", " ")
             raise AssertionError(f"The {kind} {name!r} fails '{title}': {error}") from error

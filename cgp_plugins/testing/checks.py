@@ -5,10 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from ..bridge.deap_operators import Adapter
+from ..bridge.gene_mutation import GeneMutation
+from ..bridge.search_optimizer import SearchOptimizer
+from ..bridge.slots import unwrap
+from ..compiled import Constructor, Scheme, Search
+from ..contracts.component import NEEDS
+from ..contracts.scheme import SMALLEST_POPULATION
+from ..kernels.snapshot import snapshot
 from ..problems.real.blockwise import on_numbers
 from ..programs.function import Function
 from ..search.driver import evolve
-from .subject import Subject
+from .under_test import UnderTest
 
 # A prime, so that the last batch is short.
 BUDGET = 601
@@ -30,16 +38,16 @@ def _outcome(toolbox: Any, **options: Any) -> Any:
 
 
 def _snapshot(members: Any) -> list[Any]:
-    return [(list(member), member.fitness.wvalues) for member in members]
+    return [(member.genes.tobytes(), member.fitness.wvalues) for member in members]
 
 
-def valid_genomes(subject: Subject) -> None:
-    # The Python engine has every gene of every candidate checked.
-    _outcome(subject.toolbox(), engine="python")
+def valid_genomes(tested: UnderTest) -> None:
+    # `generate` and `evaluate` have every gene of every candidate checked.
+    _outcome(tested.toolbox(), engine="python")
 
 
-def parents_left_unchanged(subject: Subject) -> None:
-    toolbox = subject.toolbox()
+def parents_left_unchanged(tested: UnderTest) -> None:
+    toolbox = tested.toolbox()
 
     def guard(slot: str, members_of: Any) -> None:
         operator = getattr(toolbox, slot)
@@ -61,8 +69,8 @@ def parents_left_unchanged(subject: Subject) -> None:
     _outcome(toolbox)
 
 
-def budget_kept(subject: Subject) -> None:
-    toolbox = subject.toolbox()
+def budget_kept(tested: UnderTest) -> None:
+    toolbox = tested.toolbox()
     evaluate = toolbox.evaluate
     calls: list[None] = []
 
@@ -70,7 +78,14 @@ def budget_kept(subject: Subject) -> None:
         calls.append(None)
         return evaluate(individual)
 
+    def with_own(generate: Any = toolbox.generate) -> Any:
+        candidates = generate()
+        calls.extend([None] * toolbox.optimizer.spent)
+        return candidates
+
     toolbox.register("evaluate", counted)
+    if not isinstance(toolbox.optimizer, SearchOptimizer):
+        toolbox.register("generate", with_own)
     evaluations = _outcome(toolbox)[1]
     _expect(
         len(calls) == evaluations <= BUDGET,
@@ -79,19 +94,21 @@ def budget_kept(subject: Subject) -> None:
     )
 
 
-def one_seed_one_run(subject: Subject) -> None:
-    toolbox = subject.toolbox()
+def one_seed_one_run(tested: UnderTest) -> None:
+    toolbox = tested.toolbox()
     first = _outcome(toolbox)
-    _expect(
-        _outcome(subject.toolbox()) == first,
-        "two toolboxes gave different runs. Draw only from `random` or `numpy.random` in Python, "
-        "from `rng` in a kernel, and from the `rng` that a Formula's points get.",
+    cure = (
+        "Draw only from `random` or `numpy.random` in Python, from `rng` in a kernel, and from the "
+        "`rng` that a Formula's points get."
     )
-    _expect(_outcome(toolbox) == first, "a second run differed. Reset all state in `start`.")
+    _expect(_outcome(tested.toolbox()) == first, f"two toolboxes gave different runs. {cure}")
+    _expect(
+        _outcome(toolbox) == first, f"a second run differed. Reset all state in `start`. {cure}"
+    )
 
 
-def pickling(subject: Subject) -> None:
-    toolbox = subject.toolbox()
+def pickling(tested: UnderTest) -> None:
+    toolbox = tested.toolbox()
     first = _outcome(toolbox)
     try:
         best, restored = pickle.loads(pickle.dumps((first[0], toolbox)))
@@ -102,18 +119,70 @@ def pickling(subject: Subject) -> None:
     _expect(_outcome(restored) == first, "a toolbox came back with another run.")
 
 
-def kernel_and_python_agree(subject: Subject) -> None:
+def fresh_state(tested: UnderTest) -> None:
+    toolbox = tested.toolbox()
+    before = _starting_states(toolbox)
+    _outcome(toolbox)
+    for path, value in _starting_states(toolbox).items():
+        _expect(
+            value.tobytes() == before[path].tobytes(),
+            f"{path} is left over from an earlier run. Make a new State and arrays in `start`.",
+        )
+
+
+def _starting_states(toolbox: Any) -> dict[str, Any]:
+    """Return what the kernels that `evolve` does not reset itself would start a run with."""
+    starters = {slot: getattr(each, "built", None) for slot, each in toolbox.built.items()}
+    starters["optimizer"] = getattr(toolbox.optimizer, "search", None)
+    kernels: dict[str, Any] = {}
+    for slot, starter in starters.items():
+        if isinstance(starter, Scheme):
+            kernels[slot] = starter.start(toolbox.task.members(SMALLEST_POPULATION, 1, True))
+        elif isinstance(starter, Search | Constructor):
+            kernels[slot] = starter.start()
+    return {
+        f"{path.partition('.')[2]} of the {slot}'s kernel {bound.kernel.__qualname__}": value
+        for slot, pair in kernels.items()
+        for bound in pair
+        for path, value in snapshot(bound.state).items()
+    }
+
+
+def loop_and_deap_agree(tested: UnderTest) -> None:
+    """Compare the loop with `generate` and `update`, whole individuals, and no shortcuts."""
+    plain = tested.toolbox()
+    if not isinstance(plain.optimizer, SearchOptimizer):
+        return  # It has no other way to run.
+    plain.optimizer.needs = [
+        need for need in NEEDS if need != "cases" or plain.task.cases is not None
+    ]
+    for slot in {"mutate", "mate", "reorder", "construct"}.intersection(plain.optimizer.slots):
+        if isinstance(operator := unwrap(plain, slot), Adapter | GeneMutation):
+            plain.register(slot, lambda *arguments, call=operator: call(*arguments))
     _expect(
-        _outcome(subject.toolbox()) == _outcome(subject.toolbox(), engine="python"),
-        "the engines gave different runs. A mutation must change genes through `set_gene`.",
+        _outcome(tested.toolbox()) == _outcome(plain, engine="python"),
+        "the loop and DEAP's calls gave different runs. A mutation must change genes through "
+        "`set_gene`. A component must declare its `needs`. `ask` must not draw or choose by the "
+        "scores of the batch that it is making.",
     )
-    function = subject.component
+
+
+def program_kept(tested: UnderTest) -> None:
+    toolbox = tested.toolbox()
+    for before in toolbox.population(n=200) if tested.kind == "reorder" else ():
+        (after,) = toolbox.reorder(toolbox.clone(before))
+        is_same = after.size == before.size and toolbox.evaluate(after) == toolbox.evaluate(before)
+        _expect(is_same, f"a reorder must keep the program, but {before} became {after}")
+
+
+def fast_and_exact_agree(tested: UnderTest) -> None:
+    function = tested.component
     if type(function) is Function:
         arguments = np.random.default_rng(0).uniform(-4, 4, (function.arity, 1000))
         arguments = np.column_stack([arguments, [0] * function.arity]).astype(np.float32)
         fast = on_numbers(function, *arguments)
         with np.errstate(all="ignore"):
-            exact = function.exact(*arguments.astype(np.float64))
+            exact = function(*arguments.astype(np.float64))
         for at in np.flatnonzero(~np.isclose(fast, exact, 1e-4, 1e-5, equal_nan=True)):
             raise AssertionError(
                 f"at {arguments[:, at]}, the search computes {fast[at]}, and `exact` {exact[at]}."
@@ -122,9 +191,12 @@ def kernel_and_python_agree(subject: Subject) -> None:
 
 CHECKS = (
     valid_genomes,
+    program_kept,
     parents_left_unchanged,
     budget_kept,
     one_seed_one_run,
     pickling,
-    kernel_and_python_agree,
+    fresh_state,
+    loop_and_deap_agree,
+    fast_and_exact_agree,
 )

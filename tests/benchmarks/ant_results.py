@@ -1,43 +1,79 @@
-"""The colonies beside `standard`. Usage: python -m tests.benchmarks.ant_results"""
+"""The colonies beside `standard`. Usage: python -m tests.benchmarks.ant_results [WORKERS]"""
 
+import sys
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
-from statistics import median
+
+import numpy as np
+from scipy import stats
 
 from cgp_plugins import evolve, make_toolbox
+from cgp_plugins.studies.statistics import signed_rank
 
-from .harness import WINE
+from .data import WINE
+from .harness import show
 
-DRIFT = {"optimizer": "drift-ants"}
-VARIANTS = {
-    "`standard`": {},
-    "`drift-ants`": DRIFT,
-    "`drift-ants`, uniform pheromones (`trust=0`)": DRIFT | {"trust": 0},
-    "`drift-ants`, nor distance (`trust=0`, `beta=0`)": DRIFT | {"trust": 0, "beta": 0},
+# The defaults were tuned on low seeds.
+FIRST_SEED = 100_000
+PROBLEMS = {"Pagie-1": "pagie-1", "White wine": WINE}
+PLAIN = ("as", "acs", "mmas", "aslbt")
+UNIFORM, RESTARTING = "drift-ants trust=0", "mmas restart_after=50"
+VARIANTS = {name: {"optimizer": name} for name in ("standard", "drift-ants", *PLAIN)} | {
+    UNIFORM: {"optimizer": "drift-ants", "trust": 0},
+    RESTARTING: {"optimizer": "mmas", "restart_after": 50},
 }
-PLAIN = {f"`{name}`": {"optimizer": name} for name in ("as", "acs", "mmas", "aslbt")}
-PLAIN["`mmas`, `restart_after=50`"] = {"optimizer": "mmas", "restart_after": 50}
+# Each is a problem, a variant, the variant that it is held against, and the number of seeds.
+COMPARISONS = [
+    ("Pagie-1", "drift-ants", "standard", 120),
+    ("Pagie-1", UNIFORM, "drift-ants", 120),
+    *(("Pagie-1", name, "standard", 20) for name in PLAIN),
+    ("Pagie-1", RESTARTING, "mmas", 20),
+    ("Pagie-1", RESTARTING, "standard", 20),
+    ("White wine", "drift-ants", "standard", 24),
+    ("White wine", UNIFORM, "drift-ants", 24),
+]
 
 
-def run(problem, settings, seed):
-    toolbox = make_toolbox(problem, data_seed=seed, **settings)
+def run(problem, variant, seed):
+    toolbox = make_toolbox(PROBLEMS[problem], data_seed=seed, **VARIANTS[variant])
     result = evolve(toolbox, seed=seed, max_evaluations=100_000)
-    return result.test_fitness, result.evaluations, result.size
+    return result.test_fitness, result.evaluations
+
+
+def ratio(errors, others, axis=0):
+    return np.median(errors, axis) / np.median(others, axis)
+
+
+def compared(errors, others):
+    low, high = stats.bootstrap(
+        (errors, others), ratio, paired=True, method="percentile", rng=0
+    ).confidence_interval
+    (p,), _ = signed_rank(errors[:, None], others)
+    medians = (f"{np.median(each):.3g}" for each in (errors, others))
+    return *medians, f"{ratio(errors, others):.3g} ({low:.3g} to {high:.3g})", f"{p:.2g}"
+
+
+def main(workers=None):
+    show(
+        *("Problem", "Variant", "Against", "Seeds", "Evaluations"),
+        *("Test error", "The other's", "Ratio (95% interval)", "p"),
+    )
+    print("|---" * 9 + "|")
+    made = {}
+    with ProcessPoolExecutor(workers) as pool:
+
+        def runs(problem, variant, count):
+            own = made.setdefault((problem, variant), [])
+            missing = range(FIRST_SEED + len(own), FIRST_SEED + count)
+            own += pool.map(partial(run, problem, variant), missing)
+            return np.transpose(own[:count])
+
+        for problem, variant, other, count in COMPARISONS:
+            errors, evaluations = runs(problem, variant, count)
+            others, _ = runs(problem, other, count)
+            labels = problem, f"`{variant}`", f"`{other}`", str(count)
+            show(*labels, f"{np.median(evaluations):,.0f}", *compared(errors, others))
 
 
 if __name__ == "__main__":
-    print("| Problem | Variant | Seeds | Test error | To `standard` | Evaluations | Active nodes |")
-    print("|---" * 7 + "|")
-    with ProcessPoolExecutor() as pool:
-        for name, problem, seeds, plain in [
-            ("Pagie-1", "pagie-1", 200, PLAIN),
-            ("White wine", WINE, 40, {}),
-        ]:
-            errors = []
-            for label, settings in (VARIANTS | plain).items():
-                count = 20 if label in plain else seeds
-                runs = pool.map(partial(run, problem, settings), range(count))
-                error, evaluations, size = map(median, zip(*runs, strict=True))
-                errors.append(error)
-                figures = f"{error:.3g} | {error / errors[0]:.3g} | {evaluations:,.0f} | {size:.0f}"
-                print(f"| {name} | {label} | {count} | {figures} |", flush=True)
+    main(*map(int, sys.argv[1:]))

@@ -3,7 +3,7 @@
 from statistics import median
 
 from ..published import CAP, cgp_cells, tree_cells
-from .harness import SHARED
+from .data import SHARED
 
 
 def shown(evaluations):
@@ -13,7 +13,7 @@ def shown(evaluations):
 if __name__ == "__main__":
     print("| Cell | Our median | Theirs | We solved | They solved | Agrees |\n" + "|---" * 6 + "|")
     for cell in [*tree_cells(SHARED), *cgp_cells(SHARED)]:
-        is_slow = cell.solved_of_50 < 44 or cell.median > 60_000
+        is_slow = cell.solved_of_50 < 44 or cell.median > 60_000 or "10000 reorder" in cell.label
         results = cell.run(50 if is_slow else 200)
         columns = (
             cell.label,

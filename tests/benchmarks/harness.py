@@ -4,13 +4,9 @@ import os
 import subprocess
 import sys
 import time
-from pathlib import Path
 from statistics import median
 
 from cgp_plugins import evolve, make_toolbox
-
-SHARED = Path(__file__).parents[3] / "shared"
-WINE = SHARED / "data/tables/winequality-white.csv"
 
 
 def rate(problem, seeds, settings, **limits):

@@ -3,18 +3,26 @@
 A figure is evaluations a CPU second unless its row says otherwise.
 """
 
+import runpy
 import sys
 import tempfile
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 import cgp_plugins
 
-from . import outside, peers, yardsticks
-from .harness import WINE, compare, peak_megabytes, rate, show, wall_seconds
+from . import outside, peers
+from .continued import continued, islands
+from .data import WINE
+from .harness import compare, peak_megabytes, rate, show, wall_seconds
+from .own_problems import many_rows, own_problems
+from .prediction import prediction
+from .release import ROOT, rates_in, released_source
 from .studies import overhead, twenty_thousand, workers
+from .yardsticks import cgp as cgp_loop
+from .yardsticks import trees as tree_loop
 
 TREES = {"optimizer": "steady-state", "representation": "tree"}
 SHORT_RUN = ["-m", "cgp_plugins", "run", "examples/pendulum.csv", "--max-evaluations", 1000]
@@ -24,41 +32,47 @@ def in_rounds(measure, seeds_a_round=1):
     return lambda turn: measure(range(turn * seeds_a_round, (turn + 1) * seeds_a_round))
 
 
-def ours(problem, settings, budget, stop_below=0, seeds=1):
+def ours(problem, settings, budget, stop_below=0, seeds=1, rate=rate):
     limits = {"max_evaluations": budget, "stop_below": stop_below}
     return in_rounds(partial(rate, problem, settings=settings, **limits), seeds)
 
 
 def cgp():
     for name, problem, nodes, budget, target in [
-        ("koza-3", "koza-3", 50, 400_000, "1.2"),
-        ("pagie-1", "pagie-1", 950, 400_000, "2"),
+        ("koza-3", "koza-3", 50, 400_000, "1.3"),
+        ("pagie-1", "pagie-1", 950, 400_000, "2.5"),
         ("wine-white", WINE, 800, 100_000, "2"),
-    ]:
+    ][: 2 + WINE.exists()]:
         label = f"`standard` on {name}, {nodes} nodes, to the CGP loop"
-        theirs = in_rounds(partial(yardsticks.cgp, name))
+        theirs = in_rounds(partial(cgp_loop.rate, name))
         compare(label, target, ours(problem, {"nodes": nodes}, budget), theirs, 15)
 
 
 def boolean():
     for name, seeds in [("parity-6", 10), ("majority-7", 4), ("multiplexer-8", 2)]:
-        theirs = in_rounds(partial(yardsticks.trees, name), seeds)
+        theirs = in_rounds(partial(tree_loop.rate, name), seeds)
         label = f"Trees with DP-100 on {name}, to the tree loop"
-        compare(label, "1.2", ours(name, TREES, 100_000, None, seeds), theirs, 15)
+        compare(label, "1.3", ours(name, TREES, 100_000, None, seeds), theirs, 15)
     label = "`standard` on multiplier-3, 500 nodes, to the tree loop on parity-6"
-    theirs = in_rounds(partial(yardsticks.trees, "parity-6"), 10)
-    compare(label, "0.8", ours("multiplier-3", {"nodes": 500}, 400_000), theirs, 9)
+    theirs = in_rounds(partial(tree_loop.rate, "parity-6"), 10)
+    compare(label, "1", ours("multiplier-3", {"nodes": 500}, 400_000), theirs, 9)
+
+
+def reorder():
+    for name in ("parity-3", "multiplier-3", "koza-3", "pagie-1"):
+        both = (ours(name, {"nodes": 200, "reorder": each}, 100_000) for each in (False, True))
+        compare(f"`standard` on {name}, 200 nodes, to the same with Reorder", "at most 3", *both, 7)
 
 
 def large_population():
-    theirs = in_rounds(partial(yardsticks.trees, "parity-8"), 4)
+    theirs = in_rounds(partial(tree_loop.rate, "parity-8"), 4)
     for scheme in ("B", "BP", "F", "FP", "S", "SP", "D", "DP"):
         run = ours("parity-8", TREES | {"replacement": scheme, "population": 10_000}, 300_000, None)
         compare(f"Trees with {scheme}-10,000 on parity-8, to the tree loop", "0.01", run, theirs, 1)
 
 
 def ants():
-    theirs = in_rounds(partial(yardsticks.cgp, "pagie-1"))
+    theirs = in_rounds(partial(cgp_loop.rate, "pagie-1"))
     for system in ("as", "acs", "mmas", "aslbt"):
         run = ours("pagie-1", {"optimizer": system, "nodes": 350}, 50_000)
         compare(f"`{system}` on pagie-1, 350 nodes, to the CGP loop", "0.04", run, theirs, 3)
@@ -86,6 +100,52 @@ def plugins():
     compare("Single mutation as an outside kernel, to the built-in", "0.9", *both, 15)
 
 
+def outside_optimizers():
+    cgp_plugins.register("optimizer", outside.ONE_PLUS_FOUR)
+    for name in ("annealing", "abc"):
+        example = runpy.run_path(str(ROOT / f"examples/plugins/{name}/cgp_{name}.py"))
+        cgp_plugins.register("optimizer", *example["cgp_optimizers"]())
+    for label, target, problem, nodes, name in [
+        ("The (1+4) strategy as an outside plugin", "0.95", "koza-3", 50, "one-plus-four"),
+        ("The example `annealing`", "0.5", "pagie-1", 100, "annealing"),
+        ("The example `abc`", "", "pagie-1", 100, "abc"),
+    ]:
+        both = (
+            ours(problem, {"optimizer": each, "nodes": nodes}, 400_000)
+            for each in (name, "standard")
+        )
+        compare(f"{label} on {problem}, to `standard`", target, *both, 15)
+
+
+def release():
+    with rates_in(ROOT) as now, rates_in(released_source()) as then:
+
+        def row(label, target, problem, settings, budget, *more, theirs=None):
+            ours_now = ours(problem, settings, budget, *more, rate=now)
+            ours_then = ours(problem, theirs or settings, budget, *more, rate=then)
+            compare(f"{label}, to the first release", target, ours_now, ours_then, 9)
+
+        row("`standard` on koza-3", "0.9", "koza-3", {"nodes": 50}, 400_000)
+        row("`standard` on pagie-1", "0.9", "pagie-1", {"nodes": 950}, 400_000)
+        row("`standard` on multiplier-3", "0.9", "multiplier-3", {"nodes": 500}, 400_000)
+        if WINE.exists():
+            row("`standard` on wine-white", "0.9", WINE, {"nodes": 800}, 100_000)
+        row("`steady-state` with trees on parity-6", "0.9", "parity-6", TREES, 100_000, None, 10)
+        row("`steady-state` with trees on multiplexer-8", "0.9", "multiplexer-8", TREES, 100_000)
+        for name in ("mu-plus-lambda", "mu-comma-lambda", "random", "drift-ants"):
+            row(f"`{name}` on pagie-1", "0.9", "pagie-1", {"optimizer": name}, 200_000)
+        for name in ("as", "acs", "mmas", "aslbt"):
+            row(f"`{name}` on pagie-1", "0.9", "pagie-1", {"optimizer": name}, 20_000)
+        scaled = {"linear_scaling": True, "constants": 4}
+        row("Linear scaling on the pendulum", "", "examples/pendulum.csv", scaled, 400_000)
+        python = TREES | {"replacement": "python"}
+        row("A Python reverse tournament on parity-6", "3", "parity-6", python, 20_000, None)
+        python = {"nodes": 50, "mutation": "python"}
+        row("A Python mutation on koza-3", "", "koza-3", python, 20_000)
+        bare = python | {"mutation": "on-genes"}
+        row("The same mutation on bare genes", "3", "koza-3", bare, 20_000, theirs=python)
+
+
 def scale():
     def microseconds(*arguments):
         return lambda turn: 1e6 / ours(*arguments)(turn)
@@ -111,6 +171,25 @@ def scale():
             show(f"Peak MB, {label}", f"{peak:,.0f}", "", "", f"at most {limit}")
 
 
+def many_runs():
+    rng = np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        table = pd.DataFrame(rng.random((200_000, 10)).round(4)).add_prefix("x")
+        table.assign(y=table.x0 * table.x1).to_csv(f"{folder}/many.csv", index=False)
+        command = f"run {folder}/many.csv --max-evaluations 1000 --runs"
+        both = (lambda _, runs=runs: peak_megabytes(f"{command} {runs}") for runs in (25, 2))
+        compare("Peak MB, 25 runs on 200,000 rows, to 2", "at most 1.3", *both, 1)
+        classes = pd.DataFrame({"a": rng.random(400_000), "y": rng.integers(1000, size=400_000)})
+        classes.to_csv(f"{folder}/classes.csv", index=False)
+        train = f"run {folder}/classes.csv --task classification --max-evaluations 5 --out {folder}"
+        for label, command in [
+            ("training on", train),
+            ("predicting", f"predict {folder} {folder}/classes.csv"),
+        ]:
+            peak = f"{peak_megabytes(command):,.0f}"
+            show(f"Peak MB, {label} 400,000 rows of 1,000 classes", peak, "", "", "at most 1,000")
+
+
 def start():
     wall_seconds(*SHORT_RUN)
     label = "Seconds for a short run on a table, to importing numba and pandas"
@@ -119,22 +198,44 @@ def start():
 
 
 def first_start():
-    def cold(turn):
+    def cold(command, turn):
         with tempfile.TemporaryDirectory() as folder:
-            return wall_seconds(*SHORT_RUN, NUMBA_CACHE_DIR=folder)
+            return wall_seconds(*command, NUMBA_CACHE_DIR=folder)
 
-    def theirs(turn):
-        return wall_seconds("-B", yardsticks.FOLDER / "cgp.py", "koza-3", 1)
+    theirs = cache(partial(cold, ["-m", cgp_loop.__name__, "koza-3", 1]))
+    fit = ["-m", "cgp_plugins", "fit", "examples/pendulum.csv"]
+    for name, target, command in [("run", "at most 3", SHORT_RUN), ("fit", "at most 4", fit)]:
+        label = f"Seconds for a first `{name}`, to compiling the CGP loop"
+        compare(label, target, partial(cold, command), theirs, 1)
 
-    compare("Seconds for a first run, to compiling the CGP loop", "at most 3", cold, theirs, 1)
 
-
-WITH_YARDSTICKS = (cgp, boolean, large_population, ants, first_start)
-ALONE = (start, plugins, scale, other_systems, workers, overhead, twenty_thousand)
+SECTIONS = (
+    cgp,
+    boolean,
+    reorder,
+    large_population,
+    ants,
+    first_start,
+    start,
+    plugins,
+    outside_optimizers,
+    own_problems,
+    many_rows,
+    release,
+    scale,
+    many_runs,
+    prediction,
+    other_systems,
+    continued,
+    islands,
+    workers,
+    overhead,
+    twenty_thousand,
+)
 
 if __name__ == "__main__":
     show("Work", "Ours", "Theirs", "Ratio", "Target")
     print("|---" * 5 + "|")
-    for section in (*WITH_YARDSTICKS * yardsticks.FOLDER.is_dir(), *ALONE):
+    for section in SECTIONS:
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

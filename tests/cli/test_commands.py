@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+from cgp_plugins import evolve, load_model, make_toolbox
+
 PENDULUM = "examples/pendulum.csv"
 
 
@@ -64,6 +66,22 @@ def test_plugins_lists_components_with_their_settings(cli):
     assert "nodes=100: the number of nodes" in cli("plugins")[1]
 
 
+def test_plugins_takes_a_kind_a_name_or_a_setting(cli):
+    def listed(word):
+        return [
+            (each["kind"], each["name"]) for each in json.loads(cli("plugins", word, "--json")[1])
+        ]
+
+    assert listed("representations")[:1] == listed("representation")[:1] != []
+    assert {kind for kind, _ in listed("losses")} == {"loss"}
+    assert sorted(listed("mmas")) == [("constructor", "mmas"), ("optimizer", "mmas")]
+    assert listed("parity-6") == [("problem", "parity-N")]
+    assert listed("levels_back") == [("representation", "cgp")]
+    assert "linear_scaling" in cli("plugins", "run")[1]
+    status, _, errors = cli("plugins", "optimisers")
+    assert (status, "Did you mean 'optimizers'" in errors) == (2, True)
+
+
 def test_help_does_not_import_numba():
     command = [sys.executable, "-X", "importtime", "-m", "cgp_plugins", "run", "--help"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
@@ -81,8 +99,6 @@ def test_a_terminal_shows_progress_and_ctrl_c_reports_the_best_so_far():
         stdout=subprocess.PIPE,
         stderr=terminal,
         text=True,
-        # A shell's background job would pass on that it ignores Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         os.close(terminal)
         shown = b""
@@ -93,3 +109,29 @@ def test_a_terminal_shows_progress_and_ctrl_c_reports_the_best_so_far():
     os.close(screen)
     assert process.returncode == 130
     assert out.count("f = ") == out.count("stopped by interrupt") == 1
+
+
+@pytest.mark.parametrize("objectives", ["error,size", "error,size,depth"])
+def test_each_program_of_a_printed_front_is_saved(cli, tmp_path, objectives):
+    (tmp_path / "front").mkdir()
+    (tmp_path / "front/size-999.json").write_text("of an earlier run")
+    settings = ["--optimizer", "nsga2", "--set", f"objectives={objectives}"]
+    assert cli("run", "pagie-1", *settings, "--max-evaluations", 20_000, "--out", tmp_path)[0] == 0
+    toolbox = make_toolbox("pagie-1", "nsga2", objectives=objectives)
+    front = evolve(toolbox, seed=0, max_evaluations=20_000).front
+    assert (len({each.size for each in front}) < len(front)) == ("depth" in objectives)
+    saved = [str(load_model(path)) for path in (tmp_path / "front").iterdir()]
+    assert sorted(saved) == sorted(str(each.model) for each in front)
+
+
+def test_a_front_that_an_earlier_run_has_left_is_kept_and_pointed_out(cli, tmp_path):
+    common = [PENDULUM, "--max-evaluations", 2000, "--out", tmp_path]
+    for command, stale in [("fit", 0), ("fit", 0), ("run", 2)]:
+        assert cli(command, *common)[2].count("is from an earlier run") == stale
+    assert list(tmp_path.glob("front/*.json"))
+
+
+@pytest.mark.parametrize("setting", ["max_depth", "restart_after", "smooth_after"])
+def test_a_count_too_large_for_a_kernel_is_refused(cli, setting):
+    status, _, errors = cli("run", "parity-3", "--optimizer", "as", "--set", f"{setting}=1e20")
+    assert (status, f"{setting} must be" in errors) == (2, True)

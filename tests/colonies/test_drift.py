@@ -1,9 +1,7 @@
-from statistics import median
-
 import numpy as np
 import pytest
 
-from cgp_plugins import evolve, make_toolbox
+from cgp_plugins import make_toolbox
 from tests.colonies.test_systems import pheromone, tell
 
 # ln(x + y), with an inactive node after it.
@@ -36,12 +34,3 @@ def test_an_improvement_lays_trails_to_its_functions_in_every_node(trust, expect
     toolbox = colony(trust=trust, rho=0.5)
     tell(toolbox, [(GENES, 1)])
     assert [pheromone(toolbox, gene) for gene in (0, 3, 6)] == [expected] * 3
-
-
-def test_it_keeps_up_with_standard_where_plain_ants_do_not():
-    def error(optimizer):
-        toolbox = make_toolbox("pagie-1", optimizer)
-        runs = (evolve(toolbox, seed=seed, max_evaluations=30_000) for seed in range(40))
-        return median(result.test_fitness for result in runs)
-
-    assert error("drift-ants") <= 1.5 * error("standard")

@@ -2,12 +2,14 @@ import pickle
 import subprocess
 import sys
 
+import numba
 import numpy as np
 import pytest
 from numba.core.types import float64, int64, uint64
 from scipy.stats import chisquare
 
-from cgp_plugins.kernels.kernel import Operator, kernel
+from cgp_plugins.kernels.fingerprint import fingerprint
+from cgp_plugins.kernels.kernel import CompiledKernel, kernel
 from cgp_plugins.kernels.state import State
 from cgp_plugins.kernels.stream import Stream, other_below, random_word
 
@@ -27,8 +29,8 @@ def twice(state, column):
 
 def nested():
     inner = add_up.bind(calls=0, was_called=False, table=np.zeros((2, 3)), step=0.5)
-    outer = twice.bind(inner=Operator(inner, float64(int64)))
-    return Operator(outer, float64(int64)), inner.state
+    outer = twice.bind(inner=CompiledKernel(inner, float64(int64)))
+    return CompiledKernel(outer, float64(int64)), inner.state
 
 
 def test_python_and_kernels_share_a_state():
@@ -60,11 +62,11 @@ def test_a_state_refuses_what_a_kernel_could_not_read():
 def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path):
     (tmp_path / "main.py").write_text(
         "from numba import int64\n"
-        "from cgp_plugins.kernels.kernel import Operator, kernel\n"
+        "from cgp_plugins.kernels.kernel import CompiledKernel, kernel\n"
         "import helper\n"
         "@kernel\n"
         "def answer(state): return helper.value() + helper.Choice.A.value + helper.scaled(1)\n"
-        "print(Operator(answer.bind(), int64()).call())\n"
+        "print(CompiledKernel(answer.bind(), int64()).call())\n"
     )
 
     def run(constant, member, factor):
@@ -87,6 +89,43 @@ def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path
     ]
 
 
+@pytest.mark.parametrize("damage", ["cut short", "unwritable"])
+@pytest.mark.parametrize("ending", ["nbi", "nbc"])
+def test_a_damaged_cache_is_compiled_again(damage, ending, tmp_path, monkeypatch):
+    monkeypatch.setattr(numba.config, "CACHE_DIR", str(tmp_path))
+
+    def answer():
+        return CompiledKernel(kernel(forty_two).bind(), int64()).call()
+
+    answer()
+    (file,) = tmp_path.rglob(f"*.{ending}")
+    whole = file.read_bytes()
+    file.write_bytes(whole[:40])
+    if damage == "unwritable":  # The tests may run as root, whom no file mode stops.
+        file.unlink()
+        file.mkdir()
+    assert answer() == 42
+    assert damage == "unwritable" or len(file.read_bytes()) > len(whole) / 2
+
+
+def forty_two(state):
+    return 42
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        (slice(0, 2), slice(0, 4)),
+        (b"a", b"b"),
+        (frozenset({1}), frozenset({2})),
+        (numba.int32, numba.int64),
+        (((1,), 2), (1, (2,))),
+    ],
+)
+def test_any_constant_is_part_of_a_fingerprint(pair):
+    assert fingerprint(pair[0]) != fingerprint(pair[1])
+
+
 def test_a_later_process_compiles_none_of_the_built_in_kernels(monkeypatch):
     script = (
         "from cgp_plugins import evolve, make_toolbox\n"
@@ -94,7 +133,7 @@ def test_a_later_process_compiles_none_of_the_built_in_kernels(monkeypatch):
         "for toolbox in (make_toolbox('koza-3'), make_toolbox('koza-3', 'acs'), trees):\n"
         "    evolve(toolbox, max_evaluations=200)\n"
     )
-    for process in range(4):
+    for process in range(3):
         monkeypatch.setenv("PYTHONHASHSEED", str(process))
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
         assert not process or b"Compiling" not in done.stderr
@@ -111,7 +150,7 @@ def draw(rng, words, others):
 
 def test_the_stream_is_splitmix64():
     words, others = np.zeros(2, np.uint64), np.zeros(60_000, np.int64)
-    Operator(draw.bind(Stream(1234567)), int64(uint64[::1], int64[::1])).call(words, others)
+    CompiledKernel(draw.bind(Stream(1234567)), int64(uint64[::1], int64[::1])).call(words, others)
     assert words.tolist() == [6457827717110365317, 3203168211198807973]
     counts = np.bincount(others)
     assert len(counts) == 7

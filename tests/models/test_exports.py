@@ -5,16 +5,18 @@ import subprocess
 from dataclasses import replace
 from functools import cache
 from itertools import product
+from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+import sympy as sp
 
 import cgp_plugins
 from cgp_plugins import DataWarning, Function, InputError, Model
-from cgp_plugins.functions.gates import GATES
-from cgp_plugins.functions.real import REAL_FUNCTIONS
+from cgp_plugins.functions.gates import FURTHER_GATES, GATES
+from cgp_plugins.functions.real import FURTHER_FUNCTIONS, REAL_FUNCTIONS
 from cgp_plugins.models.exports import FORMATS, export
 from cgp_plugins.models.exports.operations import CONSTANTS, OPERATIONS
 from cgp_plugins.programs.column import Column
@@ -116,12 +118,15 @@ def rows_for(model):
 
 def side_by_side(functions, value_type=float):
     """A model with one output for each function."""
-    steps = tuple(Step(function, (0, 1)[: function.arity]) for function in functions)
-    return plain_model(Program(2, steps, tuple(range(2, 2 + len(steps))), value_type))
+    steps = tuple(Step(function, (0, 1, 2)[: function.arity]) for function in functions)
+    inputs = max(2, *(function.arity for function in functions))
+    return plain_model(
+        Program(inputs, steps, tuple(range(inputs, inputs + len(steps))), value_type)
+    )
 
 
-def pairs(values):
-    return pd.DataFrame(product(values, repeat=2), columns=["x0", "x1"])
+def pairs(values, inputs=2):
+    return pd.DataFrame(product(values, repeat=inputs)).add_prefix("x")
 
 
 def hostile_model(task):
@@ -154,6 +159,12 @@ def test_every_gate(check):
     check(side_by_side(GATES, bool), pairs([0, 1]))
 
 
+def test_functions_and_gates_of_three_arguments(check):
+    functions = [FURTHER_FUNCTIONS[-1], Function("fma", lambda a, b, c: a * b + c)]
+    check(side_by_side(functions), pairs([-2.5, 0, 3], 3))
+    check(side_by_side(FURTHER_GATES, bool), pairs([0, 1], 3))
+
+
 def test_a_plugins_functions_need_no_extra_work(check):
     names = sorted(set(OPERATIONS) - {*CONSTANTS, "where"})
     functions = [Function(name, getattr(np, name)) for name in names]
@@ -163,6 +174,7 @@ def test_a_plugins_functions_need_no_extra_work(check):
         Function("masked", lambda a, b: np.negative(-a) * ((a > 0) & ~(b > 1)) - -2.5),
         Function("clipped", lambda x: np.clip(np.reciprocal(x), -1, np.inf)),
         Function("either", lambda a, b: np.where(a, b, np.ones_like(a))),
+        Function("nested", lambda a, b: np.where(np.where(a > 0, a, b) > 1, a, b)),
     ]
     check(side_by_side(functions), pairs([-2.5, -0.5, 0, 0.25, 1, 3]))
 
@@ -225,6 +237,49 @@ def test_sympy_gives_one_expression_in_the_users_units():
         assert float(found) == pytest.approx(model.predict([[value]])[0], rel=1e-12)
 
 
+def check_expression(model, x):
+    names, expected = module(model, "sympy"), model.predict(x)
+    expression, inputs = names["expression"](), names["inputs"]
+    with np.errstate(all="ignore"):
+        found = sp.lambdify(inputs, expression, docstring_limit=0)(*x.T)
+    np.testing.assert_allclose(found, expected, rtol=TOLERANCE["sympy"])
+    substituted = expression.subs(zip(inputs, x[0], strict=True))
+    assert float(substituted) == pytest.approx(expected[0], rel=TOLERANCE["sympy"])
+    return expression
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_sympy_expression_of_a_default_run_answers_as_predict(seed):
+    path = Path(__file__).parents[2] / "examples/pendulum.csv"
+    model = cgp_plugins.evolve(cgp_plugins.make_toolbox(path), seed=seed).model
+    check_expression(model, pd.read_csv(path).to_numpy()[:, :-1])
+
+
+def test_sympy_keeps_one_piecewise_for_each_nested_protection():
+    names = ["ln", "abs", "div", "relu", "tanh", "ln", "div"]
+    steps = [Step(REAL[name], (0, node)[-REAL[name].arity :]) for node, name in enumerate(names)]
+    model = plain_model(Program(1, tuple(steps), (len(steps),)))
+    expression = check_expression(model, np.array([[0.5], [-2], [0], [1], [3]]))
+    assert len(expression.atoms(sp.Piecewise)) == 5
+    assert str(expression).startswith("Piecewise((1, Eq(Piecewise((0, tanh(Piecewise(")
+
+
+def test_the_sympy_expression_is_protected_where_a_scaled_input_is_zero():
+    program = Program(1, (Step(REAL["ln"], (0,)),), (1,))
+    for least, spread in np.random.default_rng(0).uniform(1, 9, (20, 2)).tolist():
+        model = Model(program, (Column("x", least, spread),), (Column("y"),))
+        check_expression(model, np.array([[least], [10]]))
+
+
+def test_the_sympy_expression_of_a_circuit_is_its_truth_table():
+    model, rows = side_by_side(GATES, bool), pairs([False, True])
+    names = module(model, "sympy")
+    for row, expected in zip(rows.to_numpy().tolist(), model.predict(rows), strict=True):
+        given = dict(zip(names["inputs"], row, strict=True))
+        found = [bool(names["expression"](output).subs(given)) for output in range(len(GATES))]
+        assert found == expected.tolist()
+
+
 def simulate(model, rows, program, folder):
     ports = [f"x[{index}]" for index in range(len(model.inputs))]
     ports += [f"y[{index}]" for index in range(len(model.targets))]
@@ -248,7 +303,7 @@ def test_the_verilog_of_a_solved_circuit_is_its_truth_table(program, tmp_path):
 
 
 def test_verilog_has_every_gate_and_takes_any_name(program, tmp_path):
-    for model in (side_by_side(GATES, bool), hostile_model("circuit")):
+    for model in (side_by_side(GATES + FURTHER_GATES, bool), hostile_model("circuit")):
         rows = np.random.default_rng(0).integers(0, 2, (40, len(model.inputs)))
         assert simulate(model, rows, program, tmp_path) == model.predict(rows).tolist()
 
@@ -262,6 +317,18 @@ def drawn_texts(model, program):
 def test_graphviz_shows_any_name_as_it_is(task, program):
     texts = drawn_texts(hostile_model(task), program)
     assert all(name in texts or repr(name) in texts for name in HOSTILE[1:])
+
+
+@pytest.mark.parametrize("text", ["a", "&", "\\", "\U00020000"], ids=ascii)
+def test_graphviz_takes_labels_of_any_length(text, program):
+    long, categories = text * 20_000, tuple(f"{text * 30}{index}" for index in range(600))
+    inputs = (Column("town", 0.0, 599.0, categories), Column(long))
+    steps = (Step(Function("f" * 20_000, np.add), (0, 1)),)
+    for outputs, labels in [((2,), None), ((2, 0), (long, "short"))]:
+        model = Model(Program(2, steps, outputs), inputs, (Column(long, labels=labels),))
+        shown = " ".join(drawn_texts(model, program))
+        assert "index(town," in shown
+        assert "599']) / 599" in shown
 
 
 def scaled_model():
@@ -307,7 +374,7 @@ def test_latex_compiles_with_any_name(task, program, tmp_path):
 @pytest.mark.parametrize("format", FORMATS)
 @pytest.mark.parametrize("is_shared", [True, False])
 def test_size_is_linear_in_the_steps(format, is_shared):
-    function = GATES[-1] if format == "verilog" else REAL["div"]
+    function = GATES[-1] if format in ("verilog", "blif", "aiger", "aag") else REAL["div"]
     steps = tuple(Step(function, (node, node * is_shared)) for node in range(10_000))
     model = plain_model(Program(1, steps, (len(steps),), function.value_type))
     assert len(export(model, format)) < 120 * len(steps)
@@ -335,3 +402,11 @@ def test_an_unknown_or_unfitting_format_is_refused():
         export(scaled_model(), "pyton")
     with pytest.raises(InputError, match="Only a circuit"):
         export(scaled_model(), "verilog")
+
+
+def test_anything_but_a_model_is_told_what_to_pass():
+    result = cgp_plugins.evolve(toolbox_for("circuit"), seed=0, max_evaluations=10)
+    assert export(result, "c") == export(result.best, "c") == export(result.model, "c")
+    for wrong in (result.logbook, "model.json", Path("model.json")):
+        with pytest.raises(InputError, match=f"{type(wrong).__name__}.*result.model.*load_model"):
+            export(wrong, "python")

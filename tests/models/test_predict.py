@@ -3,7 +3,8 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from cgp_plugins import DataWarning, InputError, export, load_model
+from cgp_plugins import DataWarning, InputError, export, load_model, make_toolbox
+from cgp_plugins.problems.tables import records
 from cgp_plugins.problems.tables.table import read_inputs
 from cgp_plugins.programs.column import Column
 from cgp_plugins.programs.model import plain_model
@@ -40,6 +41,9 @@ def predict(tmp_path):
         (echo(Column("g", categories=("1.5", "2.5", "big"))), "g;k\n2,5;1\nbig;1\n", {}, [1, 2]),
         (echo(X), "x\n1,5\n2,5\n", {"decimal": ","}, [1.5, 2.5]),
         (HEADERLESS, "1,5\n2,5\n", {"decimal": ",", "header": False}, [1.5, 2.5]),
+        (echo(X), "x\n0.00000000000000000016\n", {}, [1.6e-19]),
+        (echo(X), ',"two\nlines",x\n1,2,3\n', {}, [3]),
+        (echo(ROOMS), "g\n2.0\n2\n", {}, [1, 1]),
         (echo(CITY), "city\nNew York\nSan Jose\n", {}, [0, 1]),
         (echo(CITY), "k,City\nred,New York\n" + "blue,San Jose\n" * 12, {}, [0] + [1] * 12),
         (echo(X, Z), "x,z,1,2,3\n1,2,3,4,5\n", {}, [[1, 2]]),
@@ -48,6 +52,73 @@ def predict(tmp_path):
 )
 def test_a_file_is_read_in_the_light_of_the_model(predict, model, text, options, expected):
     assert predict(model, text, **options) == expected
+
+
+def remembering(mark, model=None):
+    model = model or echo(Column("x", offset=1, scale=4000))
+    return replace(model, targets=(replace(model.targets[0], offset=1, scale=4000, decimal=mark),))
+
+
+@pytest.mark.parametrize(
+    ("mark", "cells", "options", "expected"),
+    [
+        (",", "1.538 819", {}, [1538, 819]),
+        (",", "1,538 1.200,5", {}, [1.538, 1200.5]),
+        (".", "1,538 819", {}, [1538, 819]),
+        (",", "1.538 819", {"decimal": "."}, [1.538, 819]),
+        (",", "1.538 2.5", {}, [1.538, 2.5]),
+        (".", "1,538 2,5", {}, [1.538, 2.5]),
+    ],
+)
+def test_trainings_decimal_mark_holds_unless_the_file_or_the_user_says_otherwise(
+    predict, mark, cells, options, expected
+):
+    text = "x\n" + cells.replace(" ", "\n")
+    assert predict(remembering(mark), text, **options) == pytest.approx(expected)
+
+
+def test_a_remembered_comma_does_not_split_a_lone_column(predict):
+    model = replace(HEADERLESS, targets=(replace(HEADERLESS.targets[0], decimal=","),))
+    assert predict(model, "1,5\n2,5\n", header=False) == [1.5, 2.5]
+    assert predict(model, "1.5,7\n2.5,8\n", header=False) == [1.5, 2.5]
+
+
+def test_a_doubtful_mark_is_pointed_out(predict):
+    with pytest.warns(DataWarning, match=r"read as 987654, .* nearer to 987\.654.*--decimal"):
+        predict(remembering(","), "x\n987.654\n")
+    with pytest.warns(DataWarning, match="'1.538' in column 'x'.*--decimal"):
+        assert predict(echo(X), "x\n1.538\n819\n") == [1.538, 819]
+
+
+@pytest.mark.parametrize(
+    ("cells", "options", "mark"),
+    [
+        ("1.538 819", {"decimal": ","}, ","),
+        ("1,5 2", {}, ","),
+        ("1.5 2", {}, "."),
+        ("1 2", {}, None),
+    ],
+)
+def test_training_notes_the_decimal_mark(tmp_path, cells, options, mark):
+    (tmp_path / "t.csv").write_text("x;y\n{};1\n{};2\n".format(*cells.split()))
+    assert make_toolbox(tmp_path / "t.csv", test_size=0, **options).task.targets[0].decimal == mark
+
+
+def test_long_codes_stay_apart_beside_a_gap(predict):
+    codes = [123456789012345678, 123456789012345679]
+    model, names = echo(Column("x", categories=tuple(map(str, codes)))), {}
+    exec(export(model, "python"), names)
+    frame = pd.DataFrame({"x": pd.array([codes[1], None, codes[0]], "Int64")})
+    for rows in (frame, frame.astype("category"), [codes[1], float("nan"), codes[0]]):
+        with pytest.warns(DataWarning, match="1 in 'x'"):
+            assert model.predict(rows).tolist() == names["model"](rows).tolist() == [1, 0, 0]
+    with pytest.warns(DataWarning, match="1 in 'x'"):
+        assert predict(model, f"x,k\n{codes[1]},a\n,b\n") == [1, 0]
+
+
+def test_a_quote_that_is_left_open_is_pointed_out(predict):
+    with pytest.warns(DataWarning, match="line 3 is not closed"):
+        assert predict(echo(X), 'k,x\na,1\nb,"2') == [1, 2]
 
 
 def test_a_category_that_looks_like_a_gap_agrees_with_the_export():
@@ -62,6 +133,16 @@ def test_a_category_that_looks_like_a_gap_agrees_with_the_export():
 def test_an_inner_row_of_gaps_keeps_its_place(predict, text):
     with pytest.warns(DataWarning, match="1 in 'x'"):
         assert predict(echo(X), text) == [1, 7, 3]
+
+
+@pytest.mark.parametrize("size", range(1, 30, 4))
+def test_it_does_not_matter_where_a_block_of_the_file_ends(predict, monkeypatch, size):
+    monkeypatch.setattr(records, "_BLOCK_CHARACTERS", size)
+    text = 'x,k\n1,a\n2,b\n,\n3,c\n\n4,"d\n5,e"\n6,f\n8,g\n , \n'
+    with pytest.warns(DataWarning, match="1 in 'x'"), pytest.warns(DataWarning, match="line 7"):
+        assert predict(echo(X), text) == [1, 2, 7, 3, 4, 6, 8]
+    with pytest.raises(InputError, match="line 13 has 1 cells"):
+        predict(echo(X), text + "1,a\n9\n1,b,c\n")
 
 
 def test_headerless_columns_never_shift(cli, predict, tmp_path):
@@ -86,6 +167,8 @@ def test_headerless_columns_never_shift(cli, predict, tmp_path):
         (echo(X, Z), "Title\nx,z\n1,2\n", {}, "--skip-rows 1"),
         (echo(X, Z), "x,z\n", {}, "empty"),
         (echo(X, Z), "", {}, "empty"),
+        (echo(X, Z), "x,z\n1,2\n\n3\n", {}, "line 4 has 1 cells"),
+        (echo(X, Z), '[{"x": 1, "z": 2}]', {}, "seems to be JSON"),
         (HEADERLESS, "1,2\n3,4\n", {}, "Pass --no-header"),
         *((CIRCUIT, f"x,z\n0,1\n1,{cell}\n", {}, "'z'.*data row 2") for cell in ("2", "0.5", "")),
     ],

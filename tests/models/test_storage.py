@@ -1,5 +1,7 @@
+import errno
 import io
 import json
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -22,6 +24,38 @@ def test_version_1_keeps_opening_and_matches_columns_by_name():
     # 100 + 10 * (1.5 + 2 / 1), then a division by 0, and then both inputs filled in.
     with pytest.warns(DataWarning, match=r"values: 2 \(1 in 'width', 1 in 'colour'\)"):
         assert load_model(SAMPLE).predict(rows).tolist() == [135, 125, 125]
+
+
+def test_version_2_keeps_opening_with_its_decimal_mark_and_spellings(cli, tmp_path):
+    (tmp_path / "t.csv").write_text("rent;zone\n1.538;02\n819;01\n")
+    sample = SAMPLE.with_name("model-version-2.json")
+    assert cli("predict", sample, tmp_path / "t.csv") == (0, "band\n1.10\n01\n", "")
+    with pytest.warns(DataWarning, match="'01' and '1'"):
+        load_model(sample).predict([[900, "1"]])
+
+
+def test_the_wrong_kind_of_object_is_not_saved(tmp_path):
+    result = cgp_plugins.evolve(make_toolbox("koza-3"), seed=0, max_evaluations=10)
+    path = tmp_path / "model.json"
+    for arguments, cure in [
+        ((result.logbook, path), r"this Logbook\. Pass result\.model"),
+        ((path, result.model), "takes a Model first"),
+        ((result.model, io.StringIO()), "takes a path"),
+    ]:
+        with pytest.raises(InputError, match=cure):
+            save_model(*arguments)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_failed_save_leaves_only_the_earlier_file(tmp_path, monkeypatch):
+    def fill_the_disk(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    (tmp_path / "model.json").write_text("earlier")
+    monkeypatch.setattr(os, "fsync", fill_the_disk)
+    with pytest.raises(OSError, match="No space"):
+        save_model(load_model(SAMPLE), tmp_path / "model.json")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"model.json": "earlier"}
 
 
 def test_an_unseen_category_counts_as_missing_and_a_missing_column_is_an_error():
@@ -50,7 +84,7 @@ def test_a_model_comes_back_as_it_was(problem, options, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 2', "version 2.*Upgrade"),
+        ('"version": 1', '"version": 3', "version 3.*Upgrade"),
         ('"add", "package": "cgp-plugins"', '"sqrt", "package": "cgp-sqrt"', "'cgp-sqrt'.*Install"),
         ('"version": 1', '"version": "1"', "version is not a whole number"),
         ("[2, 3]", "[2, 4]", "damaged.*not there"),

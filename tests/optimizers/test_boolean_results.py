@@ -7,14 +7,13 @@ from cgp_plugins import evolve, make_toolbox
 from tests.published import cgp_cells, tree_cells
 from tests.reference import wrong_bits
 
+# `tests.benchmarks.boolean_results` has every cell.
 QUICK = [
-    "parity-6 DP 100",
     "comparator-6 DP 100",
     "multiplexer-2 DP 100",
-    "multiplexer-4 D 100",
-    "multiplexer-4 DP 100",
     "multiplexer-2 R",
     "parity single 500",
+    "parity single 200 reorder",
 ]
 
 

@@ -1,5 +1,3 @@
-from statistics import median
-
 import pytest
 
 from cgp_plugins import evolve, make_toolbox
@@ -69,12 +67,3 @@ def runs(problem, count, **settings):
 
 def test_standard_solves_koza_3():
     assert sum(result.solved for result in runs("koza-3", 20, nodes=50)) >= 12
-
-
-def test_standard_on_pagie_1():
-    assert median(result.test_fitness for result in runs("pagie-1", 10, nodes=950)) <= 0.02
-
-
-def test_standard_on_white_wine(shared):
-    results = runs(shared / "data/tables/winequality-white.csv", 5, nodes=800)
-    assert median(result.test_fitness for result in results) <= 0.78

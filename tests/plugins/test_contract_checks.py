@@ -108,7 +108,7 @@ class NeverForgets(Climber):
         ("mutation", given(out_of_range), "valid genomes.*invalid genome"),
         ("mutation", given(unseeded), "one seed one run.*Draw only from"),
         ("mutation", given(lambda individual: (individual,)), "pickling.*top of a module"),
-        ("mutation", with_choices(unlogged), "kernel and python agree.*set_gene"),
+        ("mutation", with_choices(unlogged), "loop and deap agree.*set_gene"),
         ("selection", given(sorts_in_place), "select changed the population"),
         ("replacement", given(partial(min, default=0, key=id)), "victim's index"),
         ("optimizer", Component("mine", NeverClones), "parents left unchanged.*clone"),

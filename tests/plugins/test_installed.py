@@ -18,8 +18,25 @@ def python(site, *arguments, cwd=None):
     return subprocess.run(command, env=environment, cwd=cwd, capture_output=True, text=True)
 
 
-def command(site, line):
-    return python(site, "-m", "cgp_plugins", *line.split())
+COMMANDS = """
+import contextlib, gc, io, json, sys, traceback
+from cgp_plugins.cli.main import main
+gc.disable()
+for line in sys.argv[1:]:
+    status, output, errors = 1, io.StringIO(), io.StringIO()
+    with contextlib.redirect_stdout(output), contextlib.redirect_stderr(errors):
+        try:
+            status = main(line.split())
+        except Exception:
+            traceback.print_exc()
+    print(json.dumps([line, status, output.getvalue(), errors.getvalue()]))
+"""
+
+
+def commands(site, *lines):
+    """Run them in one process, since starting it takes longer than they do."""
+    printed = python(site, "-c", COMMANDS, *lines).stdout.splitlines()
+    return [subprocess.CompletedProcess(*json.loads(each)) for each in printed]
 
 
 @pytest.fixture(scope="module")
@@ -45,27 +62,29 @@ def test_the_packages_pass_their_own_tests(site, guide):
     done = python(
         site, "-m", "pytest", "--import-mode=importlib", "-pno:cacheprovider", *tests, cwd=guide
     )
-    assert "9 passed" in done.stdout, done.stdout
+    assert "11 passed" in done.stdout, done.stdout
 
 
-def test_they_are_listed_with_package_settings_and_help(site):
-    listing = {each["name"]: each for each in json.loads(command(site, "plugins --json").stdout)}
+ENGINES = {
+    "hypotenuse --optimizer abc --set sources=2 --set mutation=few-genes": "python",
+    "pagie-1 --optimizer abc": "compiled",
+    "pagie-1 --optimizer annealing --set temperature=0.1": "compiled",
+    "parity-6 --optimizer steady-state --set replacement=lexicase": "compiled",
+}
+
+
+def test_they_are_listed_and_run_from_the_command_line(site):
+    lines = [f"run {line} --json --max-evaluations 500" for line in ENGINES]
+    listed, *results = (
+        json.loads(each.stdout) for each in commands(site, "plugins --json", *lines)
+    )
+    listing = {each["name"]: each for each in listed}
     packages = [listing[name]["package"] for name in ("abc", "lexicase", "sqrt", "few-genes")]
     assert packages == ["cgp-abc", "cgp-lexicase", "cgp-sqrt", "cgp-few-genes"]
     assert [setting["name"] for setting in listing["abc"]["settings"]] == ["sources", "limit"]
     assert listing["hypotenuse"]["help"]
-
-
-@pytest.mark.parametrize(
-    ("line", "engine"),
-    [
-        ("hypotenuse --optimizer abc --set sources=2 --set mutation=few-genes", "python"),
-        ("parity-6 --optimizer steady-state --set replacement=lexicase", "compiled"),
-    ],
-)
-def test_they_run_from_the_command_line(site, line, engine):
-    result = json.loads(command(site, f"run {line} --json --max-evaluations 500").stdout)
-    assert (result["engine"], result["evaluations"]) == (engine, 500)
+    assert [each["engine"] for each in results] == list(ENGINES.values())
+    assert {each["evaluations"] for each in results} == {500}
 
 
 def lay_down(site, name, source, requires="cgp-plugins"):
@@ -73,7 +92,8 @@ def lay_down(site, name, source, requires="cgp-plugins"):
     info.mkdir(exist_ok=True)
     (info / "METADATA").write_text(f"Name: {name}\nVersion: 1\nRequires-Dist: {requires}\n")
     (info / "entry_points.txt").write_text(f"[cgp_plugins]\nplugin = {name}\n")
-    (site / f"{name}.py").write_text(f"from cgp_plugins import *\n{source}")
+    imports = "from cgp_plugins import Component, Function, hookimpl"
+    (site / f"{name}.py").write_text(f"{imports}\n{source}")
 
 
 RAISES = """
@@ -91,10 +111,16 @@ def test_each_faulty_plugin_is_named_and_all_else_works(tmp_path):
     lay_down(tmp_path, "unmarked", "def cgp_optimizers(): return []")
     lay_down(tmp_path, "wrong", "@hookimpl\ndef cgp_optimizers(): return [1]")
     lay_down(tmp_path, "newer", RAISES, "cgp_plugins>=99")
-    lay_down(tmp_path, "one", RAISES)
+    lay_down(tmp_path, "one", f"{RAISES}@hookimpl(optionalhook=True)\ndef cgp_later(): return []")
     lay_down(tmp_path, "other", RAISES)
 
-    done = command(tmp_path, "run koza-3 --json --max-evaluations 9")
+    done, listing, clash, raised = commands(
+        tmp_path,
+        "run koza-3 --json --max-evaluations 9",
+        "plugins",
+        "run koza-3 --set mutation=twice",
+        "run koza-3 --set mutation=one:twice",
+    )
     assert json.loads(done.stdout)["evaluations"] == 9
     for fault in [
         "broken .*no_such_module",
@@ -106,26 +132,22 @@ def test_each_faulty_plugin_is_named_and_all_else_works(tmp_path):
         assert re.search(fault, done.stderr)
     assert "Traceback" not in done.stderr
 
-    listing = command(tmp_path, "plugins")
     assert 'broken.py", line 2' in listing.stderr
-    clash = command(tmp_path, "run koza-3 --set mutation=twice")
     assert clash.returncode == 2
     for errors in (clash.stderr, listing.stderr):
         assert "one:twice" in errors
         assert "other:twice" in errors
-    assert (
-        'one.py", line 4, in mutate'
-        in command(tmp_path, "run koza-3 --set mutation=one:twice").stderr
-    )
+    assert 'one.py", line 4, in mutate' in raised.stderr
 
 
 def test_an_edited_function_is_compiled_again_even_with_no_cache_to_write_to(tmp_path):
     script = (
         "import numba.core.caching as caching, sys\n"
-        "from cgp_plugins import *\n"
+        "from cgp_plugins import Formula, Individual, make_toolbox\n"
         "toolbox = make_toolbox(Formula(lambda x: 0 * x, 'x', lambda rng: rng.random((5, 1))),"
         " nodes=1, functions='level')\n"
-        "toolbox.representation.prepare()\n"
+        # All but the function is loaded while there is still a cache.
+        "plain = make_toolbox('koza-3', functions='add'); plain.evaluate(plain.individual())\n"
         # The tests may run as root, whom no file mode stops.
         "def refuse(self): raise PermissionError\n"
         "if sys.argv[1:]: caching._CacheLocator.ensure_cache_path = refuse\n"

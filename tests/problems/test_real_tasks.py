@@ -7,6 +7,7 @@ from sklearn.metrics import matthews_corrcoef
 
 import cgp_plugins
 from cgp_plugins import make_toolbox
+from cgp_plugins.contracts.members import Members
 from cgp_plugins.problems.real import cache
 from tests.reference import REAL, mean_squared_error, run_cgp
 
@@ -37,7 +38,8 @@ def jitter(value):
 
 @pytest.mark.parametrize("problem", ["koza-3", "nguyen-7", "pagie-1", table(97)])
 def test_a_plain_interpreter_agrees_on_random_genomes(problem):
-    toolbox, compared = make_toolbox(problem, nodes=15), 0
+    held_out = 0.8 if problem == "pagie-1" else 0.2  # Its 135 rows still make two blocks.
+    toolbox, compared = make_toolbox(problem, nodes=15, test_size=held_out), 0
     rows = toolbox.task.train
     for individual in toolbox.population(n=100):
         expected = reference_error(individual, rows)
@@ -58,15 +60,15 @@ def test_incremental_evaluation_equals_evaluation_from_scratch(
 ):
     monkeypatch.setattr(cache, "MAX_BYTES", cache_bytes)
     toolbox = make_toolbox(table(1500, classes), nodes=60, mutation=mutation)
-    face, genome = toolbox.evaluate.func, toolbox.representation.kernels.genome
+    evaluate, genome = toolbox.evaluate.func, toolbox.representation.kernels.genome
+    scores = Members(1, 0)
     parent, fitness = toolbox.individual(), math.inf
     for _ in range(300):
         (child,) = toolbox.mutate(toolbox.clone(parent))
-        (expected,) = type(face)(toolbox.representation, toolbox.task)(child)
+        (expected,) = type(evaluate)(toolbox)(child)
         # A cutoff leaves values half computed, and bounds in place of fitness.
-        assert face.operator.call(genome, fitness) in (
-            [expected] if expected <= fitness else [expected, math.inf]
-        )
+        evaluate.compiled.call(genome, scores, 0, fitness)
+        assert scores.fitness[0] in ([expected] if expected <= fitness else [expected, math.inf])
         if random.random() < 0.5:
             assert toolbox.evaluate(child) == (expected,)
         if expected <= fitness or random.random() < 0.05:

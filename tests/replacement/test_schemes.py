@@ -9,8 +9,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cgp_plugins import ContractError, InputError, evolve, make_toolbox
-from cgp_plugins.contracts.replace import _Compiled
+from cgp_plugins import ContractError, InputError, custom_problem, evolve, make_toolbox
+from cgp_plugins.contracts.members import Members
+from cgp_plugins.contracts.signatures import CHOOSE, ENTER
+from cgp_plugins.kernels.kernel import CompiledKernel
+from cgp_plugins.kernels.stream import current_stream
 from cgp_plugins.registry import registry
 from tests.reference import answer, run_circuit
 
@@ -62,24 +65,45 @@ class Plain:
         pairs = list(
             itertools.product(unmarked, repeat=2) if unmarked else itertools.permutations(others, 2)
         )
-        losers = Counter(min(pair, key=self.merit) for pair in pairs)
+        merits = {index: self.merit(index) for index in self.members}
+        losers = Counter(min(pair, key=merits.get) for pair in pairs)
         return {index: count / len(pairs) for index, count in losers.items()}
+
+
+class Started:
+    """A scheme's kernels, on rows that the test fills in."""
+
+    def __init__(self, name, size):
+        self.members = Members(size, 1, words(BITS))
+        self.scheme = registry().find("replacement", name).build(make_toolbox("parity-2"))
+        choose, enter = self.scheme.start(self.members)
+        self.state, self.births = choose.state, itertools.count()
+        self._choose, self._enter = CompiledKernel(choose, CHOOSE), CompiledKernel(enter, ENTER)
+
+    def enter(self, index, passed, size):
+        members = self.members
+        members.departed[:], members.passed[index] = members.passed[index], words(passed)
+        members.errors[index], members.size[index] = len(BITS) - len(passed), size
+        members.birth[index], members.count = next(self.births), max(members.count, index + 1)
+        self._enter.call(members, index)
+
+    def choose(self):
+        return self._choose.call(self.members, current_stream())
 
 
 class Both:
     def __init__(self, name, members):
         self.plain, self.births = Plain(name), itertools.count()
-        self.ours = _Compiled(registry().find("replacement", name).build(None), words(BITS))
-        self.ours.start(len(members))
+        self.ours = Started(name, len(members))
         for index, member in enumerate(members):
             self.enter(index, *member)
 
     def enter(self, index, passed, size):
         self.plain.enter(index, Member(frozenset(passed), size, next(self.births)))
-        self.ours.enter(None, index, words(passed), size)
+        self.ours.enter(index, passed, size)
 
     def marked(self):
-        marks = self.ours._choose.args[0].choose._bound.state.marks
+        marks = self.ours.state.marks
         return set(marks.order[: marks.count].tolist())
 
 
@@ -99,10 +123,12 @@ FIGURE_1 = [
 def test_figure_1(name, marked):
     both = Both(name, FIGURE_1)
     assert {index + 1 for index in both.marked()} == marked
-    assert both.ours.observe() == {"marked": len(marked)}
+    assert both.ours.scheme.observe(both.ours.state) == {"marked": len(marked)}
 
 
-members = st.tuples(st.sets(st.sampled_from(BITS)), st.integers(1, 3))
+# One draw for a member is several times quicker than one for each of its cases.
+SUBSETS = [each for count in range(len(BITS) + 1) for each in itertools.combinations(BITS, count)]
+members = st.sampled_from(list(itertools.product(SUBSETS, (1, 2, 3))))
 
 
 @pytest.mark.parametrize("name", SCHEMES)
@@ -112,7 +138,7 @@ def test_marks_and_victims_follow_the_rule(name, initial, children, obeys):
     both, rng = Both(name, initial), random.Random(0)
     for child in children:
         assert both.marked() == both.plain.marked
-        victim = both.ours.choose(None)
+        victim = both.ours.choose()
         assert victim in both.plain.chances()
         # A hand-written loop may overrule the scheme.
         both.enter(victim if obeys else rng.randrange(len(initial)), *child)
@@ -128,8 +154,8 @@ def test_each_member_loses_as_often_as_the_rule_says(name):
     for population in [FIGURE_1, all_marked, *drawn]:
         both = Both(name, population)
         for _ in range(3):
-            both.enter(both.ours.choose(None), *random.choice(population))
-        counts = Counter(both.ours.choose(None) for _ in range(10_000))
+            both.enter(both.ours.choose(), *random.choice(population))
+        counts = Counter(both.ours.choose() for _ in range(10_000))
         shares = {index: count / 10_000 for index, count in counts.items()}
         assert shares == pytest.approx(both.plain.chances(), abs=0.02)
 
@@ -184,11 +210,11 @@ def test_an_invalid_victim_is_an_error(victim):
 @pytest.mark.parametrize(
     ("problem", "settings", "message"),
     [
-        ("koza-3", {}, "passes or fails"),
+        (custom_problem(len, 1), {}, "passes or fails"),
         ("parity-3", {"population": 2}, "population must be a whole number, at least 3"),
         ("parity-20", {"population": 100_000}, "the population is at most 16,384"),
         ("parity-3", {"replacement": "dp"}, "Did you mean 'DP'"),
-        ("parity-3", {"crossover_rate": 0.5}, "cgp has no crossover"),
+        ("parity-3", {"crossover_rate": 0.5}, "has no crossover"),
         ("parity-3", {"crossover": "subtree"}, "works on the tree representation"),
         ("parity-3", {"representation": "tree", "mutation": "single"}, "works on the cgp"),
         ("parity-3", {"functions": "and,sin"}, "'sin' does not fit"),

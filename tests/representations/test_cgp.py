@@ -54,6 +54,19 @@ def test_probabilistic_changes_each_gene_at_its_rate(rate):
     assert np.abs(np.bincount(changes, minlength=61) - 2000 * rate).max() <= 4.5 * deviation
 
 
+def test_each_kind_of_gene_may_have_a_rate_of_its_own():
+    rates = {"function_rate": 0.3, "connection_rate": 0, "output_rate": 0.8}
+    toolbox = make_toolbox("pagie-1", nodes=10, constants=2, mutation="probabilistic", **rates)
+    parent = toolbox.individual()
+    changes = sum(
+        toolbox.mutate(toolbox.clone(parent))[0].genes != parent.genes for _ in range(2000)
+    )
+    expected = np.array([*[0.3, 0, 0] * 10, 0.8, 0.03, 0.03])
+    assert (abs(changes - 2000 * expected) <= 4.5 * np.sqrt(2000 * expected * (1 - expected))).all()
+    with pytest.raises(cgp_plugins.InputError, match="No gene would ever change"):
+        make_toolbox("pagie-1", mutation="probabilistic", **dict.fromkeys(rates, 0))
+
+
 def test_genes_with_one_possible_value_do_not_stall_a_mutation():
     toolbox = make_toolbox("koza-3", nodes=1, functions="sin")
     parent = toolbox.individual()
@@ -66,3 +79,12 @@ def test_an_invalid_genome_never_reaches_compiled_code(genes):
     for operator in (toolbox.evaluate, toolbox.mutate, str):
         with pytest.raises(ContractError, match="genome"):
             operator(cgp_plugins.Individual(toolbox.representation, genes))
+
+
+def test_a_child_has_the_same_active_genes_if_only_an_idle_node_changed():
+    cgp = make_toolbox("parity-2", nodes=2, functions="and,xor").representation
+    cgp.prepare()
+    parent = cgp.scored([0, 0, 1, 0, 0, 1, 2], 3.0)
+    assert parent.fitness.values == (3.0,)
+    assert cgp.has_same_active_genes(parent, cgp.scored([0, 0, 1, 1, 0, 1, 2], 0))
+    assert not cgp.has_same_active_genes(parent, cgp.scored([1, 0, 1, 0, 0, 1, 2], 0))

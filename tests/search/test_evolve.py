@@ -11,7 +11,6 @@ from deap import algorithms, tools
 
 import cgp_plugins
 from cgp_plugins import ContractError, InputError, evolve, make_toolbox
-from cgp_plugins.search.records import Record, Records
 
 both_engines = pytest.mark.parametrize("engine", ["compiled", "python"])
 
@@ -90,16 +89,6 @@ def test_the_logbook_agrees_with_deaps_statistics():
     x, y = toolbox.task.train
     assert entry["mae"] == pytest.approx(np.abs(result.model.predict(x) - y).mean())
     assert entry["size"] == result.size
-
-
-def test_the_result_is_the_record_holder_that_is_best_in_float64():
-    records = Records()
-    for number, (searched, exact) in enumerate([(9, 9), (5, 5), (4, 70), (3, math.inf)]):
-        individual = make_toolbox("koza-3").individual()
-        individual.fitness.values = (searched,)
-        records.holders.append(Record(individual, number, None, True))
-        records.latest.fitness = exact
-    assert records.best().evaluations == 1
 
 
 def test_a_solution_that_holds_only_in_float32_is_not_solved():

@@ -10,6 +10,7 @@ from deap import tools
 import cgp_plugins
 from cgp_plugins import evolve, make_toolbox
 from cgp_plugins.search import run
+from tests.plain_optimizers import plain
 
 X = np.random.default_rng(0).normal(size=(300, 4))
 CLASSES = cgp_plugins.classification(X, X[:, :3].argmax(axis=1))
@@ -56,6 +57,13 @@ def test_on_either_engine_and_in_chunks_of_any_size(problem, optimizer, settings
     for chunk in (1, 7):
         monkeypatch.setattr(run, "MAX_CHUNK", chunk)
         assert outcome(toolbox) == expected
+
+
+@pytest.mark.parametrize(("problem", "optimizer", "settings"), RUNS)
+def test_as_in_plain_python(problem, optimizer, settings):
+    cgp_plugins.register("optimizer", plain(optimizer))
+    ours, reference = (make_toolbox(problem, name, **settings) for name in (optimizer, "plain"))
+    assert outcome(ours, engine="compiled") == outcome(reference)
 
 
 def test_however_often_it_is_watched():

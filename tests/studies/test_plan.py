@@ -111,8 +111,8 @@ def test_the_shipped_studies_that_need_no_data(name, runs):
 @pytest.mark.filterwarnings("ignore::cgp_plugins.DataWarning")
 def test_the_first_papers_study_has_its_problems_without_their_leaks(shared):
     cells, _ = read_plan(STUDIES / "ant-cgp.toml", shared / "data/tables")
-    tasks = {cell.subject.name: cell.subject.problem.contents.task(0, 0.2) for cell in cells[::7]}
-    assert (len(cells), len(tasks)) == (18 * 7, 18)
+    tasks = {cell.problem.name: cell.problem.loaded.contents.task(0, 0.2) for cell in cells[::10]}
+    assert (len(cells), len(tasks)) == (18 * 10, 18)
     classified = {name for name, task in tasks.items() if task.targets[0].labels}
     assert classified == {"adult", "kidney", "bach", "car"}
     for name in ("bike-day", "bike-hour", "kidney"):

@@ -8,9 +8,10 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
 from cgp_plugins import InputError, load_study, run_study, write_report
-from cgp_plugins.studies.report import curves
+from cgp_plugins.studies.report import curves, plots, tables
 
 
 class Page(HTMLParser):
@@ -75,6 +76,46 @@ def test_the_tables_censor_unsolved_runs(made_up):
     assert wilcoxon.to_numpy().tolist() == [["p", "evaluations to solve", "quick", 2, 2]]
 
 
+def test_one_wild_run_moves_the_mean_and_not_the_median(made_up):
+    runs = [json.loads(line) for line in (made_up / "runs.jsonl").read_text().splitlines()]
+    for run in runs:
+        wild = 1e288 if run["seed"] == 11 else run["seed"]
+        run |= {"test_fitness": wild, "seconds": run["seed"], "engine": "python"}
+    (made_up / "runs.jsonl").write_text("".join(f"{json.dumps(run)}\n" for run in runs))
+    write_report(made_up)
+    row = pd.read_csv(made_up / "tables/results.csv").iloc[0]
+    assert row[3:5].to_dict() == {"median fitness": 5.5, "mean fitness": pytest.approx(1e288 / 12)}
+    assert row["std fitness"] == pytest.approx(1e288 / 12**0.5)
+    assert (row["median seconds"], row["engine"]) == (5.5, "python")
+
+
+def test_parsimony_counts_the_problems_on_which_a_scheme_differs_from_its_twin():
+    cells = {
+        f"{name}{size}": {"replacement": name, "population": size}
+        for name in ("B", "BP", "D")
+        for size in (1, 2)
+    }
+    variants = {name: {"on": dict.fromkeys("pqr", settings)} for name, settings in cells.items()}
+    tested = pd.DataFrame(
+        [
+            *[("p", "B1", "BP1", "BP1"), ("q", "B1", "BP1", "BP1"), ("r", "B1", "BP1", None)],
+            *[("p", "BP2", "B2", "B2"), ("p", "B1", "BP2", "B1"), ("p", "B1", "D1", "D1")],
+        ],
+        columns=["problem", "variant", "other", "better"],
+    )
+    counts = tables.parsimony(tested.assign(measure="m"), variants)
+    assert counts.to_numpy().tolist() == [["B1", 2, 1, 0], ["B2", 0, 0, 1]]
+
+
+def test_a_sweep_over_names_is_points():
+    def lines_drawn(values):
+        axes = Figure().add_subplot()
+        plots._draw(axes, curves.Panel("p", "key", "y", {"v": (values, [1, 2])}), {"v": "red"})
+        return [line.get_linestyle() for line in axes.lines]
+
+    assert (lines_drawn(["a", "b"]), lines_drawn([5, 9])) == (["None"], ["-"])
+
+
 def test_the_curves(made_up):
     runs = load_study(made_up)
     x, y = next(curves.share_solved(runs)).lines["slow"]
@@ -87,12 +128,31 @@ def test_the_curves(made_up):
     assert y.tolist() == [8 if at < 10 else 7 if at < 100 else 3 if at < 1000 else 2 for at in x]
 
 
+def test_activity_shows_positional_bias(tmp_path):
+    variants = {"plain": {}, "reorder": {"reorder": True}, "tree": {"representation": "tree"}}
+    study = {"problems": ["parity-7"], "runs": 20, "max_evaluations": 3000, "variants": variants}
+    runs = run_study(study | {"activity": True}, tmp_path)
+    own = runs[runs["variant"] != "tree"].assign(genome_nodes=100)
+    assert own["active_nodes"].map(len).tolist() == own["size"].tolist()
+    lines = next(curves.activity(own)).lines
+    for name, (_, shares) in lines.items():
+        assert 100 * shares.mean() == pytest.approx(own["size"][own["variant"] == name].mean())
+    assert lines["plain"][1][0] > 3 * lines["plain"][1][-1]
+    assert "position of the node" in Page(write_report(tmp_path)).plotted_texts()
+    run_study(study | {"runs": 1}, tmp_path / "without")
+    with pytest.raises(InputError, match="activity was null, and is now true"):
+        run_study(study | {"activity": True}, tmp_path / "without")
+    with pytest.raises(InputError, match='reorder was "shuffle", and is now null'):
+        run_study(study | {"variants": {"reorder": {}}}, tmp_path)
+
+
 def test_the_page_stands_alone_and_names_stay_text(tmp_path, cli, program):
     names = ["<script>alert(1)</script>", "=1+1", r"[_$\frac{ & 100% #^~ 名"]
     problem = r"</text><b>$\x$ 名"
     variants = {
         name: {"optimizer": "steady-state", "grid": {"population": [5, 9]}} for name in names
     }
+    variants["D"] = {"optimizer": "steady-state", "population": 5, "replacement": "D"}
     tables = {problem: {"data": "parity-2"}}
     study = {"problems": [problem], "tables": tables, "variants": variants, "runs": 2}
     run_study(study | {"max_evaluations": 200}, tmp_path)
@@ -100,10 +160,10 @@ def test_the_page_stands_alone_and_names_stay_text(tmp_path, cli, program):
     page = Page(tmp_path / "report.html")
     assert not page.tags & {"script", "b", "link", "text"}
     assert all(link.startswith(("#", "data:")) for link in page.links)
-    headings = {"Convergence", "Share solved", "Sweep of population", "Logged: marked"}
+    headings = {"Convergence", "Share solved", "Sweep of population", "Logged: marked", "Parsimony"}
     assert {problem, *names, *headings} <= set(page.texts)
     assert problem in page.plotted_texts()
-    shown = pd.read_csv(tmp_path / "tables/results.csv")["variant"][::2]
+    shown = pd.read_csv(tmp_path / "tables/results.csv")["variant"][:6:2]
     assert shown.tolist() == [f"{name} population=5" for name in (names[0], "'=1+1", names[2])]
     inputs = "\n\n".join(rf"\input{{{path.name}}}" for path in tmp_path.glob("tables/*.tex"))
     document = rf"\documentclass{{article}}\begin{{document}}{inputs}\end{{document}}"

@@ -47,18 +47,34 @@ def test_a_tie_counts_as_half_a_win():
     assert weights[:, 0].mean() == pytest.approx((1 + 2 + 4) / 12, abs=0.015)
 
 
+def by_counting(gains):
+    gains = np.array([gain for gain in gains if gain and not np.isnan(gain)])
+    sizes = np.abs(gains)
+    ranks = np.array([sum(sizes < size) + (sum(sizes == size) + 1) / 2 for size in sizes])
+    seen = np.sign(gains) @ ranks
+    as_extreme = [abs(ranks @ signs) >= abs(seen) for signs in product((-1, 1), repeat=len(ranks))]
+    return pytest.approx(np.mean(as_extreme)), np.sign(seen)
+
+
 def test_wilcoxon_equals_counting_every_choice_of_signs():
     rng = np.random.default_rng(0)
     other, scores = rng.random(10), rng.random((10, 4)) + np.array([-0.5, 0, 0.5, 0])
     scores[0, 0], scores[1, 1], scores[2, 2], scores[:, 3] = np.nan, other[1], np.inf, other
     for column, p, sign in zip(scores.T, *signed_rank(scores, other), strict=True):
-        gains = np.array([gain for gain in other - column if gain and not np.isnan(gain)])
-        ranks = np.abs(gains).argsort().argsort() + 1
-        seen = np.sign(gains) @ ranks
-        as_extreme = [
-            abs(ranks @ signs) >= abs(seen) for signs in product((-1, 1), repeat=len(ranks))
-        ]
-        assert (p, sign) == (pytest.approx(np.mean(as_extreme)), np.sign(seen))
+        assert (p, sign) == by_counting(other - column)
+
+
+def test_wilcoxon_is_exact_where_ranks_tie():
+    gains = np.random.default_rng(0).integers(-2, 4, (40, 10)).astype(float)
+    gains[0], gains[1], gains[2] = [1, 1, 2, -1, 1, 2, 2, 1, -1, 1], 1, [np.inf, -np.inf] * 5
+    p, sign = signed_rank(-gains.T, np.zeros(10))
+    assert p[0] == pytest.approx(0.0566, abs=5e-5)
+    assert list(zip(p, sign, strict=True)) == list(map(by_counting, gains))
+
+
+def test_wilcoxon_is_the_sign_test_where_all_ranks_tie():
+    p, _ = signed_rank(np.array([[1.0] * 18 + [-1.0] * 7]).T, np.zeros(25))
+    assert p[0] == pytest.approx(stats.binomtest(18, 25).pvalue)
 
 
 def test_wilcoxon_on_fifty_runs_with_ties():

@@ -1,5 +1,6 @@
 """The graph of the active nodes, for Graphviz."""
 
+import textwrap
 from collections.abc import Iterator
 
 from ...programs.formula import Term, number_text, quote, scaled, unscaled
@@ -8,6 +9,9 @@ from ...programs.program import Constant
 from .trace import PARAMETERS
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
+# Graphviz refuses a string of over 16,384 bytes, and a character can take five.
+_LONGEST_LABEL = 2_000
+_LONGEST_LINE = 100
 
 
 def to_dot(model: Model) -> Iterator[str]:
@@ -37,8 +41,16 @@ def to_dot(model: Model) -> Iterator[str]:
 
 
 def _node(name: str, label: str, shape: str) -> str:
-    return f'    {name} [label="{label.translate(_ESCAPES)}", shape={shape}];'
+    return f'    {name} [label="{_fitted(label)}", shape={shape}];'
 
 
 def _edge(source: str, target: str, label: str) -> str:
-    return f'    {source} -> {target} [label="{label.translate(_ESCAPES)}"];'
+    return f'    {source} -> {target} [label="{_fitted(label)}"];'
+
+
+def _fitted(label: str) -> str:
+    if len(label) > _LONGEST_LABEL:
+        # The name is at the start, and the scaling at the end.
+        label = f"{label[: _LONGEST_LABEL // 2]}\n...\n{label[-_LONGEST_LABEL // 2 :]}"
+    lines = (textwrap.fill(line, _LONGEST_LINE) for line in label.split("\n"))
+    return "\n".join(lines).translate(_ESCAPES)

@@ -7,6 +7,7 @@ from ...escaping import for_latex
 from ...programs.formula import PRODUCT, Term, number_text
 from ...programs.function import Function
 from ...programs.model import Model
+from .formulas import LaTeXNotation, is_plain_formula, undefined_notice
 from .writer import Writer
 
 
@@ -25,16 +26,21 @@ class _LaTeX(Writer):
 
 
 def to_latex(model: Model) -> Iterator[str]:
-    code = _LaTeX(model, [_text(column.name) for column in model.inputs])
-    rows = [f"{left} &= {right}" for left, right in (code.helpers | code.parts).items()]
+    if is_formula := is_plain_formula(model):
+        rows, results = [], [term.text for term in LaTeXNotation(model.inputs).terms(model.program)]
+        yield from undefined_notice(model, "%")
+    else:
+        code = _LaTeX(model, [_text(column.name) for column in model.inputs])
+        rows = [f"{left} &= {right}" for left, right in (code.helpers | code.parts).items()]
+        results = code.results
     if model.classes is None:
         lefts = [_text(target.name) for target in model.targets]
     else:
         lefts = [f"s({_text(str(label))})" for label in model.classes]
-    rows += [f"{left} &= {right}" for left, right in zip(lefts, code.results, strict=True)]
+    rows += [f"{left} &= {right}" for left, right in zip(lefts, results, strict=True)]
     if model.classes is not None:
         rows.append(rf"{_text(model.targets[0].name)} &= \operatorname*{{arg\,max}}_k s(k)")
-    for column in model.inputs:
+    for column in () if is_formula else model.inputs:
         name = _text(column.name)
         for index, category in enumerate(column.categories or ()):
             rows.append(rf"{name} &= {index} \quad \text{{for }} {_text(category)}")

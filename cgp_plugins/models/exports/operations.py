@@ -70,7 +70,7 @@ OPERATIONS = {
     "where": Spellings(
         "np.where(#0, #1, #2)",
         "(#0 ? #1 : #2)",
-        "sp.Piecewise((#1, #0), (#2, True))",
+        "Piecewise((#1, #0), (#2, True))",
         r"\begin{cases} #1 & \text{if } #0 \\ #2 & \text{otherwise} \end{cases}",
     ),
     **{f: _call(f, f, f, rf"\{f}") for f in (*_CIRCULAR, "sinh", "cosh", "tanh", "exp")},

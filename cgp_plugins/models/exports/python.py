@@ -27,7 +27,7 @@ def read(X):
     if hasattr(X, "columns") and (set(INPUTS) <= set(names) or list(X) != [*range(len(names))]):
         if absent := [name for name in INPUTS if name not in names]:
             raise ValueError(f"X lacks the columns {absent}")
-        columns = [X.iloc[:, names.index(name)].to_numpy() for name in INPUTS]
+        columns = [X.iloc[:, names.index(name)].array for name in INPUTS]
     else:
         X = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
         columns = (X[:, None] if X.ndim == 1 else X).T

@@ -6,16 +6,43 @@ import numpy as np
 
 from ...programs.formula import Term, number_text
 from ...programs.model import Model
+from .formulas import SymPyNotation, is_plain_formula, undefined_notice
 from .writer import Writer
+
+_OPENING = '''\
+import numpy as np
+import sympy as sp
+from sympy.functions.elementary.piecewise import ExprCondPair
+
+
+class Case(ExprCondPair):
+    """SymPy's own multiplies out any Piecewise within its condition, in exponential time."""
+
+    def __new__(cls, value, condition):
+        return sp.Tuple.__new__(cls, value, condition)
+
+
+class Piecewise(sp.Piecewise):
+    """Keeps its cases as they are, through subs too. SymPy's printers know it by this name."""
+
+    is_real = True  # As every step is. SymPy can take seconds to find that out.
+
+    def __new__(cls, *cases, **options):
+        cases = [Case(*case) for case in cases if case[1] is not sp.false]
+        return cases[0].expr if cases[0].cond is sp.true else sp.Basic.__new__(cls, *cases)
+
+'''
 
 _FUNCTIONS = '''
 
 def expression(output=0):
-    """Return one output in terms of the inputs alone. Its size can be exponential."""
+    """Return one output in terms of the inputs alone. Its printed size can be exponential."""
     expanded = {}
-    for symbol, value in definitions:
-        expanded[symbol] = value.xreplace(expanded)
-    return outputs[output].xreplace(expanded)
+    # Reordered, a divisor that is 0 in the model could be 1e-17 here, and lose its protection.
+    with sp.evaluate(False):
+        for symbol, value in definitions:
+            expanded[symbol] = value.xreplace(expanded)
+        return outputs[output].xreplace(expanded)
 
 
 @np.errstate(all="ignore")
@@ -39,7 +66,7 @@ def evaluate(X):
 
 class _SymPy(Writer):
     language = "sympy"
-    # SymPy takes exponential time over a Piecewise within the condition of another.
+    # A protected function repeats its argument, so nested ones would grow exponentially.
     names_every_step = True
 
     def digits(self, magnitude: float) -> Term:
@@ -49,10 +76,10 @@ class _SymPy(Writer):
 
 
 def to_sympy(model: Model) -> Iterator[str]:
-    code = _SymPy(model, [f"inputs[{index}]" for index in range(len(model.inputs))])
-    assumptions = "" if code.is_circuit else ", real=True"
+    is_formula, is_circuit = is_plain_formula(model), model.program.value_type is bool
+    assumptions = "" if is_circuit else ", real=True"
     yield '"""An evolved model: `outputs` in terms of `inputs` and, in order, `definitions`."""\n'
-    yield "import numpy as np\nimport sympy as sp\n"
+    yield "import numpy as np\nimport sympy as sp\n" if is_formula else _OPENING
     yield "inputs = ["
     yield from (f"    sp.Symbol({column.name!a}{assumptions})," for column in model.inputs)
     yield "]\n# What a missing input counts as."
@@ -65,10 +92,23 @@ def to_sympy(model: Model) -> Iterator[str]:
         yield "# Each output is the score of a label, and the first of the largest wins."
         yield f"labels = {np.array(model.classes).tolist()!a}"
     yield f"dtype = {model.program.value_type.__name__}\n"
+    yield from _formula(model) if is_formula else _steps(model, assumptions)
+    yield _FUNCTIONS
+
+
+def _formula(model: Model) -> Iterator[str]:
+    notation = SymPyNotation(model)
+    outputs = [f"sp.S({term.text})" for term in notation.terms(model.program)]
+    yield from (f"{name} = {value}" for name, value in notation.assignments.items())
+    yield from undefined_notice(model, "#")
+    yield f"definitions, outputs = [], [{', '.join(outputs)}]"
+
+
+def _steps(model: Model, assumptions: str) -> Iterator[str]:
+    code = _SymPy(model, [f"inputs[{index}]" for index in range(len(model.inputs))])
     yield from (f"{name} = sp.Symbol({name!r}{assumptions})" for name in code.parts)
     yield from (f"\n\ndef {head}:\n    return {body}" for head, body in code.helpers.items())
     yield "\n\n# Left to itself, SymPy would reorder the arithmetic, and so change its rounding."
     yield "with sp.evaluate(False):\n    definitions = ["
     yield from (f"        ({name}, {text})," for name, text in code.parts.items())
     yield f"    ]\n    outputs = [{', '.join(code.results)}]"
-    yield _FUNCTIONS

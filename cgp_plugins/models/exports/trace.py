@@ -11,7 +11,7 @@ from ...errors import InputError
 from ...programs.function import Function
 from .operations import COMPARISONS, LOGIC, OPERATIONS
 
-PARAMETERS = ("a", "b")
+PARAMETERS = ("a", "b", "c")
 
 _BITWISE = {
     "bitwise_and": "logical_and",

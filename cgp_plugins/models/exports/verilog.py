@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...errors import InputError
 from ...programs.function import Function
 from ...programs.model import Model
+from .netlists import check_is_circuit
 from .writer import Writer
 
 
@@ -16,21 +16,17 @@ class _Verilog(Writer):
 
 
 def to_verilog(model: Model) -> Iterator[str]:
-    if model.program.value_type is not bool:
-        raise InputError(
-            "Only a circuit can be exported as verilog, and this model computes with real "
-            "numbers. Choose another format, such as c."
-        )
+    check_is_circuit(model, "verilog")
     inputs = [f"x{index}" for index in range(len(model.inputs))]
     outputs = [f"y{index}" for index in range(len(model.targets))]
     code = _Verilog(model, inputs)
-    ports = [f"input wire {name}," for name in inputs] + [f"output wire {y}," for y in outputs]
-    ports[-1] = ports[-1].removesuffix(",")
-    yield "module model ("
+    # ABC reads only this older way of declaring ports and wires.
+    yield f"module model ({', '.join(inputs + outputs)});"
+    ports = [f"input {name};" for name in inputs] + [f"output {name};" for name in outputs]
     for port, column in zip(ports, (*model.inputs, *model.targets), strict=True):
         yield f"    {port}  // {column.name!a}"
-    yield ");"
-    yield from (f"    wire {name} = {text};" for name, text in code.parts.items())
+    yield from (f"    wire {name};" for name in code.parts)
+    yield from (f"    assign {name} = {text};" for name, text in code.parts.items())
     for name, text in zip(outputs, code.results, strict=True):
         yield f"    assign {name} = {text};"
     yield "endmodule"

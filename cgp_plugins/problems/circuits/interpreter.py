@@ -10,9 +10,10 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from ...contracts.code import Code, Primitives
+from ...contracts.members import Members
 from ...kernels.arrays import aligned_zeros, copy
-from ...kernels.intrinsics import popcount
-from ...kernels.kernel import BoundKernel, Kernel, kernel
+from ...kernels.intrinsics import popcount, use_widest_vectors
+from ...kernels.kernel import BoundKernel, Kernel, inline, kernel
 from ...kernels.state import State
 
 WIDEST_BLOCK = 32
@@ -38,49 +39,68 @@ def interpreter(
     max_steps: int,
     minimises: bool,
 ) -> BoundKernel:
-    """Return a kernel that counts the wrong bits, and leaves the right ones in `passed`."""
+    """Return a kernel that counts the wrong bits, and sets the right ones in `passed`."""
     blocks, inputs, width = x.shape
-    values = aligned_zeros(((inputs + max_steps) * width,), U64)
+    values = aligned_zeros(((inputs + max_steps + 1) * width,), U64)
+    tables = [np.resize(gate.truth_table(), (2, 4)) for gate in primitives.functions]
     values[: inputs * width] = x[0].ravel()
-    return _scorer(width).bind(
+    return _scorer(width, primitives.arity == 3).bind(
         x=x.reshape(blocks, -1),
         y=y.ravel(),
         care=care.ravel(),
-        passed=np.zeros(y.size, U64),
+        unwanted=np.zeros(y.size, U64),
         values=values,
         minimises=minimises,
-        terms=np.array([_terms(gate) for gate in primitives.functions]),
+        # A gate of three arguments is: terms(a, b) ^ (c & third_terms(a, b)).
+        terms=np.array([_terms(low) for low, _ in tables]),
+        third_terms=np.array([_terms(low ^ high) for low, high in tables]),
+        conjunction=_terms([0, 0, 0, 1]),
+        difference=_terms([0, 1, 1, 0]),
     )
 
 
-def _terms(gate: Any) -> NDArray[np.uint64]:
-    """Return the masks with which the gate is: one ^ (of_a & a) ^ (of_b & b) ^ (both & a & b)."""
-    none, a, b, both = gate.exact(*np.array([[0, 1, 0, 1], [0, 0, 1, 1]], bool)[: gate.arity])
+def _terms(table: Any) -> NDArray[np.uint64]:
+    """Return the masks with which a gate is: one ^ (of_a & a) ^ (of_b & b) ^ (both & a & b)."""
+    none, a, b, both = table
     return np.array([none, none ^ a, none ^ b, none ^ a ^ b ^ both], U64) * U64(2**64 - 1)
 
 
+@inline
+def solution_score(size: int) -> float:
+    """It is from 1/2 to 1, so that a search goes on, to smaller solutions."""
+    return 1 - 1 / (2 + size)
+
+
 @cache
-def _scorer(width: int) -> Kernel:
-    # The closure holds a number alone: numba's cache never finds one that holds an intrinsic.
-    def wrong_bits(state: State, code: Code, cutoff: float) -> float:
+def _scorer(width: int, has_third: bool) -> Kernel:
+    # The closure holds numbers alone: numba's cache never finds one that holds an intrinsic.
+    def wrong_bits(state: State, code: Code, cutoff: float, members: Members, row: int) -> float:
+        use_widest_vectors()
         values, errors, word = state.values, 0, U64(0)
+        passed = members.passed[U64(row)] if len(members.cases) else state.unwanted
         for block in range(len(state.x)):
             if len(state.x) > 1:
                 copy(state.x[block], values, code.inputs * width)
             for step in range(code.steps):
-                terms, out = state.terms[code.function[step]], code.inputs + step
-                _apply_gate(values, terms, out, code.left[step], code.right[step], width)
+                gate, a, b = code.function[step], code.left[step], code.right[step]
+                out = code.inputs + step
+                _apply_gate(values, state.terms[gate], out, a, b, width)
+                if has_third and code.arity[gate] == 3:  # The next step's place is still free.
+                    _apply_gate(values, state.third_terms[gate], out + 1, a, b, width)
+                    _apply_gate(
+                        values, state.conjunction, out + 1, out + 1, code.third[step], width
+                    )
+                    _apply_gate(values, state.difference, out, out, out + 1, width)
             for output in range(len(code.outputs)):
                 for offset in range(width):
                     value = values[U64(code.outputs[output] * width + offset)]
                     wrong = (value ^ state.y[word]) & state.care[word]
-                    state.passed[word] = wrong ^ state.care[word]
+                    passed[word] = wrong ^ state.care[word]
                     errors += popcount(wrong)
                     word += U64(1)
             if errors > cutoff:
                 return np.inf
-        # Such a solution scores from 1/2 to 1, so that the search goes on, to smaller ones.
-        return 1 - 1 / (2 + code.size) if state.minimises and not errors else errors
+        return solution_score(code.size) if state.minimises and not errors else errors
 
     return kernel(boundscheck=False)(wrong_bits)
 

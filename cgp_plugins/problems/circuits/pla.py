@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,8 +24,9 @@ class Cube(NamedTuple):
 
 
 def read_pla(path: Path) -> TruthTable:
-    listing = Listing(path, (".i", ".o", ".ilb", ".ob", ".p", ".type"))
-    sets, cubes = _type(listing), [_cube(listing, line) for line in listing.data]
+    listing = Listing(path, (".i", ".o", ".ilb", ".ob", ".p", ".type", ".model"))
+    sets, cubes = _type(listing), list(_cubes(listing))
+    listing.check_count(len(cubes))
     # The type's letters name the sets that the file lists: f is on, r is off, d is don't-care.
     on = _covered(listing, cubes, "1")
     off = _covered(listing, cubes, "0") if "r" in sets else ~on
@@ -34,9 +36,11 @@ def read_pla(path: Path) -> TruthTable:
         one, zero = (f"line {_line_that_says(cubes, x[row], output, bit)}" for bit in "10")
         raise contradiction(x[row], output, one, zero)
     for cube in [cube for cube in cubes if cube.outputs.strip("012-~")][:1]:
-        note = f"{listing.name}, line {cube.line}: an output other than 0, 1, 2 or - says nothing."
+        note = (
+            f"{listing.name}, line {cube.line}: an output other than 0, 1, 2, 4 or - says nothing."
+        )
         warnings.warn(note, DataWarning, stacklevel=1)
-    names = listing.names(".ilb", listing.inputs), listing.names(".ob", listing.outputs)
+    names = listing.names(".ilb"), listing.names(".ob")
     return TruthTable(x, on, (on | off) & ~free, *names)
 
 
@@ -48,14 +52,28 @@ def _type(listing: Listing) -> str:
     return sets
 
 
-def _cube(listing: Listing, line: Line) -> Cube:
-    text, inputs, outputs = "".join(line.words), listing.inputs, listing.outputs
-    has_gap_after_inputs = len(line.words) == 1 or inputs in accumulate(map(len, line.words))
+def _cubes(listing: Listing) -> Iterator[Cube]:
+    """A cube takes as many whole lines as it needs."""
+    lines: list[Line] = []
+    length = 0
+    for line in listing.data:
+        lines.append(line)
+        length += sum(map(len, line.words))
+        if length >= listing.inputs + listing.outputs or line is listing.data[-1]:
+            yield _cube(listing, lines)
+            lines, length = [], 0
+
+
+def _cube(listing: Listing, lines: list[Line]) -> Cube:
+    line, words = lines[0], [word for line in lines for word in line.words]
+    text, inputs, outputs = "".join(words), listing.inputs, listing.outputs
+    # A gap elsewhere shows that `.i` or `.o` is wrong. Lines without gaps may break anywhere.
+    has_gap_after_inputs = len(words) == len(lines) or inputs in accumulate(map(len, words))
     if len(text) != inputs + outputs or not has_gap_after_inputs:
         raise listing.unexpected(line, f"{inputs} inputs and then {outputs} outputs")
     if text[:inputs].strip("012-"):
         raise listing.unexpected(line, "inputs that are 0, 1, - or 2")
-    return Cube(line.number, text[:inputs], text[inputs:])
+    return Cube(line.number, text[:inputs], text[inputs:].replace("4", "1"))
 
 
 def _covered(listing: Listing, cubes: list[Cube], symbols: str) -> Bits:

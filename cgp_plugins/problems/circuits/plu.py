@@ -17,6 +17,7 @@ WORD_BITS = 32
 
 def read_plu(path: Path) -> TruthTable:
     listing = Listing(path, (".i", ".o", ".p", ".t"))
+    listing.check_count(len(listing.data))
     if not listing.data:
         raise listing.error(listing.directives[".p"].number, "one line or more", "none")
     words = np.array([_words(listing, line) for line in listing.data], "<u4")

@@ -1,7 +1,6 @@
 """A truth table, whose fitness is the number of wrong output bits."""
 
 from collections.abc import Callable, Sequence
-from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -17,9 +16,11 @@ from ...programs.column import Column
 from ...programs.function import Gate
 from ...programs.model import numbered
 from ...programs.program import Program
-from .interpreter import interpreter, pack
+from .interpreter import interpreter, pack, solution_score
+from .netlist import Netlist
 
 MAX_INPUTS, MAX_OUTPUTS, MAX_BITS = 20, 1_000, 2**27
+MAX_NUMBER_BITS = 61
 
 Bits = NDArray[np.bool_]
 
@@ -31,6 +32,9 @@ class TruthTable(Problem, Task):
     function_type = Gate
     default_functions = tuple(gate.name for gate in GATES)
     test = None
+    ranks_by_cases = True
+    max_error: int | None = None
+    max_depth: int | None = None
 
     def __init__(
         self,
@@ -53,9 +57,17 @@ class TruthTable(Problem, Task):
         return self
 
     def minimising(self) -> Task:
-        task = copy(self)
-        task.minimises = True
-        return task
+        return self.changed(needs=("size",))
+
+    def bounded(self, max_error: int | None, max_depth: int | None) -> Task:
+        if max_error is not None and (self.outputs > MAX_NUMBER_BITS or not self.care.all()):
+            raise InputError(
+                f"max_error reads the outputs as one number. That takes at most {MAX_NUMBER_BITS} "
+                "outputs, and no row with only some of them specified."
+            )
+        metric = self.metric if max_error is None else f"rows with an error over {max_error}"
+        metric += "" if max_depth is None else f", plus levels beyond {max_depth}"
+        return self.changed(max_error=max_error, max_depth=max_depth, metric=metric)
 
     @cached_property
     def _packed(self) -> tuple[NDArray[np.uint64], ...]:
@@ -66,11 +78,30 @@ class TruthTable(Problem, Task):
         return self._packed[2].ravel()
 
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
+        if self.max_error is not None or self.max_depth is not None:
+            raise InputError("max_error and max_depth are for synthesize, and its circuit-search.")
         x, y, care = self._packed
-        return interpreter(x, y, care, primitives, len(code.function), self.minimises)
+        return interpreter(x, y, care, primitives, len(code.function), "size" in self.needs)
 
     def fitness(self, program: Program, rows: Rows) -> float:
-        return float(np.count_nonzero((program(rows.x) != rows.y) & self.care))
+        excess = 0 if self.max_depth is None else Netlist.of(program).depth - self.max_depth
+        return float(np.count_nonzero(self.faults(program)) + max(excess, 0))
+
+    def in_search(self, fitness: float, size: int) -> float:
+        return solution_score(size) if "size" in self.needs and not fitness else fitness
+
+    def faults(self, program: Program) -> Bits:
+        """Say which output bits of each row are wrong, or else whether its number is."""
+        if self.max_error is None:
+            return (program(self.train.x) != self.train.y) & self.care
+        return (self.errors(program) > self.max_error)[:, np.newaxis]
+
+    def errors(self, program: Program) -> NDArray[np.int64]:
+        """Return how far each row's outputs are from the table's, as numbers."""
+        return np.abs(numbers_of(program(self.train.x)) - numbers_of(self.train.y))
+
+    def case_errors(self, program: Program) -> NDArray[np.float64]:
+        return (program(self.train.x) != self.train.y)[self.care].astype(float)
 
 
 def check_size(inputs: int, outputs: int = 1, where: str = "") -> None:
@@ -87,6 +118,10 @@ def bits_of(numbers: NDArray[np.int64], width: int) -> Bits:
     return np.column_stack([(numbers >> place & 1).astype(bool) for place in range(width)])
 
 
+def numbers_of(bits: Bits) -> NDArray[np.int64]:
+    return sum(column.astype(np.int64) << place for place, column in enumerate(bits.T))  # type: ignore[return-value]
+
+
 def spell(row: Bits) -> str:
     return "".join("01"[bit] for bit in row.tolist())
 
@@ -95,8 +130,7 @@ def merge_repeats(
     x: Bits, y: Bits, care: Bits, locate: Callable[[int], str]
 ) -> tuple[Bits, Bits, Bits]:
     """Keep each row of inputs once. `locate` says where the user finds a row."""
-    numbers = sum(column.astype(np.int64) << place for place, column in enumerate(x.T))
-    _, first, group = np.unique(numbers, return_index=True, return_inverse=True)
+    _, first, group = np.unique(numbers_of(x), return_index=True, return_inverse=True)
     on, off = np.zeros((2, len(first), y.shape[1]), bool)
     for table, bits in ((on, y & care), (off, ~y & care)):
         rows, outputs = np.nonzero(bits)

@@ -1,4 +1,4 @@
-"""Classification: one output for each class, scored by the Matthews correlation (MCC)."""
+"""Classification: one output for each class, scored by the Matthews correlation (MCC) or a loss."""
 
 import math
 from dataclasses import replace
@@ -7,59 +7,125 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.problem import Rows
+from ...contracts.members import Members
+from ...contracts.problem import Rows, Task
+from ...kernels import maths
 from ...kernels.intrinsics import floats_at
-from ...kernels.kernel import BoundKernel, inline, kernel
+from ...kernels.kernel import inline, kernel
 from ...kernels.state import State
+from ...kernels.templates import number, scalar
 from ...programs.model import Model
 from ...programs.program import Program
-from .interpreter import LARGEST_BLOCK
-from .task import RealTask
+from .interpreter import LARGEST_BLOCK, in_lanes, set_passed
+from .losses import add_block, loss_metric
+from .task import RealTask, Scoring
+
+F = np.float32
 
 
 class Classification(RealTask):
-    metric = "1 - MCC"
+    kind, metric = "classification", "1 - MCC"
 
-    def metric_kernel(self, y: NDArray[Any]) -> BoundKernel:
-        return _one_less_mcc.bind(
-            y=y.astype(np.int32),
-            actual=np.bincount(y, minlength=self.outputs),
-            predicted=np.zeros(self.outputs, np.int64),
-            correct=0,
-            top=np.zeros(LARGEST_BLOCK, np.float32),
-            winner=np.zeros(LARGEST_BLOCK, np.int32),
-        )
+    @property
+    def resolution(self) -> float:  # type: ignore[override]
+        is_counted = self.loss is None and self.train.weights is None
+        return 1e-12 if is_counted else 1e-6
+
+    def scoring(self, y: NDArray[Any], weights: NDArray[np.float32]) -> Scoring:
+        top, sums, own = np.zeros((3, LARGEST_BLOCK), F)
+        labels = State(cases=self.train.y[: self.case_count].astype(np.int32), are_swapped=False)
+        shared = {"y": in_lanes(y, np.int32), "weights": weights, "rows": len(y), "top": top}
+        if self.loss:
+            probed = self.loss(np.linspace(0, 1, 101))
+            metric = loss_metric(_mean_loss, self.loss, probed, sums=sums, own=own, **shared)
+        else:
+            metric = _one_less_mcc.bind(
+                actual=np.bincount(y, weights[: len(y)], self.outputs),
+                predicted=np.zeros(self.outputs),
+                correct=0.0,
+                winner=np.zeros(LARGEST_BLOCK, np.int32),
+                labels=labels,
+                **shared,
+            )
+        return Scoring(metric, _grade.bind(labels))
 
     def fitness(self, program: Program, rows: Rows) -> float:
+        if self.loss:
+            mean = float(rows.mean(self._losses(program, rows)))
+            return mean if math.isfinite(mean) else math.inf
         correlation = self._correlation(program, rows)
-        return math.inf if math.isnan(correlation) else _as_fitness(correlation, self.outputs)
+        if math.isnan(correlation):
+            return math.inf
+        if rows is self.train:
+            return _as_fitness(correlation, self.outputs)
+        # The training rows have fixed the labels, so on other rows the sign counts.
+        return max(0.0, 1 + correlation if self._swaps_labels(program) else 1 - correlation)
 
-    def model(self, program: Program) -> Model:
+    def case_errors(self, program: Program) -> NDArray[np.float64]:
+        if self.loss:
+            return np.nan_to_num(self._losses(program, self.train), nan=np.inf, posinf=np.inf)
+        winners = self._winners(program, self.train)
+        is_wrong = (winners != self.train.y) != self._swaps_labels(program)
+        return np.where(winners < 0, np.inf, is_wrong)
+
+    def model(self, program: Program, has_task_fitness: bool = True) -> Model:
         (target,) = self.targets
-        if self.outputs == 2 and target.labels and self._correlation(program, self.train) < 0:
+        if has_task_fitness and target.labels and self._swaps_labels(program):
             target = replace(target, labels=target.labels[::-1])
         return Model(program, self.inputs, (target,))
 
+    def for_models(self) -> Task | None:
+        return self.without_test_rows() if self.outputs == 2 and not self.loss else None
+
+    def _swaps_labels(self, program: Program) -> bool:
+        return self.outputs == 2 and not self.loss and self._correlation(program, self.train) < 0
+
+    def _winners(self, program: Program, rows: Rows) -> NDArray[np.int64]:
+        """A row with a score that is not finite has the winner -1."""
+        return np.concatenate(
+            [
+                scores.argmax(axis=1)
+                if np.isfinite(scores).all()
+                else np.where(np.isfinite(scores).all(axis=1), scores.argmax(axis=1), -1)
+                for scores in self.blocks(program, rows)
+            ]
+        )
+
     def _correlation(self, program: Program, rows: Rows) -> float:
-        scores = program(rows.x)
-        if not np.isfinite(scores).all():
+        if (winners := self._winners(program, rows)).min() < 0:
             return math.nan
-        winners = scores.argmax(axis=1)
-        predicted, actual = (np.bincount(c, minlength=self.outputs) for c in (winners, rows.y))
-        return _mcc(int((winners == rows.y).sum()), predicted, actual)
+        predicted, actual = (
+            np.bincount(classes, rows.weights, self.outputs) for classes in (winners, rows.y)
+        )
+        is_right = winners == rows.y
+        correct = is_right.sum() if rows.weights is None else rows.weights @ is_right
+        return mcc(float(correct), predicted, actual)
+
+    @np.errstate(all="ignore")
+    def _losses(self, program: Program, rows: Rows) -> NDArray[np.float64]:
+        assert self.loss
+        parts, start = [], 0
+        for scores in self.blocks(program, rows):
+            odds = np.exp(scores - scores.max(axis=1, keepdims=True)) + 0 * scores
+            right = odds[np.arange(len(odds)), rows.y[start : start + len(odds)]]
+            parts.append(right / odds.sum(axis=1))
+            start += len(odds)
+        probability = np.concatenate(parts)
+        return self.loss(probability) + 0 * probability
 
 
 @inline
-def _mcc(correct: int, predicted: NDArray[Any], actual: NDArray[Any]) -> float:
+def mcc(correct: float, predicted: NDArray[Any], actual: NDArray[Any]) -> float:
     """Gorodkin's form for any number of classes, from the rows predicted and found in each."""
-    rows = by_chance = predicted_squares = actual_squares = 0.0
+    rows = answers = by_chance = predicted_squares = actual_squares = 0.0
     for label in range(len(actual)):
-        rows += actual[label]
+        # Weights round, so only a sum of their own makes the spread of a single class 0.
+        rows, answers = rows + actual[label], answers + predicted[label]
         by_chance += predicted[label] * actual[label]
         predicted_squares += predicted[label] * predicted[label]
         actual_squares += actual[label] * actual[label]
-    spread = (rows * rows - predicted_squares) * (rows * rows - actual_squares)
-    return float((correct * rows - by_chance) / math.sqrt(spread)) if spread else 0.0
+    spread = (answers * answers - predicted_squares) * (rows * rows - actual_squares)
+    return float((correct * rows - by_chance) / math.sqrt(spread)) if spread > 0 else 0.0
 
 
 @inline
@@ -70,34 +136,75 @@ def _as_fitness(correlation: float, classes: int) -> float:
 
 @kernel(boundscheck=False)
 def _one_less_mcc(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
-    top, winner, y = state.top, state.winner, state.y[start:]
-    rows, is_finite = min(rows, len(y)), True
+    top, winner, weights, is_finite = state.top, state.winner, state.weights[start:], True
     top[:rows] = -np.inf
     for label in range(len(outputs)):
         score = floats_at(outputs[label])
         for row in range(rows):
-            is_finite &= abs(score[row]) < np.float32(np.inf)
+            is_finite &= abs(score[row]) < F(np.inf)
             winner[row] = np.int32(label) if score[row] > top[row] else winner[row]
             top[row] = score[row] if score[row] > top[row] else top[row]
     if not is_finite:
         return np.inf
     if start == 0:
         state.correct, state.predicted[:] = 0, 0
-    state.correct += _count_equal(winner, y, rows)
-    # A pass for each class vectorises, which a histogram does not.
-    for label in range(len(outputs)):
-        wins = np.int32(0)
-        for row in range(rows):
-            wins = np.int32(wins + (winner[row] == np.int32(label)))
-        state.predicted[label] += wins
-    if rows < len(y):
+    _count_block(state, state.y[start:], weights, rows)
+    if start + rows < state.rows:
         return 0.0
-    return _as_fitness(_mcc(state.correct, state.predicted, state.actual), len(outputs))
+    correlation = mcc(state.correct, state.predicted, state.actual)
+    state.labels.are_swapped = len(outputs) == 2 and correlation < 0
+    return _as_fitness(correlation, len(outputs))
 
 
-@inline
-def _count_equal(a: NDArray[np.int32], b: NDArray[np.int32], rows: int) -> Any:
-    count = np.int32(0)
+@inline(fastmath={"reassoc"})
+def _count_block(state: State, y: NDArray[np.int32], weights: NDArray[Any], rows: int) -> None:
+    winner, correct = state.winner, F(0)
     for row in range(rows):
-        count = np.int32(count + (a[row] == b[row]))
-    return count
+        correct += weights[row] * F(winner[row] == y[row])
+    state.correct += correct
+    # A pass for each class vectorises, which a histogram does not.
+    for label in range(len(state.predicted)):
+        wins = F(0)
+        for row in range(rows):
+            wins += weights[row] * F(winner[row] == np.int32(label))
+        state.predicted[label] += wins
+
+
+def _mean_loss(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
+    top, sums, own, y, weights = (
+        state.top,
+        state.sums,
+        state.own,
+        state.y[start:],
+        state.weights[start:],
+    )
+    for row in range(rows):
+        top[row], sums[row], own[row] = -np.inf, 0, 0
+    for label in range(len(outputs)):
+        score = floats_at(outputs[label])
+        for row in range(rows):
+            top[row] = score[row] if score[row] > top[row] else top[row]
+    for label in range(len(outputs)):
+        _add_odds(floats_at(outputs[label]), np.int32(label), y, top, sums, own, rows)
+    block_total = F(0)
+    for row in range(rows):
+        loss = F(number(scalar(own[row] / sums[row])))
+        block_total += weights[row] * (loss + F(0) * sums[row])
+    return add_block(state, block_total, start, rows)
+
+
+@inline(fastmath=False)
+def _add_odds(score: Any, label: Any, y: Any, top: Any, sums: Any, own: Any, rows: int) -> None:
+    for row in range(rows):
+        odds = maths.exp(score[row] - top[row]) + F(0) * score[row]
+        sums[row] += odds
+        own[row] += odds * F(y[row] == label)
+
+
+@kernel(boundscheck=False)
+def _grade(labels: State, outputs: NDArray[np.float32], members: Members, row: int) -> None:
+    for case in range(len(outputs)):
+        winner = 0
+        for label in range(1, outputs.shape[1]):
+            winner = label if outputs[case, label] > outputs[case, winner] else winner
+        set_passed(members, row, case, (winner == labels.cases[case]) != labels.are_swapped)

@@ -3,21 +3,25 @@
 from typing import Any
 
 import numpy as np
-from numba.core.types import float64, int64
+from numba.core.types import float32, float64, int64, void
 from numpy.typing import NDArray
 
-from ...contracts.code import Code, Primitives
+from ...contracts.code import Code, Primitives, last_source
+from ...contracts.members import MEMBERS, Members
 from ...kernels.arrays import aligned_zeros
-from ...kernels.intrinsics import bits_of
-from ...kernels.kernel import BoundKernel, Operator, inline, kernel
+from ...kernels.intrinsics import bits_of, floats_at
+from ...kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
 from ...kernels.state import SharedList, State
 from ...kernels.stream import scramble
+from ..hashing import hash_program, value_keys
 from .blockwise import blockwise
 from .cache import NO_SLOT, FitnessCache, ValueCache, bucket, find_slot
 
 # (addresses of the outputs' blocks, first row, rows) -> a lower bound of the fitness, which is the
 # fitness itself after the last block. Row 0 starts a new program.
 METRIC = float64(int64[::1], int64, int64)
+# (outputs by case, members, row): fill in the cases of the program that has just been scored.
+GRADE = void(float32[:, ::1], MEMBERS, int64)
 
 LANES = 16
 # Most children are hopeless after a few rows, so blocks start small. They stay within L1 cache.
@@ -39,19 +43,29 @@ def in_lanes(columns: NDArray[Any], dtype: Any = np.float32) -> NDArray[Any]:
 
 
 def interpreter(
-    x: NDArray[np.float64], metric: BoundKernel, primitives: Primitives, code: Code
+    x: NDArray[np.float64],
+    metric: BoundKernel,
+    grade: BoundKernel,
+    case_rows: NDArray[np.int64],
+    case_numbers: NDArray[np.int64],
+    primitives: Primitives,
+    code: Code,
 ) -> BoundKernel:
+    """`case_rows` are the rising places in `x` of the cases with `case_numbers`."""
     inputs = in_lanes(x.T)
     rows, max_steps = inputs.shape[1], len(code.function)
     values, block = code.inputs + max_steps, min(max(rows, APART), LARGEST_BLOCK)
     constants = aligned_zeros((len(code.constants), block), np.float32)
-    keys = np.random.default_rng(0).integers(2**64, size=len(inputs), dtype=U64)
     address, advance = np.zeros((2, values), np.int64)
     address[: code.inputs] = [row.ctypes.data for row in (*inputs, *constants)]
     advance[: len(inputs)] = FLOAT_BYTES
     return _score.bind(
         apply=SharedList(map(blockwise, primitives.functions)),
-        metric=Operator(metric, METRIC),
+        metric=CompiledKernel(metric, METRIC),
+        grade=CompiledKernel(grade, GRADE),
+        case_rows=case_rows,
+        case_numbers=case_numbers,
+        case_outputs=np.zeros((len(case_rows), primitives.outputs), np.float32),
         inputs=inputs,
         rows=rows,
         cache=ValueCache(max(rows, APART)),
@@ -59,7 +73,7 @@ def interpreter(
         scratch=aligned_zeros((max_steps, block), np.float32),
         constants=constants,
         # For each value: its hash, where it is, and the bytes by which that moves on for each row.
-        key=np.resize(keys, values),
+        key=value_keys(len(inputs), values),
         address=address,
         advance=advance,
         due_steps=np.zeros(max_steps, np.uint32),
@@ -69,14 +83,27 @@ def interpreter(
 
 
 @kernel(boundscheck=False)
-def _score(state: State, code: Code, cutoff: float) -> float:
+def _score(state: State, code: Code, cutoff: float, members: Members, row: int) -> float:
     _set_constants(state, code)
-    known, key = state.known, _hash(state.key, code)
-    at = bucket(key, known.key)
-    if known.key[at] != key or not (known.is_exact[at] or known.bound[at] > cutoff):
-        known.bound[at], known.is_exact[at] = _run(state, code, _place(state, code), cutoff)
+    known, key, with_cases = state.known, hash_program(state.key, code), len(members.cases) > 0
+    at, cutoff = bucket(key, known.key), np.inf if with_cases else cutoff
+    if with_cases or known.key[at] != key or not (known.is_exact[at] or known.bound[at] > cutoff):
+        due = _place(state, code)
+        known.bound[at], known.is_exact[at] = _run(state, code, due, cutoff, with_cases)
         known.key[at] = key
+    if with_cases:
+        for word in range(len(members.cases)):
+            members.passed[row, word] = 0
+        for case in range(members.case_errors.shape[1]):
+            members.case_errors[row, case] = np.inf
+        if known.bound[at] < np.inf:
+            state.grade(state.case_outputs, members, row)
     return known.bound[at] if known.is_exact[at] else np.inf
+
+
+@inline
+def set_passed(members: Members, row: int, case: int, is_passed: Any) -> None:
+    members.passed[row, case >> 6] |= U64(is_passed) << U64(case & 63)
 
 
 @inline
@@ -86,22 +113,6 @@ def _set_constants(state: State, code: Code) -> None:
         state.key[len(state.inputs) + index] = scramble(~U64(np.uint32(bits_of(value))))
         if state.constants[index, 0] != value:
             state.constants[index] = value
-
-
-@inline
-def _hash(key: NDArray[np.uint64], code: Code) -> Any:
-    for step in range(code.steps):
-        # One short round for each step, since the next step waits for it.
-        mixed = (
-            key[code.left[step]] * U64(0x9E3779B97F4A7C15)
-            + key[code.right[step]] * U64(0xBF58476D1CE4E5B9)
-            + code.function[step] * U64(0x94D049BB133111EB)
-        )
-        key[U64(code.inputs + step)] = mixed ^ (mixed >> U64(29))
-    whole = U64(1)
-    for output in range(len(code.outputs)):
-        whole = scramble(whole + key[code.outputs[output]])
-    return whole
 
 
 @inline
@@ -124,8 +135,9 @@ def _place(state: State, code: Code) -> int:
 
 
 @inline
-def _run(state: State, code: Code, due: int, cutoff: float) -> tuple[float, bool]:
-    filled, start, block, bound = state.cache.filled, 0, FIRST_BLOCK, 0.0
+def _run(state: State, code: Code, due: int, cutoff: float, with_cases: bool) -> tuple[float, bool]:
+    filled, start, block, bound = state.cache.filled, 0, FIRST_BLOCK, -np.inf
+    functions, case = code.functions, 0 if with_cases else len(state.case_rows)
     while start < state.rows and bound <= cutoff and bound < np.inf:
         rows = min(block, state.rows - start)
         for index in range(due):
@@ -134,19 +146,35 @@ def _run(state: State, code: Code, due: int, cutoff: float) -> tuple[float, bool
                 if filled[slot] > start:
                     continue
                 filled[slot] = start + rows
-            state.apply[code.function[step]](
-                _block_address(state, code.inputs + step, start),
-                _block_address(state, code.left[step], start),
-                _block_address(state, code.right[step], start),
-                rows,
-            )
+            function, out = code.function[step], _block_address(state, code.inputs + step, start)
+            left = _block_address(state, code.left[step], start)
+            if function < functions:
+                right = third = _block_address(state, code.right[step], start)
+                if code.has_third:
+                    third = _block_address(state, last_source(code, step), start)
+                state.apply[function](out, left, right, third, rows)
+            else:
+                _apply_affine(code.affines, function - functions, out, left, rows)
         for output in range(len(code.outputs)):
             state.outputs[output] = _block_address(state, code.outputs[output], start)
         bound = state.metric(state.outputs, start, rows)
+        while case < len(state.case_rows) and state.case_rows[case] < start + rows:
+            for output in range(len(code.outputs)):
+                value = floats_at(state.outputs[output])[state.case_rows[case] - start]
+                state.case_outputs[state.case_numbers[case], output] = value
+            case += 1
         start, block = start + rows, min(2 * block, LARGEST_BLOCK)
     if not bound < np.inf:
         return np.inf, True
     return bound, start == state.rows
+
+
+@inline
+def _apply_affine(affines: State, index: int, out: int, source: int, rows: int) -> None:
+    results, values = floats_at(out), floats_at(source)
+    slope, intercept = affines.slope[index], affines.intercept[index]
+    for row in range(rows):
+        results[row] = slope * values[row] + intercept
 
 
 @inline

@@ -1,27 +1,35 @@
 """Linear scaling: the least-squares blend of a program's outputs."""
 
+import math
+from typing import Any, NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ...contracts.problem import Rows
-from ...functions.real import REAL_FUNCTIONS
 from ...kernels.arrays import aligned_zeros
 from ...kernels.intrinsics import floats_at
 from ...kernels.kernel import BoundKernel, inline, kernel
 from ...kernels.state import State
+from ...programs.affine import ADD, MULTIPLY
 from ...programs.program import Constant, Program, Step
 from .interpreter import LARGEST_BLOCK, in_lanes
 
 # Without it, evolution would blend nearly equal outputs to fit the rounding of their sums.
 RIDGE = 1e-6
 
-_ADD, _MULTIPLY = (each for each in REAL_FUNCTIONS if each.name in ("add", "mul"))
 
+def blend_error(y: NDArray[np.float64], weights: NDArray[Any], blend: NDArray[Any]) -> BoundKernel:
+    """Return the metric: the mean squared error that the best blend leaves.
 
-def blend_error(y: NDArray[np.float64], terms: int) -> BoundKernel:
-    """Return the metric: the mean squared error that the best blend leaves."""
+    It writes that blend's intercept and weights to `blend`.
+    """
+    terms = len(blend) - 1
     return _residual.bind(
         y=in_lanes(y - y.mean()),
+        mean=float(y.mean()),
+        root_weights=np.sqrt(weights),
+        blend=blend,
         rows=len(y),
         shift=np.zeros(terms, np.float32),
         # The columns are the intercept, the outputs and the target.
@@ -30,43 +38,64 @@ def blend_error(y: NDArray[np.float64], terms: int) -> BoundKernel:
     )
 
 
-def blended(program: Program, train: Rows) -> Program:
-    """Return the program with steps that add up its outputs, weighted to fit the training rows."""
-    sources, first = np.unique(program.outputs, return_index=True)
-    terms, y = program(train.x)[:, first], train.y
+class Blend(NamedTuple):
+    """The intercept, and the weights of the outputs at the places `terms`."""
+
+    intercept: float
+    terms: NDArray[np.intp]
+    weights: NDArray[np.float64]
+
+
+def fit_blend(
+    program: Program, places: range, outputs: NDArray[Any], y: NDArray[Any], rows: Rows
+) -> Blend:
+    """Fit the outputs at `places` to `y`. One that overflows is the whole blend, and spoils it."""
+    sources = program.outputs[places.start : places.stop]
+    first = np.array([places[sources.index(source)] for source in sorted(set(sources))])
     with np.errstate(all="ignore"):
-        mean, spread = terms.mean(axis=0), terms.std(axis=0)
-    for faulty in sources[~np.isfinite(spread)]:
-        return program.giving([int(faulty)])
-    varies = spread > 1e-12 * np.abs(mean)
-    standard = (terms - mean)[:, varies] / spread[varies]
-    solution = np.linalg.lstsq(standard.T @ standard, standard.T @ (y - y.mean()), RIDGE / 100)[0]
+        mean = rows.mean(terms := outputs[:, first])
+        centred = terms - mean
+        spread = np.sqrt(rows.mean(centred * centred))
+    if not math.isfinite(spread.sum()):
+        return Blend(0.0, first[~np.isfinite(spread)][:1], np.ones(1))
+    varies, y_mean = spread > 1e-12 * np.abs(mean), rows.mean(y)
+    standard = centred[:, varies] / spread[varies]
+    weighted = standard.T if rows.weights is None else standard.T * rows.weights
+    solution = np.linalg.lstsq(weighted @ standard, weighted @ (y - y_mean), RIDGE / 100)[0]
     weights = solution / spread[varies]
-    steps = [*program.steps, Step(Constant(float(y.mean() - weights @ mean[varies])), ())]
-    for source, weight in zip(sources[varies].tolist(), weights.tolist(), strict=True):
-        total = program.inputs + len(steps) - 1
-        steps += [
-            Step(Constant(weight), ()),
-            Step(_MULTIPLY, (total + 1, source)),
-            Step(_ADD, (total, total + 2)),
-        ]
-    return Program(program.inputs, tuple(steps), ()).giving([program.inputs + len(steps) - 1])
+    return Blend(float(y_mean - weights @ mean[varies]), first[varies], weights)
+
+
+def blended(program: Program, blends: list[Blend]) -> Program:
+    """Return the program with steps that compute each blend."""
+    steps, outputs = list(program.steps), []
+    for blend in blends:
+        steps.append(Step(Constant(blend.intercept), ()))
+        for term, weight in zip(blend.terms.tolist(), blend.weights.tolist(), strict=True):
+            total = program.inputs + len(steps) - 1
+            steps += [
+                Step(Constant(weight), ()),
+                Step(MULTIPLY, (total + 1, program.outputs[term])),
+                Step(ADD, (total, total + 2)),
+            ]
+        outputs.append(program.inputs + len(steps) - 1)
+    return Program(program.inputs, tuple(steps), ()).giving(outputs)
 
 
 @kernel(boundscheck=False, fastmath={"reassoc", "contract"})
 def _residual(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
     block, products, terms = state.block, state.products, len(outputs)
-    real_rows, y = np.int32(min(rows, state.rows - start)), state.y[start:]
+    root_weights, y = state.root_weights[start:], state.y[start:]
     if start == 0:
         products[:] = 0
     for row in range(rows):
-        block[0, row] = np.float32(np.int32(row) < real_rows)
+        block[0, row] = root_weights[row]
         block[terms + 1, row] = y[row] * block[0, row]
     for term in range(terms):
         values = floats_at(outputs[term])
         # Near their mean, the values lose fewer digits in the sums of products.
         if start == 0:
-            state.shift[term] = _dot(values, block[0], rows) / real_rows
+            state.shift[term] = _dot(values, block[0], rows) / np.float64(block[0, :rows].sum())
         shift, column = state.shift[term], block[term + 1]
         for row in range(rows):
             column[row] = (values[row] - shift) * block[0, row]
@@ -75,7 +104,11 @@ def _residual(state: State, outputs: NDArray[np.int64], start: int, rows: int) -
             products[first, second] += _dot(block[first], block[second], rows)
     if not np.isfinite(products.sum()):
         return np.inf
-    return _left_over(products) / state.rows if start + rows >= state.rows else 0.0
+    if start + rows < state.rows:
+        return 0.0
+    error = _left_over(products) / state.rows
+    _substitute_back(state)
+    return error
 
 
 @inline(fastmath={"reassoc", "contract"})
@@ -99,3 +132,16 @@ def _left_over(products: NDArray[np.float64]) -> float:
                 products[row, column] -= share * products[column, pivot]
     # A residual well below 0 can only be rounding that has been magnified.
     return abs(products[last, last])
+
+
+@inline
+def _substitute_back(state: State) -> None:
+    products, blend = state.products, state.blend
+    for pivot in range(len(blend) - 1, -1, -1):
+        rest = products[len(blend), pivot]
+        for row in range(pivot + 1, len(blend)):
+            rest -= products[row, pivot] * blend[row]
+        blend[pivot] = rest / products[pivot, pivot] if products[pivot, pivot] > 0 else 0.0
+    blend[0] += state.mean
+    for term in range(len(state.shift)):
+        blend[0] -= blend[term + 1] * state.shift[term]

@@ -1,62 +1,158 @@
-"""Regression, scored by mean squared error."""
+"""Regression of one or several targets, scored by a loss."""
 
 import math
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.individual import Individual
+from ...contracts.loss import Loss
+from ...contracts.members import Members
 from ...contracts.problem import Rows, Task
+from ...errors import InputError
 from ...kernels.intrinsics import floats_at
-from ...kernels.kernel import BoundKernel, kernel
-from ...kernels.state import State
-from ...programs.model import Model
+from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
+from ...kernels.state import SharedList, State
+from ...kernels.templates import number, scalar
 from ...programs.program import Program
-from .interpreter import in_lanes
-from .linear_scaling import blend_error, blended
-from .task import RealTask
+from .interpreter import METRIC, in_lanes, set_passed
+from .linear_scaling import Blend, blend_error, blended, fit_blend
+from .losses import MSE, absolute, add_block, loss_metric
+from .task import RealTask, Scoring
+
+# The relative error that a program's steps in float32 usually stay within.
+_ROUNDING = 1e-6
+DEFAULT_TOLERANCE = 0.7
 
 
 class Regression(RealTask):
-    metric = "mean squared error"
+    kind, metric = "regression", "mean squared error"
+    loss: Loss = MSE
+    tolerance = DEFAULT_TOLERANCE
+    """The error of a case that counts as none, in standard deviations of the target."""
 
-    def metric_kernel(self, y: NDArray[Any]) -> BoundKernel:
-        return _squared_error.bind(y=in_lanes(y), rows=len(y), total=0.0)
+    @property
+    def graded_cases(self) -> int:  # type: ignore[override]
+        return self.case_count
+
+    def with_loss(self, loss: Loss) -> Task:
+        return self if loss == MSE else super().with_loss(loss)
+
+    def scoring(self, y: NDArray[Any], weights: NDArray[np.float32]) -> Scoring:
+        columns = _by_target(y).T
+        # For each target: the intercept of its answer, and the weight of each of its outputs.
+        blends = np.tile([0.0] + [1.0] * (self.outputs // len(columns)), (len(columns), 1))
+        metric, *others = each = [
+            self._metric(column, weights, blend)
+            for column, blend in zip(columns, blends, strict=True)
+        ]
+        if others:
+            metrics = SharedList(CompiledKernel(bound, METRIC) for bound in each)
+            metric = _mean_of_targets.bind(metrics=metrics, targets=len(each))
+        spread = columns.std(axis=1)
+        grade = _grade.bind(
+            y=np.array(_by_target(self.train.y)[: self.case_count], float, order="C"),
+            unit=np.where(spread > 0, spread, 1.0) * len(columns),
+            blends=blends,
+            tolerance=float(self.tolerance),
+        )
+        return Scoring(metric, grade)
+
+    def _metric(self, y: NDArray[Any], weights: NDArray[Any], blend: NDArray[Any]) -> BoundKernel:
+        if self.loss == MSE and self.train.weights is None:
+            return _squared_error.bind(y=in_lanes(y), rows=len(y), total=0.0)
+        observed = np.quantile(y, np.linspace(0, 1, 33))
+        misses = np.append(0, np.outer([-1, 1], np.logspace(-6, 6, 49)))
+        probed = self.loss(*np.broadcast_arrays(np.add.outer(misses, observed), observed))
+        fields = {"y": in_lanes(y), "weights": weights, "rows": len(y)}
+        return loss_metric(_mean_loss, self.loss, probed, **fields)
+
+    @cached_property
+    def resolution(self) -> float:  # type: ignore[override]
+        y = self.train.y
+        gaps = np.abs(self.loss(y * (1 + _ROUNDING), y) - self.loss(y, y))
+        return float(gaps[np.isfinite(gaps)].sum()) / y.size
 
     def fitness(self, program: Program, rows: Rows) -> float:
-        return _mean_error(program, rows, power=2)
+        return _mean(rows, self._losses(self.loss, program, rows))
 
-    def observe(self, best: Individual) -> dict[str, float]:
-        return {"mae": _mean_error(self.model(best.program).program, self.train, power=1)}
+    def case_errors(self, program: Program) -> NDArray[np.float64]:
+        losses = self._losses(self.loss, program, self.train)
+        return np.where(np.isfinite(losses), losses, np.inf)
+
+    def observe(self, best: Callable[[], Program]) -> dict[str, float]:
+        return {"mae": _mean(self.train, self._losses(absolute, best(), self.train))}
 
     def scaled_linearly(self, terms: int) -> Task:
+        if self.loss != MSE:
+            raise InputError(
+                f"Linear scaling fits by least squares, and so does not go with the loss "
+                f"{self.loss.name}. Leave out linear_scaling and terms, or the loss."
+            )
         return ScaledRegression(self, terms)
+
+    def _outputs(self, program: Program, rows: Rows) -> NDArray[np.float64]:
+        return np.concatenate(list(self.blocks(program, rows)))
+
+    def _answers(self, program: Program, rows: Rows) -> NDArray[np.float64]:
+        return self._outputs(program, rows)
+
+    @np.errstate(all="ignore")
+    def _losses(self, loss: Any, program: Program, rows: Rows) -> NDArray[np.float64]:
+        """Return each row's mean over the targets. A bounded loss does not hide an overflow."""
+        answers = self._answers(program, rows)
+        losses = loss(answers, _by_target(rows.y))
+        losses = losses if loss in (MSE, absolute) else losses + 0 * answers
+        return losses[:, 0] if len(self.targets) == 1 else losses.mean(axis=1)
 
 
 class ScaledRegression(Regression):
-    """A program has several outputs, and the answer is their least-squares blend."""
+    """A program has several outputs for each target, whose answer is their least-squares blend."""
 
     def __init__(self, plain: Regression, terms: int) -> None:
-        vars(self).update(vars(plain), outputs=terms)
-        self._latest: tuple[Program | None, Any] = None, None
+        vars(self).update(vars(plain), outputs=terms * len(plain.targets))
+        # The search finds this error as a difference of squares, which halves its digits.
+        self.resolution = _ROUNDING * float(np.var(self.train.y, axis=0).mean())
 
-    def metric_kernel(self, y: NDArray[Any]) -> BoundKernel:
-        return blend_error(y, self.outputs)
+    def _metric(self, y: NDArray[Any], weights: NDArray[Any], blend: NDArray[Any]) -> BoundKernel:
+        return blend_error(y, weights, blend)
 
-    def fitness(self, program: Program, rows: Rows) -> float:
-        return super().fitness(self.model(program).program, rows)
+    def completed(self, program: Program) -> Program:
+        return blended(program, self._blends(program, self._outputs(program, self.train)))
 
-    def model(self, program: Program) -> Model:
-        if self._latest[0] != program:
-            self._latest = program, super().model(blended(program, self.train))
-        return self._latest[1]
+    def for_models(self) -> Task:
+        return self.without_test_rows()
+
+    def _blends(self, program: Program, outputs: NDArray[np.float64]) -> list[Blend]:
+        terms, train = self.outputs // len(self.targets), self.train
+        return [
+            fit_blend(program, range(target * terms, (target + 1) * terms), outputs, y, train)
+            for target, y in enumerate(_by_target(train.y).T)
+        ]
+
+    def _answers(self, program: Program, rows: Rows) -> NDArray[np.float64]:
+        """Add up as the completed program does, without the cost of building it."""
+        outputs = self._outputs(program, self.train)
+        blends = self._blends(program, outputs)
+        outputs = outputs if rows is self.train else self._outputs(program, rows)
+        answers = np.empty((len(blends), len(outputs)))
+        for answer, blend in zip(answers, blends, strict=True):
+            answer[:] = blend.intercept
+            for term, weight in zip(blend.terms, blend.weights, strict=True):
+                answer += weight * outputs[:, term]
+        return answers.T
 
 
-def _mean_error(program: Program, rows: Rows, power: int) -> float:
+def _by_target(y: NDArray[Any]) -> NDArray[Any]:
+    return y.reshape(len(y), -1)
+
+
+def _mean(rows: Rows, losses: NDArray[np.float64]) -> float:
     with np.errstate(all="ignore"):
-        error = float((np.abs(program(rows.x)[:, 0] - rows.y) ** power).sum()) / len(rows.y)
-    return error if math.isfinite(error) else math.inf
+        mean = float(rows.mean(losses))
+    return mean if math.isfinite(mean) else math.inf
 
 
 @kernel(boundscheck=False, fastmath={"reassoc", "contract"})
@@ -68,3 +164,34 @@ def _squared_error(state: State, outputs: NDArray[np.int64], start: int, rows: i
         block_total += miss * miss if np.int32(row) < real_rows else np.float32(0)
     state.total = (state.total if start else 0.0) + block_total
     return state.total / state.rows
+
+
+def _mean_loss(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
+    predicted, y, weights = floats_at(outputs[0]), state.y[start:], state.weights[start:]
+    block_total = np.float32(0)
+    for row in range(rows):
+        loss = np.float32(number(scalar(predicted[row], y[row])))
+        block_total += weights[row] * (loss + np.float32(0) * predicted[row])
+    return add_block(state, block_total, start, rows)
+
+
+@kernel(boundscheck=False)
+def _mean_of_targets(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
+    total, terms = 0.0, len(outputs) // state.targets
+    for target in range(state.targets):
+        total += state.metrics[target](outputs[target * terms : (target + 1) * terms], start, rows)
+    return total / state.targets
+
+
+@kernel(boundscheck=False)
+def _grade(state: State, outputs: NDArray[np.float32], members: Members, row: int) -> None:
+    targets, terms = len(state.blends), state.blends.shape[1] - 1
+    for case in range(len(outputs)):
+        error = 0.0
+        for target in range(targets):
+            answer = state.blends[target, 0]
+            for term in range(terms):
+                answer += state.blends[target, term + 1] * outputs[case, target * terms + term]
+            error += abs(answer - state.y[case, target]) / state.unit[target]
+        members.case_errors[row, case] = error if error < np.inf else np.inf
+        set_passed(members, row, case, error <= state.tolerance)

@@ -1,19 +1,26 @@
 """What regression and classification share: the split, the functions and the interpreter."""
 
 from abc import abstractmethod
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...contracts.code import Code, Primitives
+from ...contracts.loss import Loss
 from ...contracts.problem import Rows, Task
 from ...errors import InputError
 from ...functions.real import REAL_FUNCTIONS
 from ...kernels.kernel import BoundKernel
 from ...programs.column import Column
 from ...programs.function import Function
-from .interpreter import interpreter
+from ...programs.program import Program
+from ...programs.recent_values import RecentValues
+from .interpreter import in_lanes, interpreter
+
+# With more cases, or a smaller tolerance, D marks nearly every member.
+DEFAULT_CASES = 16
 
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
 
@@ -30,30 +37,73 @@ def split_rows(rows: int, test_size: float, rng: np.random.Generator) -> Split:
     return order[held_out:], order[:held_out]
 
 
+class Scoring(NamedTuple):
+    """Kernels in the roles METRIC and GRADE of `interpreter.py`."""
+
+    metric: BoundKernel
+    grade: BoundKernel
+
+
 class RealTask(Task):
+    """Its cases are the first training rows, which are in random order."""
+
     function_type = Function
     default_functions = tuple(function.name for function in REAL_FUNCTIONS)
+    kind: str
+    loss: Loss | None = None
+    max_cases = DEFAULT_CASES
 
     def __init__(
-        self,
-        inputs: tuple[Column, ...],
-        target: Column,
-        x: NDArray[Any],
-        y: NDArray[Any],
-        split: Split,
+        self, inputs: tuple[Column, ...], targets: tuple[Column, ...], rows: Rows, split: Split
     ) -> None:
-        self.inputs, self.targets = inputs, (target,)
-        self.outputs = len(target.labels) if target.labels else 1
+        self.inputs, self.targets = inputs, targets
+        self.outputs = len(targets[0].labels or targets)
         train, test = split
-        self.train = Rows(x[train], y[train])
-        self.test = Rows(x[test], y[test]) if len(test) else None
+        self.train, self.test = rows.part(train), rows.part(test) if len(test) else None
+        self._recent = RecentValues()
+
+    @property
+    def case_count(self) -> int:
+        return min(self.max_cases, len(self.train.x))
+
+    @property
+    def cases(self) -> NDArray[np.uint64]:
+        bits = np.arange(-(-self.case_count // 64) * 64) < self.case_count
+        return np.packbits(bits, bitorder="little").view(np.uint64)
+
+    def with_loss(self, loss: Loss) -> Task:
+        if loss.task != self.kind:
+            return super().with_loss(loss)
+        return self.changed(loss=loss, metric=f"mean {loss.name} loss")
+
+    def with_cases(self, max_cases: int | None, tolerance: float | None) -> Task:
+        if tolerance is not None and not self.graded_cases:
+            raise InputError("tolerance is for regression. A class is either right or wrong.")
+        given = {"max_cases": max_cases, "tolerance": tolerance}
+        return self.changed(**{name: value for name, value in given.items() if value is not None})
+
+    def without_test_rows(self) -> Task:
+        return self.changed(test=None, _recent=RecentValues(max_bytes=0))
+
+    def blocks(self, program: Program, rows: Rows) -> Iterable[NDArray[Any]]:
+        """Return the program's outputs in float64. A search asks for those of each new best."""
+        return (
+            self._recent.blocks(program, rows.x) if rows is self.train else program.blocks(rows.x)
+        )
 
     @abstractmethod
-    def metric_kernel(self, y: NDArray[Any]) -> BoundKernel:
-        """Return a kernel in the role of `interpreter.METRIC`."""
+    def scoring(self, y: NDArray[Any], weights: NDArray[np.float32]) -> Scoring:
+        """`y` is in the interpreter's order, and `weights` are 0 in the lanes after its end."""
 
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
         # Outlying targets have the largest errors, so with them first a cutoff comes sooner.
         x, y = self.train
-        order = np.argsort(-np.abs(y - y.mean()), kind="stable")
-        return interpreter(x[order], self.metric_kernel(y[order]), primitives, code)
+        distance = np.abs(y - y.mean(axis=0)).reshape(len(y), -1).sum(axis=1)
+        order = np.argsort(-distance, kind="stable")
+        weights = in_lanes(
+            np.ones(len(y)) if self.train.weights is None else self.train.weights[order]
+        )
+        weights[len(y) :] = 0
+        places = np.flatnonzero(order < self.case_count)
+        scoring = self.scoring(y[order], weights)
+        return interpreter(x[order], *scoring, places, order[places], primitives, code)

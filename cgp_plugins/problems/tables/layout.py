@@ -1,7 +1,6 @@
-"""Work out a delimited file's separator and decimal mark, and check where its table starts."""
+"""Work out a delimited file's separator, and check where its table starts."""
 
 import csv
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -19,11 +18,6 @@ SEPARATOR_NAMES = {
     **dict.fromkeys(("whitespace", "space", " ", WHITESPACE), WHITESPACE),
     "comma": ",",
     "semicolon": ";",
-}
-# Numbers whose thousands are set apart, for each decimal mark.
-GROUPED = {
-    ".": re.compile(r"[+-]?[1-9]\d{0,2}([,'\s]\d{3})+(\.\d+)?"),
-    ",": re.compile(r"[+-]?[1-9]\d{0,2}([.'\s]\d{3})+(,\d+)?"),
 }
 NO_HEADER = "--no-header (header=False)"
 
@@ -91,26 +85,6 @@ def choose_separator(
     return max(candidates, key=merit)
 
 
-def choose_decimal(columns: Sequence[Row]) -> str:
-    """Return a comma if numbers use it, none uses a point, and it cannot be marking thousands."""
-    numeric = (cells for cells in columns if _mostly_numbers(cells))
-    numbers = [cell for cells in numeric for cell in cells if is_number(cell)]
-    commas = [cell for cell in numbers if "," in cell]
-    if not commas or any("." in cell for cell in numbers):
-        return "."
-    if all(map(GROUPED["."].fullmatch, commas)):
-        raise ambiguous_number(commas[0])
-    return ","
-
-
-def ambiguous_number(cell: str) -> InputError:
-    """Return the error for a number such as 1,234."""
-    return InputError(
-        f"{cell!r} could have decimals or thousands. "
-        "Name the file's decimal mark with --decimal ',' or --decimal '.'."
-    )
-
-
 def check_no_title(rows: Sequence[Row], lines_above: Sequence[int], header: bool) -> None:
     """Refuse rows above the table: they are shorter than it, or padded with empty cells."""
     width = usual_width(rows)
@@ -152,11 +126,11 @@ def check_header(rows: Sequence[Row], lines_above: Sequence[int]) -> None:
 
 
 def _names_column(cell: str, below: Row) -> bool:
-    regular = _mostly_numbers(below) or len(set(below)) < len(below) / 4
+    regular = mostly_numbers(below) or len(set(below)) < len(below) / 4
     return regular and is_word(cell.replace(",", ".")) and cell not in below
 
 
-def _mostly_numbers(cells: Row) -> bool:
+def mostly_numbers(cells: Row) -> bool:
     return sum(map(is_number, cells)) > len(cells) / 2
 
 
@@ -168,7 +142,7 @@ def _starts_with_data(rows: Sequence[Row]) -> bool:
     # Each column votes: a name is a word above numbers, or a word that its column never repeats.
     numeric, textual = [], []
     for cell, below in zip(first, columns_of(rows[1:]), strict=False):
-        if cell and _mostly_numbers(below):
+        if cell and mostly_numbers(below):
             numeric.append(not is_word(cell.replace(",", ".")))
         elif cell and len(set(below)) < len(below):
             textual.append(cell in below)

@@ -1,9 +1,9 @@
 """The largest table that is accepted."""
 
 from ...errors import InputError
+from ...programs.column import MAX_COLUMNS
 
 MAX_ROWS = 10_000_000
-MAX_COLUMNS = 10_000
 MAX_CELLS = 200_000_000
 MAX_CLASSES = 1_000
 

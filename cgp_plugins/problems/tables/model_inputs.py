@@ -1,16 +1,19 @@
 """Read a file for prediction. The model knows the columns' names and kinds, so few are guessed."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from typing import TextIO
 
 import pandas as pd
 
 from ...errors import InputError
-from ...problems.tables import delimited, layout, limits
+from ...programs.column import Column
 from ...programs.encoding import cell_text, column_names, find_column, listed
 from ...programs.model import Model
+from . import delimited, layout, limits
 from .layout import Row
+from .misreadings import warn_of_other_scale, warn_of_points
+from .notation import OTHER_MARK, Notation, find_notation, plain_marks
+from .records import Records
 
 # Text has no unit separators, so this leaves each line whole.
 _ONE_COLUMN = "\x1f"
@@ -32,26 +35,43 @@ def read_for_model(
     delimited.check_not_empty(sample, header)
     names = _names(sample[0][:width]) if header else _headerless_names(model, sample, width)
     positions = {find_column(column.name, names): column for column in model.inputs}
-    delimited.check_rows(layout.split(delimited.rewind(text, skip), sep), len(names), header, skip)
-    rows = _data_rows(delimited.rewind(text, skip), sep, header)
+    records = Records(text, sep, len(names), header, skip, every_row=True)
+    sampled = [*layout.columns_of(sample[header:]), *[[]] * len(names)]
+    return _read_columns(records, positions, names, sampled, decimal, model.targets[0].decimal)
 
-    sampled = layout.columns_of(sample[header:])
-    mark = decimal or layout.choose_decimal(
-        [
-            cells
-            for at, cells in enumerate(sampled)
-            if at in positions and not positions[at].categories
-        ]
-    )
-    inputs = {}
-    for position, column in positions.items():
-        cells = [row[position] if position < len(row) else "" for row in rows]
-        inputs[names[position]] = (
-            _categories(cells, column.categories, decimal)
-            if column.categories
-            else _numbers(cells, mark, bool(decimal))
-        )
-    return pd.DataFrame(inputs)
+
+def _read_columns(
+    records: Records,
+    columns: Mapping[int, Column],
+    names: Sequence[str],
+    sampled: Sequence[Row],
+    decimal: str | None,
+    remembered: str | None,
+) -> pd.DataFrame:
+    numeric = {at: names[at] for at, column in columns.items() if not column.categories}
+    notation = _notation([sampled[at] for at in numeric], decimal, remembered)
+    gaps = {at: delimited.GAPS if at in numeric else () for at in columns}
+    frame = records.read(gaps, columns.keys() - numeric.keys(), notation.mark or ".")
+    if remembered and not decimal:
+        for at in numeric:
+            warn_of_other_scale(columns[at], sampled[at], notation)
+    elif not decimal:
+        warn_of_points(records, frame, numeric, sampled)
+    inputs = {
+        names[at]: _categories(frame[at], column.categories, notation)
+        if column.categories
+        else notation.respell_column(frame[at])
+        for at, column in columns.items()
+    }
+    return pd.DataFrame(inputs, copy=False)
+
+
+def _notation(sampled: Sequence[Row], decimal: str | None, remembered: str | None) -> Notation:
+    """Training's mark holds, unless the numbers can be read only with the other."""
+    if remembered and not decimal:
+        other = OTHER_MARK[remembered]
+        decimal = other if plain_marks(sampled) == {other} else remembered
+    return Notation(decimal, is_named=True) if decimal else find_notation(sampled)
 
 
 def _separators(model: Model, lines: list[str], decimal: str | None, header: bool) -> Sequence[str]:
@@ -63,6 +83,10 @@ def _separators(model: Model, lines: list[str], decimal: str | None, header: boo
     whole_line = cell_text(first_row(_ONE_COLUMN)[0])
     if not header and whole_line in (model.inputs[0].categories or ()):
         return [_ONE_COLUMN]
+    target = model.targets[0]
+    has_lone_commas = target.headerless_width == 2 and (decimal or target.decimal) == ","
+    if not header and has_lone_commas and all(map(layout.is_number, "".join(lines).split())):
+        decimal = ","
     if header and not _absent_inputs(model, first_row(_ONE_COLUMN)):
         return [_ONE_COLUMN]
     naming = [
@@ -100,42 +124,24 @@ def _headerless_names(model: Model, sample: list[Row], width: int) -> list[str]:
     if target.headerless_width is None:
         raise _needs_header(model)
     names = _names([""] * target.headerless_width)
-    if width == len(names) - 1:
-        return [name for name in names if name != target.name]
+    others = [name for name in names if all(name != each.name for each in model.targets)]
+    if width == len(others):
+        return others
     if width < len(names) or not layout.is_blank(sample[0][len(names) :]):
         raise InputError(
-            f"Each row needs the {len(names)} columns of the training file, or {len(names) - 1} "
+            f"Each row needs the {len(names)} columns of the training file, or {len(others)} "
             f"without the target {target.name!r}, but has {width}. Correct them, or check --sep."
         )
     return names
 
 
-def _data_rows(lines: Iterable[str], sep: str, header: bool) -> list[Row]:
-    """Keep a row of empty cells between others, so that the answers line up with the file."""
-    written = (line for line in lines if line.strip() or (sep == "\t" and sep in line))
-    rows = list(layout.split(written, sep))
-    while layout.is_blank(rows[-1]):
-        rows.pop()
-    start = 1 + next(at for at, row in enumerate(rows) if not layout.is_blank(row)) if header else 0
-    return rows[start:]
-
-
-def _categories(cells: Row, categories: Sequence[str], decimal: str | None) -> pd.Series:
+def _categories(cells: pd.Series, categories: Sequence[str], notation: Notation) -> pd.Series:
     """Training may have respelt a number, so take whichever spelling the model has."""
     known = set(categories)
 
     def stored(cell: str) -> object:
-        spellings = [delimited.respell(cell, decimal, True)] if decimal else []
+        spellings = [notation.respell(cell)] if notation.is_named else []
         spellings += [cell, cell.replace(",", ".")] if layout.is_number(cell.strip()) else []
         return next((each for each in spellings if cell_text(each) in known), cell)
 
-    return pd.Series(cells).map({cell: stored(cell) for cell in set(cells)})
-
-
-def _numbers(cells: Row, mark: str, mark_was_named: bool) -> pd.Series:
-    column = pd.Series(cells, dtype=object)
-    if mark_was_named or mark == ",":
-        column = column.map(lambda cell: delimited.respell(cell, mark, mark_was_named))
-    with suppress(ValueError):  # This is only for speed: the model reads or refuses any text.
-        column = pd.to_numeric(column)
-    return column
+    return cells.map({cell: stored(cell) for cell in cells.unique()})

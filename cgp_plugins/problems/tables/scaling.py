@@ -1,5 +1,8 @@
 """Fit a column's scale, and the value of its missing cells, to the training rows."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -10,9 +13,9 @@ from .column_kinds import Values
 
 
 def scale_input(
-    name: str, values: Values, train_rows: NDArray[np.intp]
+    name: str, values: Values, train_rows: NDArray[np.intp], scaling: str
 ) -> tuple[Column, NDArray[np.float64]]:
-    """Map the training rows to [0, 1], and return all rows on that scale."""
+    """Fit the scale to the training rows, and return all rows on it."""
     categories = None
     if isinstance(values, pd.Categorical):
         # A category that only test rows have would shift the codes that training sees.
@@ -24,20 +27,34 @@ def scale_input(
     column = Column(name, categories=categories)
     if len(train):
         fill = np.median(train) if categories is None else np.bincount(train.astype(int)).argmax()
-        # Rounded, so that a formula prints 0.3 and not 0.30000000000000004.
-        scale = float(f"{np.ptp(train):.12g}") or 1.0
-        column = Column(name, float(train.min()), scale, categories, float(fill))
+        column = Column(name, *_SCALES[scaling](train), categories, float(fill))
     return column, apply_scale(column, values)
 
 
 def scale_target(
-    name: str, values: Values, train_rows: NDArray[np.intp]
+    name: str, values: Values, train_rows: NDArray[np.intp], scaling: str
 ) -> tuple[Column, NDArray[np.float64] | NDArray[np.int64]]:
-    """Return class indices, or else z-scores by the training rows, which must not be constant."""
+    """Return class indices, or else z-scores by the training rows, unless nothing is scaled."""
     if isinstance(values, pd.Categorical):
         return Column(name, categories=tuple(values.categories)), values.codes.astype(np.int64)
-    # Squares of very large or small values would leave the range. A power of two divides exactly.
-    unit = 2.0 ** int(np.frexp(np.abs(values[train_rows]).max())[1])
-    train = values[train_rows] / unit
-    column = Column(name, float(train.mean() * unit), float(train.std() * unit))
+    column = Column(name) if scaling == "none" else Column(name, *_standard(values[train_rows]))
     return column, apply_scale(column, values)
+
+
+def _minmax(train: NDArray[np.float64]) -> tuple[float, float]:
+    # Rounded, so that a formula prints 0.3 and not 0.30000000000000004.
+    return float(train.min()), float(f"{np.ptp(train):.12g}") or 1.0
+
+
+def _standard(train: NDArray[np.float64]) -> tuple[float, float]:
+    # Squares of very large or small values would leave the range. A power of two divides exactly.
+    unit = 2.0 ** int(np.frexp(np.abs(train).max())[1])
+    spread = float((train / unit).std() * unit) if np.ptp(train) else 1.0
+    return float((train / unit).mean() * unit), spread
+
+
+_SCALES: dict[str, Callable[[Any], tuple[float, float]]] = {
+    "minmax": _minmax,
+    "standard": _standard,
+    "none": lambda train: (0.0, 1.0),
+}

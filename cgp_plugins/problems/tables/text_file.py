@@ -11,6 +11,7 @@ from typing import TextIO
 
 from ...errors import InputError
 
+OPENING_CHARACTERS = 1 << 16
 GZIP_START = b"\x1f\x8b"
 SPREADSHEET_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 ARFF = re.compile(r"^@relation\s", re.IGNORECASE | re.MULTILINE)
@@ -40,7 +41,7 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
             raise InputError("It is a spreadsheet or a zip archive. Save the table as CSV.")
         opener = gzip.open if start.startswith(GZIP_START) else open
         with opener(path, "rt", encoding=codec) as text:
-            opening = text.read(1 << 16)
+            opening = text.read(OPENING_CHARACTERS)
             if "\0" in opening:
                 raise InputError(NOT_TEXT.format(encoding))
             if ARFF.search(opening):
@@ -51,3 +52,12 @@ def open_text(path: Path, encoding: str) -> Iterator[TextIO]:
         raise InputError(NOT_TEXT.format(encoding)) from None
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{error}. Check that the file is readable and complete.") from None
+
+
+def rewind(text: TextIO, skip: int) -> TextIO:
+    """Go to the line after the first `skip`."""
+    text.seek(0)
+    for _ in range(skip):
+        if not text.readline():
+            break
+    return text

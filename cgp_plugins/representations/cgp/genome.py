@@ -1,87 +1,178 @@
-"""The CGP genome: (function, source, source) for each node, and then a source for each output.
+"""The CGP genome: a function and its sources for each node, and then a source for each output.
 
 A gene for each constant follows. Sources are numbered: the inputs, the constants, and the nodes.
+With levels-back (Miller and Thomson, 2000), a node's genes count only the nodes within its reach.
 """
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...contracts.code import Code, Primitives
 from ...contracts.component import Component
 from ...contracts.genome import Genome
-from ...contracts.lazy import lazy
 from ...contracts.representation import Representation
 from ...contracts.setting import Setting
-from ...errors import ContractError, InputError
-from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import State
+from ...errors import InputError
+from ...kernels.kernel import BoundKernel, kernel
+from ...kernels.lazy import lazy
+from ...kernels.state import Scratch, State
 from ...kernels.stream import Stream, below
+from ...programs.program import Constant, Program
+from . import tracing
+from .tracing import CONSTANT_CHOICES, CONSTANT_STEPS, CONSTANT_ZERO, NOT_YET, U32, gene_for
 
-GENES_PER_NODE = 3
 MAX_NODES = 100_000
-# A constant's gene counts ten-thousandths from -5 to 5.
-CONSTANT_STEPS, CONSTANT_ZERO = 10_000, 50_000
-CONSTANT_CHOICES = 2 * CONSTANT_ZERO + 1
-
-U32, U64 = np.uint32, np.uint64
-_NOT_YET = U32(2**32 - 1)
 
 
 class Cartesian(Representation):
     """Gene i takes the values from 0 to `choices[i]` - 1."""
 
     name = "cgp"
+    max_arity = 3
     _checks_own_code = True
 
-    def __init__(self, primitives: Primitives, nodes: int, constants: int) -> None:
+    def __init__(
+        self, primitives: Primitives, nodes: int, constants: int, levels_back: int | None = None
+    ) -> None:
         if constants and primitives.functions[0].value_type is bool:
             raise InputError("Constants are real numbers. A circuit has the gates true and false.")
         self.nodes, self.constants = nodes, constants
+        self.levels_back = min(levels_back or nodes, nodes)
+        self.genes_per_node = 1 + primitives.arity
         self.terminals = primitives.inputs + constants
-        self.first_constant = GENES_PER_NODE * nodes + primitives.outputs
+        self.first_output = self.genes_per_node * nodes
+        self.first_constant = self.first_output + primitives.outputs
+        self._is_plain = primitives.arity == 2 and self.levels_back == nodes
         super().__init__(primitives, self.first_constant + constants, nodes)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "levels_back" not in state:  # The first release pickled it.
+            Cartesian.__init__(self, state["primitives"], state["nodes"], state["constants"])
+        vars(self).update(state)
+
+    def refuse_levels_back(self, reason: str) -> None:
+        if self.levels_back < self.nodes:
+            raise InputError(f"{reason}, which levels_back forbids. Leave out one of the two.")
+
+    @property
+    def layout(self) -> dict[str, int]:
+        """Where the genes are, as fields for a kernel's state."""
+        names = "terminals", "nodes", "levels_back", "genes_per_node", "first_output"
+        return {name: getattr(self, name) for name in (*names, "first_constant")}
+
+    def reads_as(self, other: Representation) -> bool:
+        return super().reads_as(other) and getattr(other, "levels_back", None) == self.levels_back
+
+    @property
+    def _summary(self) -> str:
+        if self.levels_back == self.nodes:
+            return super()._summary
+        return f"{super()._summary}, with levels_back={self.levels_back}"
 
     @lazy
     def choices(self) -> np.ndarray:
         _, outputs, functions = self.primitives
-        sources = self.terminals + np.arange(self.nodes)
-        by_node = np.column_stack([np.full(self.nodes, len(functions)), sources, sources])
+        sources = self.terminals + np.minimum(np.arange(self.nodes), self.levels_back)
+        by_node = np.repeat(sources[:, np.newaxis], self.genes_per_node, axis=1)
+        by_node[:, 0] = len(functions)
         others = [self.terminals + self.nodes] * outputs + [CONSTANT_CHOICES] * self.constants
         return np.append(by_node, others).astype(np.int32)
 
     @lazy
     def _state(self) -> State:
-        number = np.full(self.terminals + self.nodes, _NOT_YET, U32)
+        number = np.full(self.terminals + self.nodes, NOT_YET, U32)
         number[: self.terminals] = np.arange(self.terminals)
-        order, marked, stack = np.zeros((3, self.nodes), U32)
-        return State(
-            terminals=self.terminals,
-            nodes=self.nodes,
-            first_constant=self.first_constant,
+        order, marked, stack = np.zeros((3, self.nodes + 1), U32)
+        by_node = np.repeat(np.arange(self.nodes), self.genes_per_node)
+        outputs = self.nodes + np.arange(self.primitives.outputs)
+        return Scratch(
+            **self.layout,
             choices=self.choices,
             # Each source's value in the latest code, and the source of each of its steps.
             number=number,
             order=order,
             ordered=0,
-            # The same order, for the latest genome whose active genes were marked.
-            marked=marked,
-            marked_count=0,
             stack=stack,
-            code=Code(self.primitives, self.nodes, self.constants),
+            # The same two for the genome that was last marked, with its address and its code.
+            known=number.copy(),
+            marked=marked,
+            marked_genome=0,
+            parent=Code(self.primitives, self.nodes, self.constants, self.affine_table),
+            is_found=np.zeros(len(number) // 64 + 1, np.uint64),
+            found=0,
+            # For each gene its node, as a source. The outputs count on from there.
+            owner=(self.terminals + np.append(by_node, outputs)).astype(U32),
         )
+
+    def program(self, genes: Any) -> Program:
+        if self.levels_back == self.nodes:
+            return super().program(genes)
+        # In the order of the nodes, its steps fit within levels-back again when it is a start.
+        self.active_genes(genes)
+        self._state.parent.constants[:] = self.kernels.code.constants
+        return self._state.parent.program(self.primitives.functions)
+
+    def active_nodes(self, genes: Any) -> NDArray[np.bool_]:
+        return self.active_genes(genes)[: self.first_output : self.genes_per_node].copy()
+
+    def can_evolve(self, constant: float) -> bool:
+        gene = _constant_gene(constant)
+        return 0 <= gene < CONSTANT_CHOICES and (gene - CONSTANT_ZERO) / CONSTANT_STEPS == constant
+
+    def genes_for(self, program: Program) -> np.ndarray:
+        genes, sources = self.individual().genes, list(range(program.inputs))
+        nodes, constants = iter(self._places(program)), iter(range(self.constants))
+        for function, arguments in program.steps:
+            if isinstance(function, Constant):
+                index = next(constants)
+                genes[self.first_constant + index] = _constant_gene(function.value)
+                sources.append(program.inputs + index)
+            else:
+                first = self.genes_per_node * (node := next(nodes))
+                read = (gene_for(self, node, sources[each]) for each in arguments)
+                genes[first : first + 1 + len(arguments)] = self.function_number(function), *read
+                sources.append(self.terminals + node)
+        genes[self.first_output : self.first_constant] = [sources[at] for at in program.outputs]
+        return genes
+
+    def _places(self, program: Program) -> list[int]:
+        """Spread the steps evenly among random nodes, so that each has room to grow before it."""
+        rank: dict[int, int] = {}
+        reach = 1
+        for value, (function, arguments) in enumerate(program.steps, program.inputs):
+            if not isinstance(function, Constant):
+                rank[value] = own = len(rank)
+                reach = max(reach, *(own - rank.get(source, own) for source in arguments))
+        if (needed := len(rank)) > self.nodes:
+            raise InputError(
+                f"The start needs {needed:,} nodes, and the genome has {self.nodes:,}. "
+                f"Set nodes={2 * needed}, which leaves it room to grow."
+            )
+        if reach > self.levels_back:
+            raise InputError(
+                f"A step of the start reads one that lies {reach} back, and levels_back is "
+                f"{self.levels_back}. Set levels_back={reach} or more."
+            )
+        span = min(self.nodes, needed * self.levels_back // reach)
+        return [(count + 1) * span // needed - 1 for count in range(needed)]
 
     def create(self) -> BoundKernel:
         return _create.bind(self._state)
 
     def decode(self) -> BoundKernel:
-        return _decode.bind(self._state)
+        return (tracing.decode_plain if self._is_plain else tracing.decode_any).bind(self._state)
 
     def mark_active(self) -> BoundKernel:
-        return _mark_active.bind(self._state)
+        return (tracing.mark_plain if self._is_plain else tracing.mark_any).bind(self._state)
 
     def is_valid(self) -> BoundKernel:
         return _is_valid.bind(self._state)
+
+
+def _constant_gene(value: float) -> int:
+    return round(min(max(value, -10), 10) * CONSTANT_STEPS) + CONSTANT_ZERO
 
 
 @kernel(boundscheck=False)
@@ -93,94 +184,12 @@ def _create(cgp: State, genome: Genome, rng: Stream) -> None:
 
 @kernel(boundscheck=False)
 def _is_valid(cgp: State, genome: Genome) -> bool:
-    is_valid = genome.length == len(cgp.choices)
+    genes, strays, code = genome.genes, 0, cgp.parent
     for gene in range(genome.length):
-        is_valid &= np.uint32(genome.genes[gene]) < np.uint32(cgp.choices[gene])
-    return is_valid
-
-
-@inline
-def _add_steps(cgp: State, genes: np.ndarray, code: Code, source: Any, steps: Any) -> Any:
-    """Write the step of a node, after those of its sources that have none yet."""
-    number, terminals, depth = cgp.number, U64(cgp.terminals), U64(0)
-    while number[source] == _NOT_YET:
-        first = U64(GENES_PER_NODE) * (source - terminals)
-        function = U32(genes[first])
-        if function >= len(code.arity):
-            raise ContractError("an operator made an invalid genome: an unknown function")
-        left, right = U32(genes[first + U64(1)]), U32(genes[first + code.arity[function]])
-        if max(left, right) >= source:
-            raise ContractError("an operator made an invalid genome: a node reads a later one")
-        a, b = number[left], number[right]
-        if max(a, b) == _NOT_YET:
-            cgp.stack[depth], source = source, left if a == _NOT_YET else right
-            depth += U64(1)
-            continue
-        code.function[steps], code.left[steps], code.right[steps] = function, a, b
-        number[source], cgp.order[steps] = terminals + steps, source
-        steps += U64(1)
-        cgp.ordered = steps
-        if not depth:
-            break
-        depth -= U64(1)
-        source = cgp.stack[depth]
-    return steps
-
-
-@inline
-def _trace(cgp: State, genes: np.ndarray, code: Code, likely: int) -> None:
-    """Write the steps of the first `likely` marked nodes, and of all that the outputs need.
-
-    The cost follows those nodes, and not the length of the genome.
-    """
-    for step in range(cgp.ordered):
-        cgp.number[cgp.order[step]] = _NOT_YET
-    cgp.ordered, steps = 0, U64(0)
-    for index in range(likely):
-        steps = _add_steps(cgp, genes, code, cgp.marked[index], steps)
-    for output in range(len(code.outputs)):
-        source = U32(genes[GENES_PER_NODE * cgp.nodes + output])
-        if source >= len(cgp.number):
-            raise ContractError("an operator made an invalid genome: an output reads no node")
-        steps = _add_steps(cgp, genes, code, source, steps)
-        code.outputs[output] = cgp.number[source]
-    code.steps = code.size = cgp.ordered
-
-
-@kernel(boundscheck=False)
-def _decode(cgp: State, genome: Genome, code: Code) -> None:
-    # A child needs nearly the nodes that its parent does. Taking those in order is much quicker
-    # than searching from the outputs, and the few that it has dropped do no harm.
-    _trace(cgp, genome.genes, code, 0 if genome.needs_size else cgp.marked_count)
-    for index in range(len(code.constants)):
-        gene = genome.genes[cgp.first_constant + index]
-        code.constants[index] = (gene - CONSTANT_ZERO) / CONSTANT_STEPS
-
-
-@kernel(boundscheck=False)
-def _mark_active(cgp: State, genome: Genome) -> None:
-    active, code = genome.active, cgp.code
-    for gene in range(len(active)):
-        active[gene] = 0
-    _trace(cgp, genome.genes, code, 0)
-    cgp.marked_count = code.steps
-    for step in range(code.steps):
-        cgp.marked[step] = cgp.order[step]
-        first = GENES_PER_NODE * (cgp.order[step] - cgp.terminals)
-        active[first] = 1
-        _mark_source(cgp, genome, first + 1)
-        _mark_source(cgp, genome, first + code.arity[code.function[step]])
-    for gene in range(GENES_PER_NODE * cgp.nodes, cgp.first_constant):
-        _mark_source(cgp, genome, gene)
-
-
-@inline
-def _mark_source(cgp: State, genome: Genome, gene: int) -> None:
-    genome.active[U64(gene)] = 1
-    # The constants are the last of the genes, and the last of the terminals.
-    constant = len(genome.active) + genome.genes[U64(gene)] - cgp.terminals
-    if U64(constant - cgp.first_constant) < U64(len(genome.active) - cgp.first_constant):
-        genome.active[constant] = 1
+        strays += int(U32(genes[gene]) >= U32(cgp.choices[gene]))
+    for node in range(cgp.nodes if strays else 0):
+        strays -= int(0 <= genes[cgp.genes_per_node * node] - code.functions < code.affines.count)
+    return not strays and genome.length == len(cgp.choices)
 
 
 CGP = Component(
@@ -199,6 +208,14 @@ CGP = Component(
             at_least=0,
             at_most=1000,
             tune=False,
+        ),
+        Setting(
+            "levels_back",
+            int,
+            None,
+            "how many of the nodes before it a node may read; by default all",
+            at_least=1,
+            gives_way=True,
         ),
     ],
     defaults={"mutation": "single"},

@@ -1,5 +1,6 @@
 """Single and probabilistic mutation (Trautwein et al., section 2.2)."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,12 @@ from ...contracts.component import Component
 from ...contracts.genome import Genome, set_gene
 from ...contracts.representation import require
 from ...contracts.setting import Setting
+from ...errors import InputError
 from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import State
+from ...kernels.state import Scratch, State
 from ...kernels.stream import Stream, below, gap, log_miss, other_below, uniform
-from .genome import CONSTANT_CHOICES, CONSTANT_ZERO, GENES_PER_NODE, Cartesian
+from .genome import Cartesian
+from .tracing import CONSTANT_CHOICES, CONSTANT_ZERO
 
 
 @inline
@@ -33,39 +36,64 @@ def _change(state: State, genome: Genome, gene: Any, rng: Stream) -> bool:
 def _single(state: State, genome: Genome, rng: Stream) -> None:
     while True:
         gene = np.uint64(below(rng, genome.length))
-        # A node is active when its function gene is.
-        first = gene - gene % np.uint64(GENES_PER_NODE) if gene < state.node_genes else gene
-        if _change(state, genome, gene, rng) and genome.active[first]:
+        if _change(state, genome, gene, rng) and genome.active[state.function_gene[gene]]:
             return
 
 
-@kernel
+@kernel(boundscheck=False)
 def _probabilistic(state: State, genome: Genome, rng: Stream) -> None:
-    gene = gap(rng, state.log_miss)
-    while gene < genome.length:
-        _change(state, genome, np.uint64(gene), rng)
-        gene += 1 + gap(rng, state.log_miss)
+    for group in range(len(state.log_miss)):
+        place = state.bounds[group] + gap(rng, state.log_miss[group])
+        while place < state.bounds[group + 1]:
+            _change(state, genome, np.uint64(state.genes[place]), rng)
+            place += 1 + gap(rng, state.log_miss[group])
 
 
-def _layout(toolbox: Any, user: str) -> dict[str, Any]:
-    cgp = require(toolbox, Cartesian, user)
-    bounds = {"node_genes": GENES_PER_NODE * cgp.nodes, "first_constant": cgp.first_constant}
-    return {"choices": cgp.choices, **{name: np.uint64(at) for name, at in bounds.items()}}
+def _fields(cgp: Cartesian) -> dict[str, Any]:
+    return {"choices": cgp.choices, "first_constant": np.uint64(cgp.first_constant)}
 
 
 def single(toolbox: Any) -> BoundKernel:
-    return _single.bind(**_layout(toolbox, "Single mutation"))
+    cgp = require(toolbox, Cartesian, "Single mutation")
+    # A node is active when its function gene is. Any other gene stands for itself.
+    genes = np.arange(cgp.capacity, dtype=np.uint32)
+    genes[: cgp.first_output] -= genes[: cgp.first_output] % cgp.genes_per_node
+    return _single.bind(Scratch(**_fields(cgp), function_gene=genes))
 
 
-def probabilistic(toolbox: Any, rate: float) -> BoundKernel:
-    layout = _layout(toolbox, "Probabilistic mutation")
-    return _probabilistic.bind(**layout, log_miss=log_miss(rate))
+def probabilistic(toolbox: Any, rate: float, **own_rates: float | None) -> BoundKernel:
+    cgp = require(toolbox, Cartesian, "Probabilistic mutation")
+    function, connection, output = (
+        rate if own_rates[name] is None else own_rates[name] for name in _KINDS
+    )
+    rates = np.full(cgp.capacity, rate)
+    rates[: cgp.first_output] = connection
+    rates[: cgp.first_output : cgp.genes_per_node] = function
+    rates[cgp.first_output : cgp.first_constant] = output
+    if not rates.any():
+        raise InputError(f"No gene would ever change: {', '.join(_KINDS)} are all 0.")
+    # The genes of one rate are skipped through together.
+    distinct = np.unique(rates[rates > 0])
+    groups = [np.flatnonzero(rates == each) for each in distinct]
+    state = Scratch(
+        **_fields(cgp),
+        genes=np.concatenate(groups).astype(np.uint32),
+        bounds=np.cumsum([0, *map(len, groups)]),
+        log_miss=np.array([log_miss(each) for each in distinct]),
+    )
+    return _probabilistic.bind(state)
 
+
+_KINDS = {"function_rate": "function", "connection_rate": "connection", "output_rate": "output"}
+_own_rate = partial(Setting, type=float, default=None, at_least=0, at_most=1, gives_way=True)
 
 SINGLE = Component("single", single, "change genes until one of an active node or an output has")
 PROBABILISTIC = Component(
     "probabilistic",
     probabilistic,
     "change each gene with some probability",
-    settings=[Setting("rate", float, 0.03, "each gene's chance to change", above=0, at_most=1)],
+    settings=[
+        Setting("rate", float, 0.03, "each gene's chance to change", above=0, at_most=1),
+        *(_own_rate(name, help=f"the rate of {kind} genes alone") for name, kind in _KINDS.items()),
+    ],
 )

@@ -1,19 +1,20 @@
-"""The tree genome: a gene for each node, in prefix order. First come the functions, then inputs."""
+"""The tree genome: a gene for each node, in prefix order. Functions count first, then inputs."""
 
 from typing import Any
 
 import numpy as np
 
-from ...contracts.code import Code, Primitives
+from ...contracts.code import MAX_AFFINES, Code, Primitives
 from ...contracts.component import Component
 from ...contracts.genome import Genome
-from ...contracts.lazy import lazy
 from ...contracts.representation import Representation
 from ...contracts.setting import Setting
 from ...errors import ContractError, InputError
 from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import State
+from ...kernels.lazy import lazy
+from ...kernels.state import Scratch, State
 from ...kernels.stream import Stream, below
+from ...programs.program import Program
 
 INITIAL_DEPTH = 10
 MAX_NODES = 100_000
@@ -23,30 +24,62 @@ U32, U64 = np.uint32, np.uint64
 
 class Tree(Representation):
     name = "tree"
+    max_arity = 3
     _checks_own_code = True
 
     def __init__(self, primitives: Primitives, max_nodes: int) -> None:
         if primitives.outputs > 1:
             raise InputError(
-                f"A tree has one output, and this problem needs {primitives.outputs}. "
-                "Set representation=cgp."
+                f"A tree has one output, and the targets, classes or `terms` need "
+                f"{primitives.outputs}. Set representation=cgp."
             )
+        if max_nodes <= min(function.arity for function in primitives.functions):
+            raise InputError("A tree of functions of three arguments needs max_nodes of 4 or more.")
         super().__init__(primitives, capacity=max_nodes, max_steps=max_nodes)
 
     @lazy
     def state(self) -> State:
         inputs, _, functions = self.primitives
-        return State(
+        arity = [function.arity for function in functions] + [0] * inputs
+        numbers = np.arange(len(functions) + MAX_AFFINES, dtype=U32)
+        return Scratch(
             functions=len(functions),
-            arity=np.array([function.arity for function in functions] + [0] * inputs, np.uint8),
-            stack=np.zeros(self.capacity + INITIAL_DEPTH + 2, U32),
+            # Those that operators draw from. A start's affines follow them.
+            symbols=len(arity),
+            affines=self.affine_table,
+            arity=np.append(arity, np.ones(MAX_AFFINES)).astype(np.uint8),
+            # The number of each symbol's function or input, as `Code` has it.
+            meaning=np.insert(numbers, len(functions), np.arange(inputs)),
+            stack=np.zeros(self.capacity + 2 * INITIAL_DEPTH + 2, U32),
         )
+
+    def genes_for(self, program: Program) -> list[int]:
+        inputs, functions = program.inputs, len(self.primitives.functions)
+        sizes = [1] * inputs
+        for step in program.steps:
+            sizes.append(1 + sum(sizes[source] for source in step.arguments))
+        if (needed := sizes[program.outputs[0]]) > self.capacity:
+            cure = f"max_nodes={needed}" if needed <= MAX_NODES else "representation=cgp"
+            raise InputError(
+                f"As a tree the start has {needed:,} nodes, and the limit is {self.capacity:,}. "
+                f"Set {cure}."
+            )
+        genes, waiting = [], list(program.outputs)
+        while waiting:
+            if (source := waiting.pop()) < inputs:
+                genes.append(functions + source)
+            else:
+                function, arguments = program.steps[source - inputs]
+                number = self.function_number(function)
+                genes.append(number if number < functions else number + inputs)
+                waiting += arguments[::-1]
+        return genes
 
     def create(self) -> BoundKernel:
         return _create.bind(self.state)
 
     def decode(self) -> BoundKernel:
-        return _decode.bind(self.state)
+        return (_decode_ternary if self.primitives.arity == 3 else _decode).bind(self.state)
 
 
 @kernel
@@ -61,7 +94,7 @@ def _create(tree: State, genome: Genome, rng: Stream) -> None:
         if level == 1 or (level < INITIAL_DEPTH and below(rng, 2)):
             symbol = below(rng, tree.functions)
         else:
-            symbol = tree.functions + below(rng, len(tree.arity) - tree.functions)
+            symbol = tree.functions + below(rng, tree.symbols - tree.functions)
         genome.genes[length] = symbol
         length += 1
         for _ in range(tree.arity[symbol]):
@@ -73,7 +106,7 @@ def _create(tree: State, genome: Genome, rng: Stream) -> None:
 @inline
 def arity_at(tree: State, genome: Genome, node: int) -> Any:
     symbol = U32(genome.genes[U64(node)])
-    if symbol >= len(tree.arity):
+    if symbol >= tree.symbols and symbol >= tree.symbols + tree.affines.count:
         raise ContractError("an operator made an invalid genome: an unknown symbol")
     return np.int64(tree.arity[symbol])
 
@@ -91,23 +124,41 @@ def subtree_end(tree: State, genome: Genome, node: int) -> int:
 
 @kernel(boundscheck=False)
 def _decode(tree: State, genome: Genome, code: Code) -> None:
+    _write_steps(tree, genome, code, False)
+
+
+@kernel(boundscheck=False)
+def _decode_ternary(tree: State, genome: Genome, code: Code) -> None:
+    _write_steps(tree, genome, code, True)
+
+
+@inline
+def _write_steps(tree: State, genome: Genome, code: Code, has_third: bool) -> None:
+    stack, genes, arities, meanings = tree.stack, genome.genes, tree.arity, tree.meaning
+    highest = U32(0)
+    for node in range(genome.length):
+        highest = max(highest, U32(genes[node]))
+    if highest >= tree.symbols + tree.affines.count:
+        raise ContractError("an operator made an invalid genome: an unknown symbol")
     # Whether a node is a leaf cannot be predicted, so a leaf writes a step too, which the next
-    # node overwrites.
-    stack, top, steps, inputs, functions = tree.stack, 0, 0, code.inputs, tree.functions
+    # node overwrites. `latest` is the top of the stack.
+    functions, lefts, rights, inputs = code.function, code.left, code.right, U64(code.inputs)
+    top, steps, latest = np.int64(0), U64(0), U32(0)
     for node in range(genome.length - 1, -1, -1):
-        symbol, arity = genome.genes[U64(node)], arity_at(tree, genome, node)
+        symbol = U32(genes[U64(node)])
+        arity, meaning = np.int64(arities[symbol]), meanings[symbol]
         if top < arity:
             raise ContractError("an operator made an invalid genome: a function lacks an argument")
-        step, is_function = U64(steps), (arity + 1) >> 1
-        code.function[step] = symbol
-        code.left[step], code.right[step] = stack[U64(top)], stack[U64(top - (arity >> 1))]
-        top += 1 - arity
-        leaf = symbol - functions
-        stack[U64(top)] = leaf + is_function * (inputs + steps - leaf)
-        steps += is_function
+        functions[steps], lefts[steps] = meaning, latest
+        rights[steps] = stack[U64(top - (arity >> 1))]
+        if has_third:
+            code.third[steps] = stack[U64(top - 2 * (arity == 3))]
+        top, latest = top + 1 - arity, U32(inputs + steps) if arity else meaning
+        stack[U64(top)] = latest
+        steps += U64(arity > 0)
     if top != 1:
         raise ContractError("an operator made an invalid genome: it is more than one tree")
-    code.outputs[0], code.steps, code.size = stack[1], steps, genome.length
+    code.outputs[0], code.steps, code.size = latest, int(steps), genome.length
 
 
 TREE = Component(

@@ -10,7 +10,7 @@ from ...contracts.representation import require
 from ...contracts.setting import Setting
 from ...kernels.arrays import copy
 from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import State
+from ...kernels.state import Scratch, State
 from ...kernels.stream import Stream, below, gap, log_miss, other_below
 from .genome import Tree, arity_at, subtree_end
 
@@ -61,14 +61,13 @@ def subtree(toolbox: Any) -> BoundKernel:
 
 def point(toolbox: Any, rate: float) -> BoundKernel:
     tree = require(toolbox, Tree, "Point mutation").state
-    peers, place = np.zeros((3, len(tree.arity)), np.int64), np.zeros(len(tree.arity), np.int64)
-    peer_count = np.zeros(3, np.int64)
-    for symbol, arity in enumerate(tree.arity):
+    peers, peer_count = np.zeros((4, tree.symbols), np.int64), np.zeros(4, np.int64)
+    place = np.full(len(tree.arity), tree.symbols)
+    for symbol, arity in enumerate(tree.arity[: tree.symbols]):
         place[symbol], peers[arity, peer_count[arity]] = peer_count[arity], symbol
         peer_count[arity] += 1
-    return _point.bind(
-        tree=tree, peers=peers, peer_count=peer_count, place=place, log_miss=log_miss(rate)
-    )
+    fields = {"peers": peers, "peer_count": peer_count, "place": place}
+    return _point.bind(Scratch(tree=tree, log_miss=log_miss(rate), **fields))
 
 
 SUBTREE = Component("subtree", subtree, "put a subtree of the other parent in place of one")

@@ -9,7 +9,7 @@ import pandas as pd
 from ..plan import label, spelt
 from .measures import EVALUATIONS, cap, measures
 
-_POINTS = 80
+_POINTS, _STRETCHES = 80, 25
 # The tables and the plot of convergence cover these.
 _USUAL = {
     "problem",
@@ -31,6 +31,7 @@ class Panel(NamedTuple):
     y_label: str
     lines: dict[str, tuple[Any, Any]]
     is_steps: bool = False
+    is_linear: bool = False
 
 
 def convergence(logs: pd.DataFrame) -> Iterator[Panel]:
@@ -71,6 +72,23 @@ def share_solved(runs: pd.DataFrame) -> Iterator[Panel]:
             counts = [0, *range(1, len(spent) + 1), len(spent)]
             lines[str(variant)] = [first / 1.5, *spent, cap(all_runs)], np.divide(counts, len(own))
         yield Panel(str(problem), "evaluations", "share solved", lines, is_steps=True)
+
+
+def activity(runs: pd.DataFrame) -> Iterator[Panel]:
+    """A long genome is cut into equal stretches, since single nodes are too noisy."""
+    if "active_nodes" not in runs:
+        return
+    runs = runs.dropna(subset=["active_nodes", "genome_nodes"])
+    for problem, all_runs in runs.groupby("problem", sort=False):
+        lines = {}
+        for variant, own in all_runs.groupby("variant", sort=False):
+            nodes = int(own["genome_nodes"].iloc[0])
+            active = np.concatenate(own["active_nodes"].tolist()).astype(int)
+            shares = np.bincount(active, minlength=nodes) / len(own)
+            stretches = np.array_split(np.arange(nodes), min(nodes, _STRETCHES))
+            points = [(each.mean(), shares[each].mean()) for each in stretches]
+            lines[str(variant)] = tuple(np.transpose(points))
+        yield Panel(str(problem), "position of the node", "share active", lines, is_linear=True)
 
 
 def swept_keys(variants: dict[str, Any]) -> list[str]:

@@ -54,9 +54,9 @@ def _sides(table: pd.DataFrame) -> list[str]:
 
 
 def _blocks(table: pd.DataFrame) -> list[list[list[str]]]:
-    """The cells of each problem, which is named once."""
+    """The cells of each problem, or whatever the first column has, which is named once."""
     blocks = []
-    for _, own in table.groupby("problem", sort=False):
+    for _, own in table.groupby(table.columns[0], sort=False):
         rows = [[_text(key, value) for key, value in row.items()] for row in own.to_dict("records")]
         blocks.append([rows[0], *(["", *cells[1:]] for cells in rows[1:])])
     return blocks

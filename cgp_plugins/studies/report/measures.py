@@ -26,18 +26,29 @@ def evaluations(runs: pd.DataFrame) -> Measure:
     return _measure(EVALUATIONS, runs, runs["evaluations"].where(runs["solved"], np.inf))
 
 
+def gates(runs: pd.DataFrame) -> list[Measure]:
+    """Where a variant shrinks circuits, all that solve are told apart by their size."""
+    if "gates" not in runs or runs["gates"].isna().all():
+        return []
+    return [_measure("gates", runs, runs["size"].where(runs["solved"], np.inf))]
+
+
 def cap(runs: pd.DataFrame) -> float:
     return float(runs["evaluations"].max())
 
 
 def measures(runs: pd.DataFrame) -> list[Measure]:
     """Those that tell the variants apart. Where most runs solve, training fitness does not."""
+    if sizes := gates(runs):
+        return sizes
     has_fitness = runs["test_fitness"].notna().any() or runs["solved"].mean() < 0.5
     return [fitness(runs)] * bool(has_fitness) + [evaluations(runs)] * bool(runs["solved"].any())
 
 
 def for_ranking(runs: pd.DataFrame) -> pd.DataFrame:
     """Fitness, but without test rows the quicker of two solutions is the better."""
+    if sizes := gates(runs):
+        return sizes[0].scores
     name, scores = fitness(runs)
     quickness = -1 / evaluations(runs).scores
     return scores if name == "test fitness" else scores.mask(quickness < 0, quickness)

@@ -15,20 +15,23 @@ from ..manifest import Manifest, read_manifest
 from ..plan import label, spelt
 from . import curves, formats, tables
 from .measures import for_ranking
-from .plots import figures
+from .plots import figures, stacked_bars
 
 MAX_PLOTTED, MAX_FAILURES_SHOWN = 40, 50
 
-_RESULTS = """Fitness is on the test rows where there are any, and lower is better. Each seed ranks
-the variants by it; without test rows, the quicker of two solutions is the better. The last two
-columns come from a Plackett-Luce model of those rankings, with ties broken at random. A variant's
-weight is its chance to come first in one run, and the last column is the probability that no
-variant has a larger weight."""
+_RESULTS = """Fitness is on the test rows where there are any, and lower is better. Read the median
+first, since one wild run can swamp a mean. Each seed ranks the variants by fitness; without test
+rows, the quicker of two solutions is the better. The weights come from a Plackett-Luce model of
+those rankings, with ties broken at random. A variant's weight is its chance to come first in one
+run, and the next column is the probability that no variant has a larger one. The engine is python
+if any part of the search was."""
 _SUCCESS = """An unsolved run counts as over the cap. The expected running time is all the
 evaluations that were spent, for each success."""
 _WILCOXON = """Two-sided signed-rank tests on runs paired by seed, at the 5% level divided by the
 number of a variant's opponents (Bonferroni). An unsolved run counts as the longest. Each test is in
 pairs.csv."""
+_PARSIMONY = """Each variant against the same one with parsimony, such as D against DP. A bar counts
+the problems on which the tests above favour either side. Where few runs solve, they favour none."""
 _MEDIANS = "The median over the runs. A run that has ended keeps its last value."
 
 
@@ -44,6 +47,7 @@ def write_report(folder: str | os.PathLike[str]) -> Path:
     runs, manifest = read_table(path, "runs"), read_manifest(path)
     if runs.empty:
         raise InputError(f"No run in {path} has finished. See failures.jsonl, or run the study.")
+    runs = _with_genome_nodes(runs, manifest)
     shown, others = _tables(runs, manifest), _records(path, manifest)
     sections = [
         Section("Results", _RESULTS, [formats.to_html(shown["results"])]),
@@ -52,6 +56,11 @@ def write_report(folder: str | os.PathLike[str]) -> Path:
             "Wilcoxon tests",
             _WILCOXON,
             [formats.to_html(shown["wilcoxon"])] * len(shown["wilcoxon"][:1]),
+        ),
+        Section(
+            "Parsimony",
+            _PARSIMONY,
+            [stacked_bars(shown["parsimony"], "problems")] if "parsimony" in shown else [],
         ),
         *_plots(runs, read_table(path, "logs"), manifest),
     ]
@@ -70,20 +79,25 @@ def write_report(folder: str | os.PathLike[str]) -> Path:
     return path / "report.html"
 
 
-def _tables(runs: pd.DataFrame, manifest: Manifest) -> dict[str, pd.DataFrame]:
+def _with_genome_nodes(runs: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
     nodes = {
         (problem, variant): definition.get("nodes")
         for variant, entry in manifest["variants"].items()
         for problem, definition in entry["on"].items()
     }
     cells = zip(runs["problem"], runs["variant"], strict=True)
-    runs = runs.assign(genome_nodes=pd.to_numeric(list(map(nodes.get, cells)), "coerce"))
+    return runs.assign(genome_nodes=pd.to_numeric(list(map(nodes.get, cells)), "coerce"))
+
+
+def _tables(runs: pd.DataFrame, manifest: Manifest) -> dict[str, pd.DataFrame]:
     pairs = _by_problem(runs, lambda own: pd.concat([pd.DataFrame(), *tables.pairs(own)]))
+    parsimony = tables.parsimony(pairs, manifest["variants"])
     return {
         "results": _by_problem(runs, tables.results).dropna(axis="columns", how="all"),
         "success": _by_problem(runs, tables.success),
         "wilcoxon": _by_problem(pairs, tables.wilcoxon),
         "pairs": pairs,
+        **({"parsimony": parsimony} if len(parsimony) else {}),
     }
 
 
@@ -116,6 +130,8 @@ def _plots(runs: pd.DataFrame, logs: pd.DataFrame, manifest: Manifest) -> Iterat
     yield section(
         "Share solved", f"The runs that were solved within so many evaluations.{cut}", solved
     )
+    note = f"How often the node at each position is active in the best program of a run.{cut}"
+    yield section("Activity", note, curves.activity(runs[runs["variant"].isin(best)]))
     for key in curves.swept_keys(variants):
         note = "A median that is over the cap is drawn at the cap."
         yield section(f"Sweep of {key}", note, curves.sweep(runs, variants, key))

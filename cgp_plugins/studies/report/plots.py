@@ -5,12 +5,14 @@ import io
 import math
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from html import escape
 from typing import Any
 
 import matplotlib as mpl
 import matplotlib.style
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
@@ -58,9 +60,8 @@ def _parted(names: list[str], families: dict[str, str]) -> list[list[str]]:
 
 
 def _figure(panels: list[Panel], colours: dict[str, str]) -> str:
-    rows, image = math.ceil(len(panels) / _COLUMNS), io.BytesIO()
-    with mpl.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser has its own fonts.
+    rows = math.ceil(len(panels) / _COLUMNS)
+    with _styled():
         figure = Figure((_COLUMNS * _WIDTH, rows * _HEIGHT))
         for place, panel in enumerate(panels):
             row, column = divmod(place, _COLUMNS)
@@ -72,29 +73,59 @@ def _figure(panels: list[Panel], colours: dict[str, str]) -> str:
                 0.7 / rows,
             )
             _draw(figure.add_axes(box), panel, colours)
-        figure.savefig(
-            image, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
+        return _as_html(figure, colours, f"{panels[0].y_label} against {panels[0].x_label}")
+
+
+def stacked_bars(table: pd.DataFrame, x_label: str) -> str:
+    """The first column names the bars, and three others count for, neither and against."""
+    names, *parts = table.columns
+    colours = dict(zip(parts, (COLOURS[0], "#d0d0d0", COLOURS[1]), strict=True))
+    with _styled():
+        figure = Figure((_COLUMNS * _WIDTH, 0.6 + 0.24 * len(table)), layout="constrained")
+        axes, counts = figure.add_subplot(), table[parts].to_numpy()
+        for part, count, end in zip(parts, counts.T, counts.cumsum(axis=1).T, strict=True):
+            axes.barh(table[names], count, left=end - count, color=colours[part])
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.set(xlabel=x_label, ylim=(len(table) - 0.5, -0.5))
+        axes.grid(False)
+        return _as_html(figure, colours, f"{x_label} for each {names}")
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with mpl.style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser has its own fonts.
+        yield
+
+
+def _as_html(figure: Figure, colours: dict[str, str], summary: str) -> str:
+    image, unsaid = io.BytesIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    figure.savefig(image, format="svg", metadata=unsaid)
     legend = " ".join(
         f'<span><i style="background:{colour}"></i>{escape(name)}</span>'
         for name, colour in colours.items()
     )
     source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
-    summary = escape(f"{panels[0].y_label} against {panels[0].x_label}")
+    summary = escape(summary)
     return f'<figure><figcaption>{legend}</figcaption><img alt="{summary}" src="{source}"></figure>'
 
 
 def _draw(axes: Any, panel: Panel, colours: dict[str, str]) -> None:
     lines = {name: line for name, line in panel.lines.items() if name in colours}
     style = {"drawstyle": "steps-post"} if panel.is_steps else {}
+    xs, ys = (np.concatenate(side) for side in zip(*lines.values(), strict=True))
+    if are_names := xs.dtype.kind == "U":  # They have no order, so no line joins them.
+        style = {"linestyle": ""}
+        axes.margins(x=0.15)
     for name, (x, y) in lines.items():
         marker = "o" if panel.x_label != "evaluations" or x[0] == x[-1] else ""
         axes.plot(x, y, color=colours[name], marker=marker, markersize=4, linewidth=1.4, **style)
-    xs, ys = (np.concatenate(side) for side in zip(*lines.values(), strict=True))
-    if xs.dtype.kind != "U":
+    if not (are_names or panel.is_linear):
         _scale(axes.xaxis, axes.set_xscale, xs)
     if panel.is_steps:
         axes.set_ylim(-0.03, 1.03)
+    elif panel.is_linear:
+        axes.set_ylim(bottom=0)
     else:
         _scale(axes.yaxis, axes.set_yscale, ys)
     axes.set_title(panel.title[:45], y=1, fontweight="bold")

@@ -1,5 +1,6 @@
 """The report's tables. Each function gives the rows for one problem."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from ..statistics import expected_running_time, plackett_luce, signed_rank
 from .measures import EVALUATIONS, cap, evaluations, fitness, for_ranking, measures
 
 ALPHA = 0.05
+VERDICTS = ("better with parsimony", "no significant difference", "better without")
 
 Row = dict[str, Any]
 
@@ -24,15 +26,23 @@ def results(runs: pd.DataFrame) -> Iterator[Row]:
         yield {
             "variant": variant,
             "runs": len(own),
-            "mean evaluations to best": own["evaluations_to_best"].mean(),
-            "mean fitness": values.mean(),
-            "std fitness": values.std() if np.isfinite(values).all() else np.inf,
             "median fitness": values.median(),
+            "mean fitness": values.mean(),
+            "std fitness": _deviation(values),
+            "mean evaluations to best": own["evaluations_to_best"].mean(),
             "nodes": own["genome_nodes"].iloc[0],
             "mean active nodes": own["size"].mean(),
             "mean weight": weights[:, place].mean(),
             "P(largest weight)": np.mean(is_largest == place),
+            "median seconds": own["seconds"].astype(float).median(),
+            "engine": ", ".join(own["engine"].dropna().unique()) or None,
         }
+
+
+def _deviation(values: "pd.Series[float]") -> float:
+    """Scaled, since the square of one wild test error would overflow."""
+    largest = values.abs().max() or 1.0
+    return (values / largest).std() * largest if np.isfinite(largest) else np.inf
 
 
 def success(runs: pd.DataFrame) -> Iterator[Row]:
@@ -74,3 +84,30 @@ def wilcoxon(tested: pd.DataFrame) -> Iterator[Row]:
             "significantly better than": max(wins, default=0),
             "of": own["other"].nunique(),
         }
+
+
+def parsimony(tested: pd.DataFrame, variants: dict[str, Any]) -> pd.DataFrame:
+    """Figure 4 of Fieldsend and Moraglio, from the rows of `pairs` on all problems.
+
+    It counts problems, for each variant whose twin differs only in a P after its scheme's name.
+    """
+
+    def twin(settings: dict[str, Any], ending: str) -> str:
+        scheme = f"{settings.get('replacement')}{ending}"
+        return json.dumps(settings | {"replacement": scheme}, sort_keys=True)
+
+    counts: dict[str, dict[str, int]] = {}
+    for problem, own in tested.groupby("problem", sort=False):
+        own = own[own["measure"] == own["measure"].iloc[-1]]
+        sides = map(frozenset, zip(own["variant"], own["other"], strict=True))
+        winners = dict(zip(sides, own["better"], strict=True))
+        cells = {
+            name: each["on"][problem] for name, each in variants.items() if problem in each["on"]
+        }
+        by_settings = {twin(settings, ""): name for name, settings in cells.items()}
+        for plain, settings in cells.items():
+            other = by_settings.get(twin(settings, "P"))
+            if (pair := frozenset((plain, other))) in winners:
+                verdict = VERDICTS[{other: 0, plain: 2}.get(winners[pair], 1)]
+                counts.setdefault(plain, dict.fromkeys(VERDICTS, 0))[verdict] += 1
+    return pd.DataFrame([{"variant": name, **each} for name, each in counts.items()])

@@ -1,54 +1,65 @@
-"""An Artificial Bee Colony (Karaboga, 2005) for CGP, in plain Python with ask and tell.
+"""An Artificial Bee Colony (Karaboga, 2005) for CGP, as two kernels.
 
-Each member is a food source. A bee tries a neighbour of one, which is a mutated copy.
+Each member is a food source. A bee tries a neighbour of one, which is a mutated copy. The plugin
+guide has the same optimizer in plain Python.
 """
 
-import random
+import numpy as np
 
-from cgp_plugins import Component, Optimizer, Setting, hookimpl
+from cgp_plugins import Component, Setting, hookimpl
+from cgp_plugins.compiled import Search, State, fresh, inline, kernel, mutant, replace, uniform
 
 
-class BeeColony(Optimizer):
+@inline
+def by_nectar(fitness, rng):
+    """Draw a source, with a weight of 1 / (1 + its fitness)."""
+    drawn, total = 0, 0.0
+    for source in range(len(fitness)):
+        nectar = 1 / (1 + max(fitness[source], 0.0)) + 1e-12
+        total += nectar
+        if uniform(rng) * total < nectar:
+            drawn = source
+    return drawn
+
+
+@kernel
+def ask(state, population, rng):
+    fitness, bee, sources = population.members.fitness, population.candidates.count, state.sources
+    if bee == 2 * sources:
+        fresh(population, rng)
+        population.cutoff = np.inf
+        return True
+    # Each source has an employed bee, and then the onlookers choose.
+    state.visits[bee] = source = bee if bee < sources else by_nectar(fitness, rng)
+    mutant(population, source, rng)
+    population.cutoff = fitness[source]
+    if bee + 1 < 2 * sources:
+        return False
+    # A scout gives up the source that has failed longest, unless that is the best one.
+    state.visits[bee + 1] = stalest = state.failures.argmax()
+    return state.failures[stalest] <= state.limit or fitness[stalest] == fitness.min()
+
+
+@kernel
+def tell(state, population, rng):
+    sources, bees = population.members, population.candidates
+    for bee in range(bees.count):  # The last batch of a run may be short.
+        source, is_scout = state.visits[bee], bee == 2 * state.sources
+        is_news = is_scout or bees.fitness[bee] < sources.fitness[source]
+        state.failures[source] = 0 if is_news else state.failures[source] + 1
+        # A bee wins a tie, because CGP depends on neutral drift.
+        if is_scout or bees.fitness[bee] <= sources.fitness[source]:
+            replace(population, source, bee)
+
+
+class BeeColony(Search):
     def __init__(self, toolbox, sources, limit):
-        super().__init__(toolbox)
-        self.sources, self.limit = sources, limit
+        self.size, self.batch, self.limit = sources, 2 * sources + 1, limit
 
     def start(self):
-        super().start()
-        self.failures = [0] * self.sources
-
-    def generate(self):
-        if not self.population:
-            return self.toolbox.population(n=self.sources)
-        fitness = [max(source.fitness.values[0], 0) for source in self.population]
-        nectar = [1 / (1 + each) + 1e-12 for each in fitness]
-        employed = list(range(self.sources))
-        onlookers = random.choices(employed, nectar, k=self.sources)
-        self.visits = employed + onlookers
-        bees = [self.neighbour(self.population[index]) for index in self.visits]
-
-        # A scout gives up the source that has failed longest, unless that is the best one.
-        stalest = max(employed, key=self.failures.__getitem__)
-        if self.failures[stalest] > self.limit and fitness[stalest] > min(fitness):
-            self.visits.append(stalest)
-            bees.append(self.toolbox.individual())
-        return bees
-
-    def neighbour(self, source):
-        return self.toolbox.mutate(self.toolbox.clone(source))[0]
-
-    def update(self, bees):
-        if not self.population:
-            self.population = list(bees)
-            return
-        # The last batch of a run may be short.
-        for number, (index, bee) in enumerate(zip(self.visits, bees, strict=False)):
-            source, is_scout = self.population[index], number == 2 * self.sources
-            is_news = is_scout or bee.fitness > source.fitness
-            self.failures[index] = 0 if is_news else self.failures[index] + 1
-            # A bee wins a tie, because CGP depends on neutral drift.
-            if is_scout or bee.fitness >= source.fitness:
-                self.population[index] = bee
+        failures, visits = np.zeros(self.size, np.int64), np.zeros(self.batch, np.int64)
+        state = State(sources=self.size, limit=self.limit, failures=failures, visits=visits)
+        return ask.bind(state), tell.bind(state)
 
 
 @hookimpl

@@ -108,6 +108,27 @@ def test_a_pla_file_as_people_save_it(read):
     assert read("t.pla", "# café\n.i 1\n.o 1\n0 1", "cp1252") == {"0": "1", "1": "0"}
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ".i 2\n.o 2\n.p 3\n01\n10\n10\n10\n11\n01",
+        ".i 2\n.o 2\n01 1\n0\n101\n0\n1\n1 01",
+        "half adder\n----\n.i 2\n.o 2\n01 10\n10 10\n11 01",
+        ".model half\n.i 2\n.o 2\n01 10\n10 10\n11 01",
+        ".i 2\n.o 2\n01 40\n10 40\n11 04",
+    ],
+)
+def test_a_pla_file_as_espresso_takes_it(read, text):
+    assert read("t.pla", text) == {"00": "00", "01": "10", "10": "10", "11": "01"}
+
+
+def test_names_may_run_over_lines_or_stop_short(tmp_path):
+    (tmp_path / "t.pla").write_text(".i 2\n.o 3\n.ilb a\n b\n.ob y2\n01\n101")
+    with pytest.warns(DataWarning, match="line 5: `.ob` names only the first 1 of 3"):
+        task = make_toolbox(tmp_path / "t.pla").task
+    assert [each.name for each in task.inputs + task.targets] == ["a", "b", "y2", "y1", "y2.1"]
+
+
 def test_a_stray_output_symbol_says_nothing_but_is_pointed_out(read):
     with pytest.warns(DataWarning, match="line 4"):
         assert read("t.pla", ".i 1\n.o 1\n0 1\n1 l") == {"0": "1", "1": "0"}
@@ -139,7 +160,11 @@ def test_unused_plu_bits_are_no_rows(read, lines, expected):
         ("t.pla", ".i 2\n.o 2\n011 1", "line 3: expected 2 inputs"),
         ("t.pla", ".i 2\n.o 1\n0x 1", "line 3: expected inputs that are 0, 1"),
         ("t.pla", ".i 2\n.o 1\n.p 2\n00 1", "line 3: expected 2 rows, but found 1"),
-        ("t.pla", ".i 2\n.o 1\n.ilb a\n00 1", "line 3: expected 2 different names"),
+        ("t.pla", ".i 2\n.o 1\n.ilb a b c\n00 1", "line 3: expected 2 different names"),
+        ("t.pla", ".i 2\n.o 1\n00\n1\n11", "line 5: expected 2 inputs and then 1 outputs"),
+        ("t.pla", ".i 4\n.o 2\n01 1\n10 1", "line 3: expected 4 inputs"),
+        ("t.pla", "a,b,y\n0,1,1", "found no `.i`"),
+        ("t.plu", ".i 1\n.o 1\n.p 2\n2 2", "line 3: expected 2 rows, but found 1"),
         ("t.pla", ".i 2\n.o 1\n.type q\n00 1", "line 3: expected the type"),
         ("t.pla", ".mv 2 0", "line 1: expected one each of the directives"),
         ("t.pla", ".i 2\n.o 1\n.type fr\n1- 1\n00 0\n-0 0", "10.*1 in line 4 and 0 in line 6"),

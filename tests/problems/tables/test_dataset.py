@@ -11,7 +11,8 @@ from cgp_plugins.programs.encoding import encode
 
 
 def scale_all(dataset):
-    return dataset.scaled(np.arange(len(dataset)))
+    columns, (target,), (x, y) = dataset.scaled(np.arange(len(dataset)))
+    return columns, target, x, y
 
 
 def table(**columns):
@@ -29,7 +30,7 @@ def test_only_training_rows_decide_scales_fills_and_codes():
     )
     with pytest.warns(DataWarning, match="1 in 'number', 1 in 'word'") as caught:
         dataset = Dataset(frame)
-    columns, target, x, y = dataset.scaled(np.arange(4))
+    columns, (target,), (x, y) = dataset.scaled(np.arange(4))
     assert len(caught) == 1
     assert columns == (
         Column("number", 1, 8, None, 2),
@@ -132,7 +133,15 @@ def test_a_doubtful_column_needs_a_decision(cells, cause):
 
 @pytest.mark.parametrize(
     ("cells", "message"),
-    [(["Yes", "yes"] * 6, "'Yes' and 'yes'"), ([3] * 11 + [33], "sum of the others")],
+    [
+        (["Yes", "yes"] * 6, "'Yes' and 'yes'"),
+        ([3] * 11 + [33], "sum of the others"),
+        (pd.Categorical(["low", "high"] * 6, ["low", "high"], ordered=True), "order is not used"),
+        *(
+            (months.split(",") * 6, "'a' looks like dates")
+            for months in ("01/2020,2/2020", "2020-01,2020-12", "Jan-20,May 2020", "2020Q1,Q2 2020")
+        ),
+    ],
 )
 def test_likely_mistakes_are_noticed(cells, message):
     with pytest.warns(DataWarning, match=message):

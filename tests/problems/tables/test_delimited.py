@@ -108,6 +108,49 @@ def test_stray_quotes_do_not_hide_rows_silently(read):
         read(PLAIN + '1,"red,2\n3,"red,4\n')
 
 
+@pytest.mark.parametrize("first", ["", "n"])
+@pytest.mark.parametrize("gap", ["", " "])
+def test_a_header_may_take_two_lines(read, first, gap):
+    frame = read(f'{first},{gap}"Weight\n(kg)",y\n0,1.5,2\n1,2.5,3\n')
+    assert (list(frame)[1], frame.to_numpy().tolist()) == (
+        "Weight\n(kg)",
+        [[0, 1.5, 2], [1, 2.5, 3]],
+    )
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_numbers_keep_all_their_digits(read, mark):
+    cells = ["0.00000000000000000016", "0.30000000000000004", "123456789.12345678"]
+    frame = read("a;y\n" + "".join(f"{cell};1\n" for cell in cells).replace(".", mark))
+    assert frame["a"].tolist() == list(map(float, cells))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "rent,y\n819,1.5\n1.538,2\n",
+        "rent;y\n1.200;1\n1.538;2\n",
+        pytest.param("rent,y\n" + "819,1\n" * 40_000 + "1.538,2\n", id="far down"),
+    ],
+)
+def test_a_point_that_may_mark_thousands_is_pointed_out(read, text):
+    with pytest.warns(DataWarning, match="in column 'rent'.*--decimal"):
+        assert read(text)["rent"].iloc[-1] == 1.538
+    assert read(text, decimal=".")["rent"].iloc[-1] == 1.538
+    assert float(read(text, decimal=",")["rent"].iloc[-1]) == 1538
+
+
+@pytest.mark.parametrize("cells", ["1.538 2.125", "1.538 819 2.5", "1.538 819 0.125", "3.125 2"])
+def test_ordinary_decimals_are_not(read, cells):
+    frame = read("a,y\n" + "".join(f"{cell},1\n" for cell in cells.split()))
+    assert frame["a"].tolist() == list(map(float, cells.split()))
+
+
+def test_months_that_read_as_decimals_are_pointed_out(read):
+    with pytest.warns(DataWarning, match="'a' looks like dates"):
+        read("a,y\n12.2020,1\n01.2021,2\n")
+
+
 def test_paths_that_are_not_files(tmp_path):
     with pytest.raises(InputError, match="no such file"):
         read_delimited(tmp_path / "absent.csv")
@@ -130,7 +173,7 @@ def test_a_comma_before_three_digits_is_not_guessed(read):
 
 def test_na_is_missing_only_among_numbers(read):
     frame = read("a;b;y\n1,5;NA;1\nNA;EU;2\n2;?;3\n")
-    assert frame.astype(object).fillna("gap")[["a", "b"]].to_numpy().T.tolist() == [
+    assert frame.astype(object).where(frame.notna(), "gap")[["a", "b"]].to_numpy().T.tolist() == [
         [1.5, "gap", 2],
         ["NA", "EU", "gap"],
     ]

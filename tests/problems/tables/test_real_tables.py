@@ -14,7 +14,8 @@ from cgp_plugins.problems.tables.delimited import read_delimited
 def load(shared):
     def load(name, header=True, **options):
         frame = read_delimited(shared / "data" / "tables" / name, header=header)
-        return Dataset(frame, **options).scaled(np.arange(len(frame)))
+        columns, (target,), (x, y) = Dataset(frame, **options).scaled(np.arange(len(frame)))
+        return columns, target, x, y
 
     return load
 

@@ -1,0 +1,88 @@
+"""The adapter of a constructor, and who learns from a colony's ants."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ..contracts import signatures
+from ..contracts.constructor import Constructor
+from ..contracts.individual import Individual
+from ..contracts.members import Members
+from ..kernels.kernel import BoundKernel, CompiledKernel, kernel
+from ..kernels.lazy import lazy
+from ..kernels.snapshot import restore, snapshot
+from ..kernels.state import State
+from .deap_operators import Adapter
+from .individuals import fitness_of
+
+
+class Construct(Adapter):
+    """Return a new individual."""
+
+    accepts = (BoundKernel, Constructor)
+
+    def __init__(self, toolbox: Any, built: BoundKernel | Constructor) -> None:
+        super().__init__(toolbox, built)
+        self._constructor = built if isinstance(built, Constructor) else Constructor()
+        self.stagnation = self._constructor.stagnation
+
+    def start(self) -> None:
+        """Forget what has been learnt."""
+        self._scratch.clear()
+
+    @lazy
+    def kernels(self) -> tuple[BoundKernel, BoundKernel]:
+        if isinstance(self.built, Constructor):
+            return self.built.start()
+        return self.built, _learn_nothing.bind()
+
+    @lazy
+    def compiled(self) -> CompiledKernel:
+        return CompiledKernel(self.kernels[0], signatures.CREATE)
+
+    @lazy
+    def reinforcer(self) -> CompiledKernel:
+        return CompiledKernel(self.kernels[1], signatures.REINFORCE)
+
+    def __call__(self) -> Individual:
+        return self.representation.made_by(self.compiled, self._stream())
+
+    def reinforce(self, ants: Sequence[Individual]) -> None:
+        """Learn from one iteration's evaluated ants."""
+        table = Members(len(ants), self.representation.capacity)
+        for row, ant in enumerate(ants):
+            self.representation.read(genes := self.representation.genes_of(ant))
+            table.genes[row, : len(genes)], table.lengths[row] = genes, len(genes)
+            table.fitness[row] = fitness_of(ant)
+        table.count = len(ants)
+        self.reinforcer.call(table)
+
+    def start_from(self, starts: list[Individual]) -> None:
+        self._constructor.start_from(self.kernels[1].state, starts)
+
+    def saved_state(self) -> Any:
+        return snapshot(*(each.state for each in self.kernels))
+
+    def restore_state(self, saved: Any) -> None:
+        restore(saved, *(each.state for each in self.kernels))
+
+    def observe(self) -> dict[str, float]:
+        return self._constructor.observe(self.kernels[1].state)
+
+    def archive(self) -> list[Individual]:
+        return self._constructor.archive(self.kernels[1].state)
+
+
+@kernel
+def _learn_nothing(state: State, ants: Members) -> None:
+    pass
+
+
+def learner_in(toolbox: Any) -> Any:
+    """Return what is in the `construct` slot, unless that only wraps the one that was there."""
+    registered = getattr(toolbox.construct, "func", None)
+    return registered if hasattr(registered, "reinforce") else toolbox.built["construct"]
+
+
+def ask_learner(toolbox: Any, method: str, *arguments: Any) -> Any:
+    """A constructor in plain Python needs none of the methods."""
+    return getattr(learner_in(toolbox), method, lambda *_: None)(*arguments)

@@ -1,0 +1,203 @@
+"""A `Search` as an `Optimizer`: DEAP's `generate` and `update`, derived from its two kernels."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numba.core.types import boolean, void
+
+from ..contracts.component import Component
+from ..contracts.individual import Individual, individuals_from
+from ..contracts.members import check_room, copy_scores
+from ..contracts.optimizer import Optimizer, Search
+from ..errors import ContractError, SearchError
+from ..kernels.kernel import BoundKernel, CompiledKernel, kernel
+from ..kernels.snapshot import restore, snapshot
+from ..kernels.state import State
+from ..kernels.stream import STREAM, Stream, current_stream
+from .batches import ask_for_one, store_candidate, tell_batch
+from .construction import ask_learner
+from .shared_population import SharedPopulation
+
+_SCHEDULE = (
+    "has_initial_batch",
+    "batches_per_generation",
+    "skip",
+    "stagnation",
+    "max_evaluations",
+    "stop_below",
+)
+
+
+class SearchOptimizer(Optimizer):
+    _shared: SharedPopulation | None
+    _built_for: list[Any] | None
+    _room: int
+
+    def __init__(
+        self, toolbox: Any, search: Search, component: Component, slots: list[str]
+    ) -> None:
+        super().__init__(toolbox)
+        self.search, self.name, self._slots = search, component.name, slots
+        search.toolbox = toolbox
+        self.needs = list(component.needs or ())
+        vars(self).update({name: getattr(search, name) for name in _SCHEDULE})
+        if not all(isinstance(n, int | np.integer) and n > 0 for n in (search.size, search.batch)):
+            raise ContractError(f"The optimizer {self.name!r} needs a size and a batch from 1 up")
+        has_cases = "replace" in slots or "cases" in self.needs
+        one_member = toolbox.task.members(1, 1, has_cases)
+        check_room(max(search.size, search.batch), toolbox.representation.capacity, one_member)
+
+    @property
+    def slots(self) -> list[str]:
+        """The operators that it calls."""
+        self.search.toolbox = self.toolbox
+        idle = self.search.idle_slots()
+        return [slot for slot in self._slots if slot not in idle and hasattr(self.toolbox, slot)]
+
+    @property
+    def population(self) -> list[Individual]:
+        return self._members if self._shared is None else self._shared.individuals.members()
+
+    @population.setter
+    def population(self, members: list[Individual]) -> None:
+        self._members, self._shared = members, None
+
+    @property
+    def archive(self) -> list[Individual]:
+        """What a colony's constructor has set aside."""
+        return self._ask_learner("archive") or []
+
+    def _ask_learner(self, method: str) -> Any:
+        return ask_learner(self.toolbox, method) if "construct" in self._slots else None
+
+    def start(self) -> None:
+        super().start()
+        self._kernels: tuple[BoundKernel, BoundKernel] | None = None
+        self._ask_learner("start")
+
+    @property
+    def kernels(self) -> tuple[BoundKernel, BoundKernel]:
+        if self._kernels is None:
+            self.search.toolbox = self.toolbox
+            kernels: Any = self.search.start()
+            if [*map(type, kernels if isinstance(kernels, tuple) else ())] != [BoundKernel] * 2:
+                raise ContractError(
+                    f"The optimizer {self.name!r} must return two bound kernels from start, "
+                    f"not {kernels!r:.60}"
+                )
+            self._kernels = kernels
+        return self._kernels
+
+    def observe(self) -> dict[str, float]:
+        figures = self.search.observe(self.kernels[1].state) | (self._ask_learner("observe") or {})
+        if (
+            self._shared is None
+            and len(self._members) >= self.search.size
+            and "replace" in self._slots
+        ):
+            self._follow()
+        return figures | (self._shared.observe() if self._shared else {})
+
+    def share(self, batch: int = 0, needs: Sequence[str] = ()) -> tuple[SharedPopulation, State]:
+        """Move the members to a new population. Return it, and a state with `ask` and `tell`."""
+        members, search, slots = self.population, self.search, self.slots
+        size = max(search.size, len(members), batch)
+        shared = SharedPopulation(
+            self.toolbox,
+            slots,
+            len(members) if members and "replace" in slots else size,
+            max(search.batch, batch),
+            needs=[*self.needs, *needs],
+            initial_count=search.size if self.has_initial_batch else 1,
+            batches_per_generation=self.batches_per_generation,
+            given=members,
+        )
+        self._shared, self._built_for = shared, None
+        (ask, tell), arguments = self.kernels, (shared.population._numba_type_, STREAM)
+        return shared, State(
+            population=shared.population,
+            ask=CompiledKernel(ask, boolean(*arguments)),
+            tell=CompiledKernel(tell, void(*arguments)),
+            skip=self.skip,
+        )
+
+    def _follow(self, batch: int = 0) -> SharedPopulation:
+        """Take in what the user has done to the members and the slots since the last call."""
+        shared, slots = self._shared, [*vars(self.toolbox).values()]
+        is_fit = shared is not None and self._built_for == slots and batch <= self._room
+        if shared is None or not (is_fit and shared.follow(self.population)):
+            shared, state = self.share(batch, needs=["genes"])
+            self._built_for, self._room = slots, max(self.search.batch, batch)
+            self._ask, self._tell = (
+                CompiledKernel(each.bind(state), void(STREAM)).call
+                for each in (_ask_all, _tell_all)
+            )
+        return shared
+
+    def generate(self) -> list[Individual]:
+        if self.has_initial_batch and not self.population:
+            size = self.search.size
+            return individuals_from("population", self.toolbox.population(n=size), size)
+        shared = self._follow()
+        with self.named_in_faults():
+            self._ask(current_stream())
+        return shared.individuals.candidates()
+
+    def update(self, candidates: list[Individual]) -> None:
+        if self.has_initial_batch and not self.population:
+            self.population = list(candidates)
+        elif len(candidates):
+            self._follow(len(candidates)).set_candidates(candidates)
+            with self.named_in_faults():
+                self._tell(current_stream())
+
+    def saved_state(self) -> dict[str, Any]:
+        return {
+            "kernels": snapshot(*(each.state for each in self.kernels)),
+            "population": self._shared.saved_state() if self._shared else self._members,
+        }
+
+    def restore_state(self, saved: dict[str, Any]) -> None:
+        restore(saved["kernels"], *(each.state for each in self.kernels))
+        if isinstance(saved["population"], list):
+            self.population = saved["population"]
+        else:
+            (self._shared or self._follow()).restore_state(saved["population"])
+
+    @contextmanager
+    def named_in_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except SearchError as fault:
+            raise ContractError(f"The optimizer {self.name!r} {fault}") from None
+        except IndexError as fault:
+            # This is numba's own, and no Python operator's. Our optimizers keep within bounds.
+            is_ours = type(self.search).__module__.startswith("cgp_plugins.")
+            if is_ours or fault.args != ("index is out of bounds",):
+                raise
+            message = "or one of its operators reads a member or an entry that is not there"
+            raise ContractError(f"The optimizer {self.name!r} {message}") from fault
+
+    def __getstate__(self) -> dict[str, Any]:
+        compiled = dict.fromkeys(("_shared", "_ask", "_tell", "_built_for"))
+        return vars(self) | compiled | {"_members": self.population}
+
+
+@kernel(boundscheck=False)
+def _ask_all(state: State, rng: Stream) -> None:
+    population, is_last = state.population, False
+    candidates = population.candidates
+    candidates.count = 0
+    while not is_last:
+        is_last, is_new_program = ask_for_one(state.ask, population, rng)
+        candidates.fitness[candidates.count] = np.nan
+        if state.skip and not is_new_program:
+            copy_scores(population.members, population.genome.source, candidates, candidates.count)
+        store_candidate(population, is_new_program, False)
+
+
+@kernel(boundscheck=False)
+def _tell_all(state: State, rng: Stream) -> None:
+    tell_batch(state.tell, state.population, rng)

@@ -1,0 +1,235 @@
+"""One independent piece of the search: find a formula to begin with, improve it, and report."""
+
+import math
+from contextlib import suppress
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from . import algebra
+from .algebra import ONE, POSITIVE_COLUMN, Base, Number, Sum
+from .climbing import UNDEFINED, Climb
+from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError, Target
+from .growing import Library
+from .linearised import Linearised, Values
+from .restarts import restart
+from .shrinking import reductions
+
+FEW_ROWS, MANY_ROWS = 200, 1_500
+_MOST_LEAVES, _LEAVES_OF_A_RESTART = 300, 10
+# What each attempt begins with, in turn. The first ones are the cheapest ways to a good formula.
+_OPENING = ("powers", "constant", "line", "restart", "member")
+_CYCLE = ("restart", "member", "restart", "powers", "restart", "member", "restart", "best")
+
+
+class Attempt(NamedTuple):
+    """`front` has the fits so far on all the target's rows, and `start` is a formula to take up."""
+
+    number: int
+    seed: int
+    evaluations: int
+    max_size: int
+    front: list[Fit]
+    start: Sum | None = None
+
+
+_threads = cache(ThreadpoolController)
+
+
+def perform(target: Target, attempt: Attempt) -> tuple[list[Fit], int]:
+    """Return the fits that may improve the front, and the evaluations that they took."""
+    # The arrays are too small for more threads to repay their waiting.
+    with _threads().limit(limits=1), np.errstate(all="ignore"):
+        work = _Work(target, attempt)
+        # Numbers may leave the range of floats at any step, which ends only this attempt.
+        with suppress(OutOfEvaluationsError, ArithmeticError, np.linalg.LinAlgError):
+            work.search()
+        return work.report()
+
+
+def is_worth(fit: Fit, front: list[Fit], price: float) -> bool:
+    """Whether a fit beats all that are no larger, at half the usual price of size."""
+    score = fit.score - price * fit.charge / 2
+    return all(
+        score < each.score - price * each.charge / 2 - 0.5
+        for each in front
+        if each.size <= fit.size
+    )
+
+
+class _Work:
+    def __init__(self, target: Target, attempt: Attempt) -> None:
+        self._target, self._attempt = target, attempt
+        self._rng = rng = np.random.default_rng(attempt.seed)
+        number, self._judge = attempt.number, Fitter(target, target.rows)
+        self._kind = _OPENING[number] if number < len(_OPENING) else _CYCLE[number % len(_CYCLE)]
+        self._kind = self._kind if attempt.start is None else "start"
+        self._best = best = min(attempt.front)
+        self._is_rough = self._judge.share_unexplained(best.error) > 0.01 and number > 0
+        count = FEW_ROWS
+        if self._kind in ("best", "start", "line"):
+            count = self._judge.count if self._is_rough else MANY_ROWS
+        elif self._is_rough and self._kind != "restart" and number > 8:
+            count = MANY_ROWS
+        rows = target.rows.part(rng.permutation(self._judge.count)[:count])
+        # Some evaluations are kept for fitting the results to all the rows.
+        self._kept = attempt.evaluations // 4
+        self._fitter = Fitter(target, rows, attempt.evaluations - self._kept)
+        # What a unit of charge has gained so far, for each row.
+        self._gain = (attempt.front[0].score - best.score) / max(best.charge, 1) / self._judge.count
+        self._thrift = 0 if count > FEW_ROWS else self._gain * rng.choice([0.1, 0.3, 0.6])
+        self._climb = Climb(self._fitter, attempt.max_size, self._thrift * len(rows.y), rng)
+
+    def search(self) -> None:
+        climb, rng = self._climb, self._rng
+        if not self._target.vocabulary.leaves:
+            return
+        fit = climb.tried(getattr(self, f"_from_{self._kind}"), passes=15)
+        if self._kind == "line":
+            fit = climb.shrunk(fit, setbacks=3)
+        elif self._kind == "restart":
+            fit = climb.loosened(climb.shrunk(fit, setbacks=3))
+        elif self._kind == "member" and fit is not NO_FIT and rng.random() < 0.6:
+            fit = self._damaged(fit)
+        elif fit is NO_FIT:
+            fit = climb.tried(self._from_constant)
+        if fit is not NO_FIT:
+            leaves = self._leaves(
+                _MOST_LEAVES if rng.random() < 0.5 or self._attempt.number < 2 else 12
+            )
+            library = Library(
+                self._fitter, leaves, 900 if self._fitter.count <= FEW_ROWS else 300, rng
+            )
+            fit = climb.climb(fit, library, 2 if self._kind == "restart" else 5)
+            if self._is_promising(fit):  # Its shorter forms are likely to be good too.
+                climb.shrunk(fit, setbacks=math.inf if self._fitter.count <= FEW_ROWS else 2)
+
+    def _is_promising(self, fit: Fit) -> bool:
+        return all(fit.error < each.error for each in self._attempt.front if each.size <= fit.size)
+
+    def _leaves(self, most: int) -> list[Base]:
+        """Those of the best formula, and others at random."""
+        leaves = self._target.vocabulary.leaves
+        used = {base for base, _ in algebra.factors_in(self._best.formula)}
+        order = sorted(self._rng.permutation(len(leaves)), key=lambda at: leaves[at] not in used)
+        return [leaves[at] for at in order[: max(most, min(len(used & {*leaves}) + 2, 2 * most))]]
+
+    def _from_start(self) -> Sum:
+        return self._attempt.start or ()
+
+    def _from_constant(self) -> Sum:
+        return self._attempt.front[0].formula
+
+    def _from_line(self) -> Sum:
+        fitter, values = self._fitter, Values(self._fitter)
+        columns = {leaf: values.of_factor((leaf, ONE)) for leaf in self._leaves(_MOST_LEAVES)}
+        likeness = {
+            leaf: np.nan_to_num(abs(np.corrcoef(each, fitter.y)[0, 1]))
+            for leaf, each in columns.items()
+        }
+        chosen = sorted(likeness, key=lambda leaf: -likeness[leaf])[: min(fitter.count // 4, 24)]
+        slight = 1e-6 * float(fitter.y.std())
+        terms = (
+            algebra.product(
+                Number(slight / float(np.abs(columns[leaf]).max()), True), [(leaf, ONE)]
+            )
+            for leaf in chosen
+        )
+        return algebra.add(self._from_constant(), *terms)
+
+    def _from_best(self) -> Sum:
+        return self._best.formula
+
+    def _from_member(self) -> Sum:
+        thrift = self._gain * self._judge.count * math.exp(self._rng.uniform(-2, 1))
+        return min(
+            self._attempt.front[1:] or self._attempt.front,
+            key=lambda fit: fit.score + thrift * fit.charge,
+        ).formula
+
+    def _damaged(self, fit: Fit) -> Fit:
+        for _ in range(self._rng.integers(1, 4)):
+            if options := list(reductions(Linearised(fit, self._fitter))):
+                trial = self._climb.tried(options[self._rng.integers(len(options))].formula)
+                fit = fit if trial is NO_FIT else trial
+        return fit
+
+    def _exponents(self) -> tuple[dict[Base, float], float]:
+        """Fit a product of powers by its logarithm. Return the exponents and the coefficient."""
+        fitter = self._fitter
+        leaves = [leaf for leaf in self._leaves(12) if leaf.name == POSITIVE_COLUMN]
+        size, usable = np.abs(fitter.y), fitter.y != 0
+        if fitter.loss is None or not leaves or usable.sum() <= len(leaves):
+            raise ValueError
+        logs = np.log([np.full(len(size), np.e), *(fitter.columns[leaf.column] for leaf in leaves)])
+        trust = np.minimum(size, np.median(size[usable]))[usable] / np.median(size[usable])
+        first, *exponents = np.linalg.lstsq(
+            (logs[:, usable] * trust).T, np.log(size[usable]) * trust
+        )[0].tolist()
+        return dict(zip(leaves, exponents, strict=True)), math.copysign(
+            math.exp(first), fitter.y.sum()
+        )
+
+    def _from_powers(self) -> Sum:
+        exponents, coefficient = self._exponents()
+        is_free = "pow" in self._target.vocabulary.arithmetic and self._attempt.number == 0
+        factors = []
+        for leaf, exponent in exponents.items():
+            simple = (
+                exponent
+                if is_free
+                else round(
+                    exponent
+                    + self._rng.normal() * 0.3 * min(1, 4 * abs(exponent - round(exponent)))
+                )
+            )
+            coefficient *= float(np.median(self._fitter.columns[leaf.column])) ** (
+                exponent - simple
+            )
+            factors.append((leaf, Number(float(simple), is_free)))
+        return algebra.product(algebra.number(coefficient, True), factors)
+
+    def _from_restart(self) -> Sum:
+        """Often take out the columns that seem to be plain factors, which leaves less to find."""
+        leaves, factors = self._leaves(_LEAVES_OF_A_RESTART), {}
+        if (self._rng.random() < 0.6 and not self._is_rough) or self._rng.random() < 0.4:
+            with suppress(*UNDEFINED):
+                factors = self._plain_factors()
+        rest = [leaf for leaf in leaves if leaf not in factors or self._rng.random() < 0.2]
+        return restart(
+            self._fitter, rest or leaves, algebra.product(ONE, factors.items()), self._rng
+        )
+
+    def _plain_factors(self) -> dict[Base, Number]:
+        formula = self._from_member()
+        if len(formula) == 1 and self._rng.random() < 0.5:
+            bases = [base for base, _ in algebra.factors_in(formula)]
+            exponents = {
+                base: each.value
+                for base, each in formula[0].factors
+                if base.name == POSITIVE_COLUMN and bases.count(base) == 1
+            }
+        else:
+            exponents = self._exponents()[0]
+        return {
+            leaf: Number(float(round(exponent)))
+            for leaf, exponent in exponents.items()
+            if round(exponent) and abs(exponent - round(exponent)) < 0.08
+        }
+
+    def report(self) -> tuple[list[Fit], int]:
+        judge, front, found = self._judge, list(self._attempt.front), []
+        judge.left = self._fitter.left + self._kept
+        gain_of_fitting = 2 * judge.count / self._fitter.count
+        with suppress(OutOfEvaluationsError):
+            for fit in sorted(self._climb.best.values()):
+                unfitted = judge.fit(fit.formula, passes=1)
+                hope = unfitted.score - gain_of_fitting * algebra.free_numbers(fit.formula)
+                if is_worth(unfitted._replace(score=hope), front, judge.price):
+                    fit = judge.fit(fit.formula, passes=12) if judge.left > 0 else unfitted
+                    if is_worth(fit, front, judge.price):
+                        front.append(fit)
+                        found.append(fit)
+        return found, self._attempt.evaluations - int(judge.left)

@@ -1,0 +1,286 @@
+"""Fit a formula's free numbers to some rows, and charge it for its size."""
+
+import math
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contracts.loss import Loss
+from ..contracts.problem import Rows
+from ..kernels.kernel import CompiledKernel
+from ..kernels.state import State
+from ..kernels.templates import filled_in
+from ..problems.real.losses import MSE
+from ..programs.row_interpreter import compiled_functions
+from . import algebra
+from . import least_squares as steps
+from .algebra import BRACKET, INDICATOR, ONE, Base, Number, Sum, Term
+from .vocabulary import BUILT_IN, Vocabulary
+
+ROWS_AN_EVALUATION = 256
+# A miss under this share of the target's spread counts as none.
+EXACT = 1e-10
+_PROBES = 256
+
+
+class Fit(NamedTuple):
+    """`score` is the length of a description of the rows by the formula, and lower is better."""
+
+    score: float
+    size: int
+    error: float
+    formula: Sum
+    charge: float
+
+
+NO_FIT = Fit(math.inf, 0, math.inf, (), 0.0)
+
+
+class OutOfEvaluationsError(Exception):
+    pass
+
+
+class Target(NamedTuple):
+    """The rows of one output. Without a loss, `y` says whether a row is of one class."""
+
+    rows: Rows
+    loss: Loss | None
+    vocabulary: Vocabulary
+
+
+def usual_charge(formula: Sum) -> float:
+    # Laws have simple exponents, so a free one counts twice.
+    exponents = sum(exponent.is_free for _, exponent in algebra.factors_in(formula))
+    return algebra.free_numbers(formula) + exponents + algebra.size(formula) / 2
+
+
+@cache
+def _cost_of_choosing(most: int, columns: int) -> float:
+    return 2 * math.log(sum(math.comb(columns, chosen) for chosen in range(most + 1)))
+
+
+class Fitter:
+    """`left` counts down the evaluations. A miss under `exact` times the spread is none."""
+
+    def __init__(
+        self, target: Target, rows: Rows, left: float = math.inf, exact: float = EXACT
+    ) -> None:
+        self.vocabulary, self.loss, self.left, self.count = (
+            target.vocabulary,
+            target.loss,
+            left,
+            len(rows.y),
+        )
+        self.columns, y = np.array(rows.x.T, order="C"), np.array(rows.y, float)
+        self.y, self.weights = (
+            y,
+            (np.ones_like(y) if rows.weights is None else rows.weights) / len(y),
+        )
+        self._measure(target.rows.y, exact)
+        # A little doubt about each label keeps the scores of classes that separate finite.
+        doubted = y if self.loss else (y * len(y) + 0.5) / (len(y) + 1)
+        slope, curvature, weighted = np.zeros((3, len(y)))
+        self.rows = State(
+            y=doubted,
+            weights=self.weights,
+            slope=slope,
+            curvature=curvature,
+            least_miss=self._spread * 1e-4,
+        )
+        self._calls = {name: steps.FIRST_CALL + at for at, name in enumerate(self.vocabulary.calls)}
+        functions = compiled_functions([*self.vocabulary.unprotected.values(), BUILT_IN["add"]])
+        self._values = np.empty((steps.MAX_STEPS, len(y)))
+        run = CompiledKernel(steps.run.bind(values=self._values, functions=functions), steps.RUN)
+        self.error_of = (
+            loss := CompiledKernel(self._loss_kernel().bind(self.rows), steps.LOSS)
+        ).call
+        normal, lower = np.zeros((2, steps.MAX_FREE, steps.MAX_FREE))
+        self._state = State(
+            run=run,
+            loss=loss,
+            functions=functions,
+            rows=self.rows,
+            columns=self.columns,
+            values=self._values,
+            changes=np.empty_like(self._values),
+            jacobian=np.empty((steps.MAX_FREE, len(y))),
+            weighted=weighted,
+            normal=normal,
+            lower=lower,
+            gradient=np.zeros(steps.MAX_FREE),
+            move=np.zeros(steps.MAX_FREE),
+            floor=self.floor / 100,
+            tolerance=0.2 / len(y),
+            passes=0,
+        )
+        self._fit, self._run = CompiledKernel(steps.fit.bind(self._state), steps.FIT).call, run.call
+        self._probes = _probes(target, min(len(y), _PROBES))
+
+    def _loss_kernel(self) -> Any:
+        if self.loss is None or self.loss == MSE:
+            return steps.logistic_loss if self.loss is None else steps.squared_loss
+        return filled_in(steps.any_loss, self.loss.exact)
+
+    def _measure(self, y: NDArray[Any], exact: float) -> None:
+        self._spread = spread = float(np.std(y)) or float(np.abs(y).max()) or 1.0
+        self._range = y.min() - np.ptp(y) / 2, y.max() + np.ptp(y) / 2
+        self.floor, self._order = 0.0, 2.0
+        if loss := self.loss:
+
+            def of_miss(miss: float) -> float:
+                return float(np.mean(loss(y + miss, y) - loss(y, y)))
+
+            # The power of the miss that the loss grows with.
+            near, far = of_miss(spread / 10), of_miss(spread / 5)
+            self._order = min(max(math.log2(far / near), 1), 2) if 0 < near < far else 2
+            least = max(exact, 1e-14 * float(np.abs(y).max()) / spread)
+            self._whole = max(abs(near) * 10**self._order, 1e-300)
+            self.floor = max(self._whole * least**self._order, 1e-300)
+
+    def deviance(self, error: Any) -> Any:
+        """Twice the negative log-likelihood of the rows, up to a constant."""
+        if self.loss is None:
+            return 2 * self.count * error
+        return 2 / self._order * self.count * np.log(np.maximum(error, self.floor))
+
+    def error_at(self, deviance: float) -> float:
+        if self.loss is None:
+            return deviance / 2 / self.count
+        return math.exp(min(deviance * self._order / 2 / self.count, 700))
+
+    def share_unexplained(self, error: float) -> float:
+        return min(error / self._whole, 1) if self.loss else 1
+
+    @cached_property
+    def price(self) -> float:
+        """What a unit of charge adds to the score. More columns offer more chance fits."""
+        return max(min(math.log(self.count), 6), 3, 2 * math.log(len(self.vocabulary.leaves) + 1))
+
+    def charge_for(self, formula: Sum) -> float:
+        """Count the free numbers, and half of the nodes.
+
+        A constant is what any other formula has to beat, and is free. Few formulas are straight
+        lines in the columns, so one that fits is no accident: it pays for its choice of columns.
+        """
+        factors = [factor for term in formula for factor in term.factors]
+        is_line = all(len(term.factors) < 2 for term in formula) and all(
+            exponent == ONE and not base.arguments for base, exponent in factors
+        )
+        charge = usual_charge(formula)
+        if not (is_line and factors):
+            return charge if factors else 0.0
+        choosing = _cost_of_choosing(len(factors), len(self.vocabulary.leaves)) / self.price
+        return min(charge, 1.5 + choosing + 0.5 * len(formula))
+
+    def fit(self, formula: Sum, passes: int = 12, goal: float = math.inf) -> Fit:
+        """Return NO_FIT if it is undefined on a row, or if its score will not be under `goal`."""
+        code = _Code(formula, self._calls)
+        is_allowed = all(map(self.vocabulary.allows, code.exponents))
+        if not is_allowed or len(code.steps) > steps.MAX_STEPS or len(code.free) > steps.MAX_FREE:
+            return NO_FIT
+        size, blocks = algebra.size(formula), -(-self.count // ROWS_AN_EVALUATION)
+        charge, cost = self.charge_for(formula), blocks * (len(code.free) + 1)
+        if charge and max(charge, 2 * len(code.free)) > self.count:  # It could fit anything.
+            return NO_FIT
+        if self.left < blocks:
+            raise OutOfEvaluationsError
+        passes = int(min(passes, 1 + (self.left - blocks) / cost))
+        table, numbers = np.array(code.steps, np.int64), np.array(code.numbers)
+        free, most = (
+            np.array(code.free, np.int64).reshape(-1, 2),
+            self.error_at(goal - self.price * charge),
+        )
+        error = self._fit(table, numbers, free, passes, most)
+        self.left -= blocks + cost * (self._state.passes - 1)
+        if not error < (most if goal < math.inf else goal) or not np.isfinite(numbers).all():
+            return NO_FIT
+        if self._state.passes > 1:
+            fitted = iter(numbers[free[:, 0]].tolist())
+            formula = algebra.renumbered(formula, lambda _: next(fitted))
+        score = self.deviance(error * (1 + self._wildness(table, numbers, error)))
+        return Fit(float(score) + self.price * charge, size, error, formula, charge)
+
+    def _wildness(self, table: Any, numbers: Any, error: float) -> float:
+        """The share of its error that a formula is charged for going far astray near the rows.
+
+        A law may have a pole there, so the charge falls with what it leaves unexplained.
+        """
+        most = min(self.share_unexplained(error), 0.1)
+        if most < 1e-3:
+            return 0.0
+        self._run(table, numbers, self._probes)
+        answers = self._values[len(table) - 1, : self._probes.shape[1]]
+        if self.loss is None:
+            return 0.0 if np.isfinite(answers).all() else most
+        beyond = (answers - answers.clip(*self._range)) / self._spread
+        excess = float(beyond @ beyond) / len(beyond) / 100
+        return excess if excess < most else most
+
+
+def _probes(target: Target, count: int) -> NDArray[np.float64]:
+    """Return rows in which one number is moved, up to a little outside its column's range."""
+    rng, x = np.random.default_rng(0), target.rows.x
+    probes = np.array(x[rng.integers(len(x), size=count)].T, order="C")
+    if numeric := [leaf.column for leaf in target.vocabulary.leaves if leaf.name != INDICATOR]:
+        moved = rng.choice(numeric, count)
+        low, high, share = x.min(axis=0)[moved], x.max(axis=0)[moved], rng.uniform(-0.1, 1.1, count)
+        values = low + share * (high - low)
+        probes[moved, np.arange(count)] = np.where(low >= 0, np.maximum(values, low / 2), values)
+    return probes
+
+
+class _Code:
+    """A formula as the steps of `least_squares.py`."""
+
+    def __init__(self, formula: Sum, calls: dict[str, int]) -> None:
+        self.steps: list[tuple[int, int, int, bool]] = []
+        self.numbers: list[float] = []
+        self.free: list[tuple[int, bool]] = []
+        self.exponents: set[Number] = set()
+        self._calls = calls
+        self._sum(formula)
+
+    def _add(
+        self, operation: int, a: int, b: int, number: Number = ONE, is_logarithmic: bool = False
+    ) -> int:
+        step, varies = len(self.steps), number.is_free
+        if varies:
+            self.free.append((step, is_logarithmic))
+        varies = varies or (operation > steps.CONSTANT and (self.steps[a][3] or self.steps[b][3]))
+        self.steps.append((operation, a, b, varies))
+        self.numbers.append(number.value)
+        return step
+
+    def _sum(self, terms: Sum) -> int:
+        total = self._term(terms[0] if terms else Term((), Number(0.0)))
+        for term in terms[1:]:
+            total = self._add(steps.ADD, total, self._term(term))
+        return total
+
+    def _term(self, term: Term) -> int:
+        result, is_steep = -1, False
+        for base, exponent in term.factors:
+            value = self._base(base)
+            if exponent != ONE:
+                self.exponents.add(exponent)
+                value = self._add(steps.POWER, value, value, exponent)
+            is_steep |= exponent.is_free
+            result = value if result < 0 else self._add(steps.MULTIPLY, result, value)
+        if result < 0:
+            return self._add(steps.CONSTANT, 0, 0, term.coefficient)
+        if term.coefficient == ONE:
+            return result
+        # Beside a free exponent, the valley of the error is straight in the logarithm.
+        return self._add(steps.SCALE, result, result, term.coefficient, is_steep)
+
+    def _base(self, base: Base) -> int:
+        if base.name == INDICATOR:
+            return self._add(steps.INDICATE, base.column, 0, Number(float(base.category)))
+        if not base.arguments:
+            return self._add(steps.READ, base.column, 0)
+        sources = list(map(self._sum, base.arguments))
+        if base.name == BRACKET:
+            return sources[0]
+        return self._add(self._calls[base.name], sources[0], sources[-1])

@@ -1,0 +1,80 @@
+"""The formulas of each output that are worth their size, and the models that they make up."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from . import algebra
+from .algebra import Sum
+from .attempt import is_worth
+from .fitting import EXACT, NO_FIT, Fit, Fitter, Target
+from .rounding import rounded
+
+# Constants are printed, and formulas compared, to this share of the target's spread.
+_PRINTED = 1e-7
+
+
+class Fronts:
+    """Each of `fits` is one output's, from its constant up by size."""
+
+    def __init__(self, targets: list[Target]) -> None:
+        self._judges = [Fitter(each, each.rows, exact=_PRINTED) for each in targets]
+        self.fits = [[_constant(each)] for each in targets]
+        self._rounded: dict[tuple[int, Sum], Sum] = {}
+
+    def admit(self, fit: Fit, output: int) -> bool:
+        """Return whether it is the output's best."""
+        front, price = self.fits[output], self._judges[output].price
+        if not is_worth(fit, front, price):
+            return False
+        kept = [each for each in front[1:] if is_worth(each, [fit], price)]
+        self.fits[output] = [front[0], *sorted([fit, *kept], key=lambda each: each.size)]
+        return fit.score < min(front).score
+
+    def inexact_outputs(self) -> list[int]:
+        share = (EXACT / _PRINTED) ** 2
+        pairs = enumerate(zip(self.fits, self._judges, strict=True))
+        return [at for at, (front, judge) in pairs if min(front).error > judge.floor * share]
+
+    @np.errstate(all="ignore")
+    def score(self, formulas: list[Sum]) -> float:
+        pairs = zip(self._judges, formulas, strict=True)
+        return sum(judge.fit(formula, passes=1).score for judge, formula in pairs)
+
+    @np.errstate(all="ignore")
+    def models(self) -> list[list[Sum]]:
+        """Return lists of a rounded formula for each output, the best first."""
+        known, self._rounded = self._rounded, {}
+        for output, (front, judge) in enumerate(zip(self.fits, self._judges, strict=True)):
+            for fit in front:
+                key = output, fit.formula
+                self._rounded[key] = known.get(key) or rounded(fit, judge)
+        ranked = sorted(self._combinations(), key=lambda fits: sum(fit.score for fit in fits))
+        return [[self._rounded[at, fit.formula] for at, fit in enumerate(fits)] for fits in ranked]
+
+    def _combinations(self) -> Iterator[list[Fit]]:
+        """Go from the constants to the largest, by the step that gains the most for its size."""
+        places = [0] * len(self.fits)
+        while True:
+            yield [front[at] for front, at in zip(self.fits, places, strict=True)]
+            steps = [
+                (_rate(front[at], front[later]), output, later)
+                for output, (front, at) in enumerate(zip(self.fits, places, strict=True))
+                # A single output skips none of its front.
+                for later in range(at + 1, len(front))[: None if places[1:] else 1]
+            ]
+            if not steps:
+                return
+            _, output, later = min(steps)
+            places[output] = later
+
+
+def _rate(fit: Fit, larger: Fit) -> float:
+    return (larger.score - fit.score) / max(larger.size - fit.size, 0.5)
+
+
+@np.errstate(all="ignore")
+def _constant(target: Target) -> Fit:
+    guess = float(target.rows.mean(target.rows.y)) if target.loss else 0.1
+    fit = Fitter(target, target.rows).fit(algebra.constant(guess or 1e-300), passes=30)
+    return fit if fit is not NO_FIT else NO_FIT._replace(size=1)

@@ -1,0 +1,203 @@
+"""The optimizer `formula-search`, which works in rounds of independent attempts."""
+
+import random
+import zlib
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..contracts.component import Component
+from ..contracts.individual import Individual, clone
+from ..contracts.optimizer import Optimizer
+from ..contracts.problem import Rows
+from ..contracts.representation import require
+from ..contracts.setting import Setting
+from ..kernels.lazy import Lazy, lazy
+from ..registry import OUR_PACKAGE
+from ..workers.executors import one_run_at_a_time, outcomes
+from ..workers.pickled import Pickled
+from . import algebra
+from .algebra import Sum
+from .attempt import Attempt, perform
+from .fitting import Fit, Target
+from .fronts import Fronts
+from .representation import Formulas
+
+MOST_ROWS = 5_000
+DEFAULT_FUNCTIONS = "add,sub,mul,div,sqrt,square,pow,exp,ln,sin,cos,tanh,arcsin"
+_ROUND, _EVALUATIONS_AN_ATTEMPT = 8, 60_000
+_TOO_FEW_ROWS, _IDLE_ROUNDS = 3, 8
+_SAVED = ("population", "_attempts", "_last_gain", "_scored", "_made", "_start_fitness")
+
+
+class FormulaSearch(Optimizer, Lazy):
+    """Its population is the candidates that no smaller one beats."""
+
+    skip = uses_workers = True
+    max_evaluations, stop_below = 1_000_000, 0.0
+
+    def __init__(self, toolbox: Any, max_size: int) -> None:
+        super().__init__(toolbox)
+        self._formulas, self._max_size = require(toolbox, Formulas, "formula-search"), max_size
+        # With next to no formulas to try, the attempts would take hours to spend the budget.
+        if len(toolbox.task.train.x) <= _TOO_FEW_ROWS or not self._formulas.vocabulary.leaves:
+            self.stagnation = _IDLE_ROUNDS
+
+    def start(self) -> None:
+        super().start()
+        self._scratch.pop("_fronts", None)
+        self._attempts, self._last_gain, self._start_fitness = 0, 0, np.inf
+        # The checksums of all candidates so far, and of the latest that were its own.
+        self._scored: list[int] = []
+        self._made: list[int] = []
+        self._starts: list[tuple[int, Sum]] = []
+
+    def start_from(self, starts: Sequence[Individual]) -> None:
+        self._start_fitness = self.toolbox.built["evaluate"](starts[0])[0]
+
+    @lazy
+    def _targets(self) -> Pickled[list[Target]]:
+        task = self.toolbox.task
+        rows = task.train.part(slice(MOST_ROWS))
+        if task.kind == "regression":
+            columns, loss = rows.y.reshape(len(rows.y), -1).T, task.loss
+        else:  # With two classes, the first has the score 0.
+            labels = range(task.outputs == 2, task.outputs)
+            columns, loss = [(rows.y == label).astype(float) for label in labels], None
+        weighted = (Rows(rows.x, y).weighted(rows.weights) for y in columns)
+        return Pickled([Target(each, loss, self._formulas.vocabulary) for each in weighted])
+
+    @lazy
+    def _fronts(self) -> Fronts:
+        return Fronts(self._targets.contents)
+
+    def generate(self) -> list[Individual]:
+        if not (candidates := self._unscored()) and not self.is_solved:
+            self._do_round()
+            candidates = self._unscored()
+        if not candidates:
+            candidates = [clone(self.population[-1])]
+            if not self.spent:  # The last few evaluations are too few for an attempt.
+                del candidates[0].fitness.values
+        self._made = list(map(_checksum, candidates))
+        return candidates
+
+    def _unscored(self) -> list[Individual]:
+        zeros: list[Sum] = [()] * (self.toolbox.task.outputs - len(self._fronts.fits))
+        genomes = (self._formulas.genes(zeros + each) for each in self._fronts.models())
+        candidates = (Individual(self._formulas, genes) for genes in genomes)
+        return [each for each in candidates if _checksum(each) not in self._scored]
+
+    def _do_round(self) -> None:
+        """The first rounds are small, so that a simple law is found at once."""
+        fronts = self._fronts
+        outputs = fronts.inexact_outputs() or range(len(fronts.fits))
+        left = self.allowance - min(self.allowance // 4, 20)
+        count = min(self._attempts + 1, _ROUND, max(1, left // _EVALUATIONS_AN_ATTEMPT))
+        calls = []
+        for _ in range(count if left > 4 else 0):
+            number, turn = divmod(self._attempts, len(outputs))
+            output, start = self._starts.pop(0) if self._starts else (outputs[turn], None)
+            self._attempts += start is None
+            # However small the budget, each output gets its first attempts.
+            share = left // (count * (len(outputs) if number < 2 else 1))
+            seed, budget = random.getrandbits(64), min(max(share, 4), _EVALUATIONS_AN_ATTEMPT)
+            attempt = Attempt(number, seed, budget, self._max_size, fronts.fits[output], start)
+            calls.append((self._targets, output, attempt))
+        results = outcomes(self.workers, _perform, calls)
+        for (_, output, _), (fits, spent) in zip(calls, results, strict=True):
+            self.spent += spent
+            for fit in fits:
+                self._last_gain = self._attempts if fronts.admit(fit, output) else self._last_gain
+
+    @property
+    def is_solved(self) -> bool:  # type: ignore[override]
+        if self._fronts.inexact_outputs() or self._unscored():
+            return False
+        # The search sees only some of the rows of a large table.
+        task, best = self.toolbox.task, _error(self.population[-1])
+        if len(task.train.x) > MOST_ROWS and best > 1e-9 * abs(_error(self.population[0])):
+            return False
+        # A long formula may yet have a shorter form.
+        size = sum(min(front).size for front in self._fronts.fits)
+        return self._attempts - self._last_gain >= size - 8
+
+    def update(self, candidates: list[Individual]) -> None:
+        for candidate in candidates:
+            if _checksum(candidate) not in self._made:  # It is a start or a migrant.
+                self._starts += enumerate(self._by_front(candidate))
+        self._scored = sorted({*self._scored, *map(_checksum, candidates)})
+        members, self.population = [*self.population, *candidates], []
+        for member in sorted(members, key=lambda each: (each.size, _error(each))):
+            if not self.population or _error(member) < _error(self.population[-1]):
+                self.population.append(member)
+
+    def _by_front(self, individual: Individual) -> list[Sum]:
+        formulas = self._formulas.formulas(individual.genes)
+        if len(formulas) > len(self._fronts.fits):
+            return [algebra.add(formulas[1], algebra.negative(formulas[0]))]
+        return formulas
+
+    def choose(self, front: Sequence[Individual]) -> int:
+        """Take the shortest description of the rows, among those no worse than the start."""
+        keys = [
+            (_error(each) > self._start_fitness, self._fronts.score(self._by_front(each)))
+            for each in front
+        ]
+        return keys.index(min(keys))
+
+    def saved_state(self) -> Any:
+        genes = self._formulas.genes
+        fronts = [
+            [(genes([fit.formula]), *fit._replace(formula=())) for fit in front]
+            for front in self._fronts.fits
+        ]
+        starts = [(output, genes([formula])) for output, formula in self._starts]
+        return [getattr(self, name) for name in _SAVED], fronts, starts
+
+    def restore_state(self, saved: Any) -> None:
+        (values, fronts, starts), formula = saved, self._formulas.formula
+        vars(self).update(zip(_SAVED, values, strict=True))
+        self._starts = [(output, formula(genes)) for output, genes in starts]
+        self._fronts.fits = [
+            [Fit(*fit)._replace(formula=formula(genes)) for genes, *fit in front]
+            for front in fronts
+        ]
+
+
+def _checksum(individual: Individual) -> int:
+    return zlib.crc32(individual.genes.tobytes())
+
+
+def _error(individual: Individual) -> float:
+    return individual.fitness.values[0]
+
+
+def _perform(targets: Pickled[list[Target]], output: int, attempt: Attempt) -> Any:
+    with one_run_at_a_time:
+        return perform(targets.contents[output], attempt)
+
+
+FORMULA_SEARCH = Component(
+    "formula-search",
+    FormulaSearch,
+    "short formulas with fitted constants, from simple to accurate",
+    settings=[
+        Setting(
+            "max_size",
+            int,
+            75,
+            "the most nodes of a formula",
+            at_least=1,
+            at_most=150,
+            tune=(20, 100),
+        )
+    ],
+    defaults={
+        "representation": Formulas.name,
+        "scaling": "none",
+        "functions": [f"{OUR_PACKAGE}:{name}" for name in DEFAULT_FUNCTIONS.split(",")],
+    },
+    needs=["objectives"],
+)

@@ -1,0 +1,65 @@
+"""One picture of a fit: error against size, and predicted against observed."""
+
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from ..contracts.problem import Task
+from ..search.result import Result
+from .accuracy import answers
+
+_MOST_POINTS, _MOST_LABELS = 2_000, 20
+
+
+@matplotlib.rc_context({"text.parse_math": False})  # A column's name stays text.
+def draw(result: Result, task: Task, accuracies: list[dict[str, float]], choice: int) -> Figure:
+    figure = Figure((10, 4.2), dpi=120, layout="constrained")
+    front, fit = figure.subplots(1, 2)
+    has_classes, sizes = result.model.classes is not None, [each.size for each in result.front]
+    target = task.targets[0].name[:40]
+    for name, rows in (("train", task.train), ("test", task.test)):
+        if rows is None:
+            continue
+        errors = [
+            1 - each[f"{name}_accuracy"] if has_classes else each[f"{name}_rmse"]
+            for each in accuracies
+        ]
+        front.plot(sizes, errors, "o-", label=name, markersize=4)
+        if not has_classes:
+            predicted, observed = answers(result.model, task, rows.part(slice(_MOST_POINTS)))
+            fit.plot(observed[:, 0], predicted[:, 0], ".", label=name, alpha=0.6, markersize=4)
+            if 0 < min(errors) < max(errors) / 30:
+                front.set_yscale("log")
+                front.yaxis.set_major_formatter("{x:g}")
+    front.axvline(sizes[choice], color="grey", linestyle=":", label="the choice")
+    front.set(
+        xlabel="size", ylabel="share of wrong labels" if has_classes else "root mean squared error"
+    )
+    front.xaxis.set_major_locator(MaxNLocator(integer=True))
+    front.legend()
+    if has_classes:
+        _confusion(fit, result, task)
+    else:
+        low = float(np.mean(fit.get_xlim()))
+        fit.axline((low, low), slope=1, color="grey", linewidth=0.8)
+        fit.legend()
+    fit.set(xlabel=f"observed {target}", ylabel=f"predicted {target}")
+    return figure
+
+
+def _confusion(axes: Any, result: Result, task: Task) -> None:
+    counts = np.zeros((task.outputs, task.outputs), int)
+    np.add.at(
+        counts, answers(result.model, task, task.train if task.test is None else task.test), 1
+    )
+    axes.figure.colorbar(
+        axes.imshow(counts, cmap="Blues", origin="lower"),
+        label="training rows" if task.test is None else "test rows",
+    )
+    if task.outputs <= _MOST_LABELS:
+        labels = [str(label)[:15] for label in task.targets[0].labels or ()]
+        axes.set_xticks(range(len(labels)), labels, rotation=30)
+        axes.set_yticks(range(len(labels)), labels)

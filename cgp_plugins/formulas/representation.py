@@ -1,0 +1,103 @@
+"""Genomes that spell out formulas, with their constants in float64."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..contracts.component import Component
+from ..contracts.exact_representation import ExactRepresentation
+from ..contracts.problem import Task
+from ..contracts.representation import Representation
+from ..errors import ContractError, InputError
+from ..programs.program import Program
+from . import algebra
+from .algebra import BRACKET, COLUMN, INDICATOR, POSITIVE_COLUMN, Base, Number, Sum, Term
+from .vocabulary import Vocabulary
+
+LARGEST_START = 1_000
+
+
+class Formulas(ExactRepresentation):
+    """A formula for each output. Two genes hold each float of its description."""
+
+    name, optimizer = "formula", "formula-search"
+
+    def serve(self, task: Task) -> None:
+        super().serve(task)
+        if task.function_type.value_type is not float or not len(task.train.x):
+            raise InputError("Formulas are fitted to a table. For a circuit, use synthesize.")
+        if task.adds_steps:
+            raise InputError(
+                "A formula's constants are fitted anyway. Leave out terms and linear_scaling."
+            )
+        self.vocabulary = Vocabulary(self.primitives.functions, task)
+        self._names = [COLUMN, POSITIVE_COLUMN, INDICATOR, BRACKET, *self.vocabulary.calls]
+
+    def random_genes(self) -> NDArray[np.int32]:
+        chosen = random.choices(self.vocabulary.columns, k=self.primitives.outputs)
+        return self.genes(list(map(algebra.alone, chosen)))
+
+    def genes(self, formulas: Sequence[Sum]) -> NDArray[np.int32]:
+        return np.array([each for terms in formulas for each in self._spelt(terms)]).view(np.int32)
+
+    def _spelt(self, terms: Sum) -> Iterator[float]:
+        yield float(len(terms))
+        for factors, coefficient in terms:
+            yield from (*coefficient, len(factors))
+            for (name, arguments, column, category), exponent in factors:
+                yield from (*exponent, self._names.index(name), column, category, len(arguments))
+                for argument in arguments:
+                    yield from self._spelt(argument)
+
+    def formula(self, genes: Any) -> Sum:
+        return self.formulas(genes, 1)[0]
+
+    def formulas(self, genes: Any, count: int | None = None) -> list[Sum]:
+        try:
+            read = iter(np.ascontiguousarray(genes, np.int32).view(float).tolist()).__next__
+            return [self._sum(read) for _ in range(count or self.primitives.outputs)]
+        except (StopIteration, ValueError, IndexError, OverflowError):
+            raise ContractError(
+                "an operator made an invalid genome: it spells no formula"
+            ) from None
+
+    def _sum(self, read: Any) -> Sum:
+        terms = []
+        for _ in range(int(read())):
+            coefficient, factors = Number(read(), bool(read())), []
+            for _ in range(int(read())):
+                exponent = Number(read(), bool(read()))
+                name, column, category = self._names[int(read())], int(read()), int(read())
+                arguments = tuple([self._sum(read) for _ in range(int(read()))])
+                factors.append((Base(name, arguments, column, category), exponent))
+            terms.append(Term(tuple(factors), coefficient))
+        return tuple(terms)
+
+    def read(self, genes: Any) -> None:
+        self.formulas(genes)
+
+    def reads_as(self, other: Representation) -> bool:
+        return super().reads_as(other) and self.vocabulary.columns == other.vocabulary.columns  # type: ignore[attr-defined]
+
+    def program(self, genes: Any) -> Program:
+        return replace(self.vocabulary.program(self.formulas(genes)), is_formula=True)
+
+    def size(self, genes: Any) -> int:
+        return sum(map(algebra.size, self.formulas(genes)))
+
+    def genes_for(self, program: Program) -> NDArray[np.int32]:
+        inputs = list(map(algebra.alone, self.vocabulary.columns))
+        try:
+            return self.genes(self.vocabulary.formulas_of(program, inputs, LARGEST_START))
+        except (ArithmeticError, ValueError):
+            raise InputError(
+                f"Written out, the start is undefined, or has over {LARGEST_START:,} parts. Give "
+                "a shorter formula."
+            ) from None
+
+
+FORMULA = Component(Formulas.name, Formulas, "a formula with fitted constants, for formula-search")

@@ -1,0 +1,149 @@
+"""A short CGP run for a new formula, on the target or on a function of it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..contracts.problem import Problem, Rows, Task
+from ..problems.real.regression import Regression
+from ..programs.model import numbered
+from ..programs.program import Program
+from ..search.driver import evolve
+from ..toolbox import make_toolbox
+from . import algebra
+from .algebra import ONE, Base, Number, Sum
+from .fitting import Fitter
+from .linearised import Floats, Values
+from .vocabulary import BUILT_IN
+
+EVALUATIONS = 15_000
+# Terms, nodes and constants.
+_SHAPES = [(1, 30, 0), (2, 30, 0), (3, 40, 0), (4, 50, 0), (2, 40, 2), (1, 40, 2), (3, 40, 2)]
+# The fitting of constants and the outer functions bring these at less cost.
+_LEFT_OUT = ("pow", "arcsin", "tanh")
+_LARGEST = 150
+
+
+class _Link(NamedTuple):
+    """`inner` is what the formula within `outer` should give, and `slope` is that of `outer`."""
+
+    inner: Floats
+    slope: Any
+    outer: Callable[[Sum], Sum]
+
+
+def _links(y: Floats, fitter: Fitter) -> Iterator[_Link]:
+    vocabulary, sign = fitter.vocabulary, float(np.sign(y.sum())) or 1.0
+    yield from [_Link(y, 1.0, lambda terms: terms)] * 3
+    if fitter.loss is None:
+        return
+
+    def signed(outer: Callable[[Sum], Sum]) -> Callable[[Sum], Sum]:
+        return lambda terms: algebra.multiply(algebra.constant(sign), outer(terms))
+
+    # With noise, a few rows may have the other sign.
+    size = np.where(sign * y > 0, sign * y, np.nan)
+    if np.isfinite(size).mean() > 0.7:
+        for exponent in map(Number, (0.5, -1.0, -0.5, 2.0)):
+            if vocabulary.allows(exponent):
+                inner = size ** (1 / exponent.value)
+                yield _Link(inner, size / inner, signed(partial(algebra.power, exponent=exponent)))
+        if "exp" in vocabulary.calls:
+            yield _Link(np.log(size), size, signed(partial(algebra.applied, "exp")))
+    if "arcsin" in vocabulary.calls and 0.3 < np.abs(y).max() < 1.6:
+        yield _Link(np.sin(y), 1.0, partial(algebra.applied, "arcsin"))
+
+
+class _Unchecked(Regression):
+    """Its best is fitted in float64 afterwards, so the run need not check each new one."""
+
+    def scaled_linearly(self, terms: int) -> Task:
+        return super().scaled_linearly(terms).changed(resolution=None)
+
+
+class _Sample(Problem):
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+
+    def task(self, data_seed: int, test_size: float) -> Task:
+        rows, columns = self._rows.x.shape
+        split = np.arange(rows), np.arange(0)
+        return _Unchecked(numbered("x", columns), numbered("y", 1), self._rows, split)
+
+
+def restart(fitter: Fitter, leaves: Sequence[Base], known: Sum, rng: np.random.Generator) -> Sum:
+    """Return a formula that has the factor `known`. It may raise as `algebra` does."""
+    values = Values(fitter)
+    factor = values.of_sum(known)
+    y = (fitter.y if fitter.loss else 4 * fitter.y - 2) / factor
+    links = list(_links(y, fitter))
+    link = links[rng.integers(len(links))]
+    # To first order the error is then the target's, or half way to its relative error.
+    reach = np.abs(link.slope * factor) / (
+        np.abs(fitter.y) + np.abs(fitter.y).mean() / 10
+    ) ** rng.choice([0, 0.5, 1] if fitter.loss else [0])
+    weights = fitter.weights * (reach / np.nanmax(reach)) ** 2
+    usable = np.isfinite(link.inner) & (weights > 0)
+    if usable.sum() < 2 or not 0 < np.ptp(link.inner[usable]) < np.inf:
+        raise ValueError
+    columns = np.array([values.of_factor((leaf, ONE)) for leaf in leaves])
+    units = np.abs(columns).mean(axis=1)
+    units[
+        (units == 0)
+        | ((units > 0.1) & (units < 10))
+        | ((units > 1e-3) & (units < 1e3) & (rng.random() < 0.3))
+    ] = 1
+    rows = Rows(columns.T / units, link.inner).weighted(np.where(usable, weights, 0)).part(usable)
+    unit = float(np.sqrt(rows.mean((rows.y - rows.mean(rows.y)) ** 2)))
+    program = _evolved(Rows(rows.x, rows.y / unit).weighted(rows.weights), fitter, rng)
+    inputs = [
+        algebra.scaled(algebra.alone(leaf), algebra.number(1 / each))
+        for leaf, each in zip(leaves, units.tolist(), strict=True)
+    ]
+    inner = _unprotected(program, inputs, rows.x, fitter)
+    return algebra.multiply(known, link.outer(algebra.scaled(inner, Number(unit, True))))
+
+
+def _evolved(rows: Rows, fitter: Fitter, rng: np.random.Generator) -> Program:
+    functions = fitter.vocabulary.functions
+    left_out = _LEFT_OUT[: rng.choice([2, 3, 3])]
+    kept = [each for each in functions if each.name not in left_out] or functions
+    if rng.random() < 0.4:  # Most laws are arithmetic.
+        kept = [each for each in kept if each.name in fitter.vocabulary.arithmetic] or kept
+    terms, nodes, constants = _SHAPES[rng.integers(len(_SHAPES))]
+    toolbox = make_toolbox(
+        _Sample(rows), functions=kept, terms=terms, nodes=nodes, constants=constants
+    )
+    if fitter.left < 2:
+        raise ValueError
+    budget = int(min(EVALUATIONS, fitter.left / 2))
+    seed = int(rng.integers(2**62))
+    result = evolve(toolbox, seed=seed, max_evaluations=budget, stop_below=2e-6, log_every=10**9)
+    fitter.left -= result.evaluations
+    if result.stopped_by == "interrupt":
+        raise KeyboardInterrupt
+    return result.model.program
+
+
+def _unprotected(program: Program, inputs: list[Sum], x: Floats, fitter: Fitter) -> Sum:
+    """Write a program as a formula, as it behaves on the rows."""
+    formulas, values = list(inputs), list(x.T)
+    for function, sources in program.steps:
+        arguments = [formulas[source] for source in sources]
+        values.append(value := function(*(values[source] for source in sources)) + 0 * values[0])
+        if not sources or np.ptp(value) <= 1e-12 * np.abs(value).max():
+            formulas.append(algebra.constant(value[0], is_free=value[0] != 1))
+            continue
+        if function == BUILT_IN["sqrt"] and values[sources[0]].min() < 0:
+            (inner,), is_mixed = arguments, values[sources[0]].max() > 0
+            arguments = [
+                algebra.power(algebra.power(inner, Number(2.0)), Number(0.5))
+                if is_mixed
+                else algebra.negative(inner)
+            ]
+        formulas.append(fitter.vocabulary.formula_of(function, *arguments))
+        if algebra.size(formulas[-1]) > _LARGEST:
+            raise OverflowError
+    return formulas[program.outputs[0]]

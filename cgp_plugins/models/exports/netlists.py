@@ -1,0 +1,83 @@
+"""A circuit in BLIF and in AIGER, with the user's names."""
+
+import re
+from collections.abc import Iterator
+
+from ...errors import InputError
+from ...problems.circuits.netlist import XOR, Netlist
+from ...programs.encoding import column_names
+from ...programs.model import Model
+
+
+def check_is_circuit(model: Model, format: str) -> None:
+    if model.program.value_type is not bool:
+        raise InputError(
+            f"Only a circuit can be exported as {format}, and this model computes with real "
+            "numbers. Choose another format, such as c."
+        )
+
+
+def _ports(model: Model, netlist: Netlist) -> tuple[list[str], list[str]]:
+    """A name is one word, and an output shares an input's only if it is that input."""
+    words = [re.sub(r"[\s#\\=]|^\.|^$", "_", each.name) for each in (*model.inputs, *model.targets)]
+    words = ["".join(each if each.isprintable() else "_" for each in word) for word in words]
+    names, count = column_names(words), netlist.inputs
+    outputs = [
+        word
+        if 1 < literal <= 2 * count and literal % 2 == 0 and names[literal // 2 - 1] == word
+        else name
+        for word, name, literal in zip(words[count:], names[count:], netlist.outputs, strict=True)
+    ]
+    return names[:count], outputs
+
+
+def to_blif(model: Model) -> Iterator[str]:
+    check_is_circuit(model, "blif")
+    netlist = Netlist.of(model.program)
+    inputs, outputs = _ports(model, netlist)
+    prefix = "n"
+    while any(re.fullmatch(rf"{prefix}\d+", name) for name in (*inputs, *outputs)):
+        prefix += "_"
+    names = ["", *inputs, *(f"{prefix}{at + 1}" for at in range(len(netlist.gates)))]
+    yield f".model model\n.inputs {' '.join(inputs)}\n.outputs {' '.join(outputs)}"
+    for name, (a, b, kind) in zip(names[1 + netlist.inputs :], netlist.gates, strict=True):
+        yield f".names {names[a // 2]} {names[b // 2]} {name}"
+        yield "01 1\n10 1" if kind == XOR else f"{~a & 1}{~b & 1} 1"
+    for name, literal in zip(outputs, netlist.outputs, strict=True):
+        if literal < 2:
+            yield f".names {name}" + "\n1" * literal
+        elif name != names[literal // 2]:
+            yield f".names {names[literal // 2]} {name}\n{~literal & 1} 1"
+    yield ".end"
+
+
+def to_aiger(model: Model) -> bytes:
+    """The binary form, which is the one that ABC reads. An XOR is three ANDs."""
+    netlist, header, symbols = _and_inverter_graph(model)
+    gaps = bytearray()
+    for node, (low, high, _) in enumerate(netlist.gates, netlist.inputs + 1):
+        for gap in (2 * node - high, high - low):
+            while gap > 127:
+                gaps.append(128 | gap & 127)
+                gap >>= 7
+            gaps.append(gap)
+    opening = "\n".join([f"aig {header}", *map(str, netlist.outputs), ""])
+    return opening.encode() + gaps + "\n".join([*symbols, ""]).encode()
+
+
+def to_ascii_aiger(model: Model) -> Iterator[str]:
+    netlist, header, symbols = _and_inverter_graph(model)
+    yield f"aag {header}"
+    yield from map(str, (*range(2, 2 * netlist.inputs + 2, 2), *netlist.outputs))
+    for node, (low, high, _) in enumerate(netlist.gates, netlist.inputs + 1):
+        yield f"{2 * node} {high} {low}"
+    yield from symbols
+
+
+def _and_inverter_graph(model: Model) -> tuple[Netlist, str, list[str]]:
+    check_is_circuit(model, "aiger")
+    netlist = Netlist.of(model.program, has_xor=False)
+    inputs, gates = netlist.inputs, len(netlist.gates)
+    sides = zip("io", _ports(model, netlist), strict=True)
+    symbols = [f"{side}{at} {name}" for side, names in sides for at, name in enumerate(names)]
+    return netlist, f"{inputs + gates} {inputs} 0 {len(netlist.outputs)} {gates}", symbols

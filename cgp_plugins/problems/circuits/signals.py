@@ -1,0 +1,91 @@
+"""What the readers of netlists share: from named signals, in any order, to a truth table."""
+
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...errors import InputError
+from ...programs.encoding import column_names
+from .netlist import Netlist
+from .table import TruthTable, bits_of, check_size
+
+MAX_BYTES, MAX_GATES = 32 * 2**20, 10_000
+
+
+def read_bytes(path: Path, most: int = MAX_BYTES) -> bytes:
+    try:
+        if path.stat().st_size > most:
+            raise InputError(f"{path} is over the limit of {most >> 20} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+class Driver(NamedTuple):
+    """`build` gets the netlist and the literals of `sources`, and returns the signal's literal."""
+
+    where: str
+    sources: Sequence[Hashable]
+    build: Callable[..., int]
+
+
+class Signals:
+    """A place is the file's name and a line, for messages."""
+
+    def __init__(self) -> None:
+        self.inputs: list[Hashable] = []
+        self.outputs: list[Driver] = []
+        self._drivers: dict[Hashable, Driver] = {}
+
+    def add_input(self, signal: Hashable, where: str) -> None:
+        literal = 2 * len(self.inputs) + 2
+        self.drive(signal, Driver(where, (), lambda netlist: literal))
+        self.inputs.append(signal)
+        check_size(len(self.inputs), where=f"{where}: ")
+
+    def drive(self, signal: Hashable, driver: Driver) -> None:
+        if earlier := self._drivers.get(signal):
+            raise InputError(
+                f"{driver.where}: the signal {signal!r} is driven twice, first at {earlier.where}."
+            )
+        self._drivers[signal] = driver
+
+    def table(
+        self, where: str, input_names: Sequence[str], output_names: Sequence[str]
+    ) -> TruthTable:
+        check_size(len(self.inputs), len(self.outputs), f"{where}: ")
+        netlist, literals = Netlist(len(self.inputs)), dict[Hashable, int]()
+        outputs = [self._literal(each, netlist, literals) for each in self.outputs]
+        circuit = netlist.giving(outputs).program()
+        x = bits_of(np.arange(2 ** len(self.inputs)), len(self.inputs))
+        table = TruthTable(
+            x, circuit(x), None, column_names(input_names), column_names(output_names)
+        )
+        return table.changed(circuit=circuit)
+
+    def _literal(self, output: Driver, netlist: Netlist, literals: dict[Hashable, int]) -> int:
+        # A chain of gates may be longer than Python's stack.
+        path: dict[Hashable, Driver] = {None: output}
+        while True:
+            signal, driver = next(reversed(path.items()))
+            missing = next((each for each in driver.sources if each not in literals), None)
+            if missing is None:
+                literals[signal] = driver.build(
+                    netlist, *(literals[each] for each in driver.sources)
+                )
+                if len(netlist.gates) > 3 * MAX_GATES:
+                    raise InputError(
+                        f"{driver.where}: a netlist has at most {3 * MAX_GATES:,} gates."
+                    )
+                if path.popitem()[0] is None:
+                    return literals[None]
+            elif missing in path:
+                raise InputError(
+                    f"{driver.where}: the signal {missing!r} depends on itself, in a loop."
+                )
+            elif missing not in self._drivers:
+                raise InputError(f"{driver.where}: nothing drives the signal {missing!r}.")
+            else:
+                path[missing] = self._drivers[missing]

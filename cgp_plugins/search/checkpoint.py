@@ -1,0 +1,130 @@
+"""A run's checkpoint: one JSON file, which one process at a time reads and replaces whole."""
+
+import hashlib
+import json
+import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+from ..contracts.representation import Representation
+from ..errors import InputError
+from ..files import sole_writer, write_whole
+from ..kernels.kernel import search_clock
+from ..programs.affine import Affine
+from .encoding import UnsavableError
+from .notices import warn
+
+FORMAT, VERSION = "cgp-plugins checkpoint", 1
+# A write waits for both: so many seconds, and so many times what the last write took.
+INTERVAL, PATIENCE = 3.0, 100
+
+
+class Checkpoint:
+    """`definition` is all that makes the run the one it is, apart from its limits."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._stored = path, self._read(path)
+        self._next_write, self._has_written = 0.0, self._stored is not None
+
+    @property
+    def seed(self) -> int | None:
+        return self._stored and self._stored["definition"]["seed"]
+
+    @staticmethod
+    def _read(path: Path) -> Any:
+        try:
+            document = json.loads(path.read_bytes())
+            if document["format"] != FORMAT:
+                raise ValueError(f"its format is {document['format']!r:.60}")
+            if (version := document["version"]) > VERSION:
+                raise InputError(
+                    f"The checkpoint {path} has format version {version}, and this release reads "
+                    f"up to {VERSION}. Upgrade cgp-plugins."
+                )
+            # Kernels trust the indices in it.
+            if version < 1 or _digest(json.dumps(document["run"])) != document["sha256"]:
+                raise ValueError("it has been changed since it was written")
+            return document["run"]
+        except FileNotFoundError:
+            return None
+        except InputError:
+            raise
+        except OSError as error:
+            raise InputError(f"Cannot read the checkpoint {path}: {error.strerror}.") from None
+        except (ValueError, LookupError, TypeError, RecursionError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+            raise InputError(
+                f"{path} is damaged, or is not a checkpoint: {cause}. Name another file, or delete "
+                "it to begin again."
+            ) from None
+
+    def resume(self, run: Any, definition: dict[str, Any], representation: Representation) -> None:
+        """Take the run to where the file has it, if there is one."""
+        self._definition, self._representation = json.loads(json.dumps(definition)), representation
+        if self._stored is None:
+            return
+        stored, now = self._stored["definition"], self._definition
+        if changed := [key for key in stored | now if stored.get(key) != now.get(key)]:
+            changes = (f"{key} was {stored.get(key)}, and is {now.get(key)}" for key in changed[:5])
+            self._refuse(f"is of another run: {'; '.join(changes)}")
+        affines = tuple(Affine(*each) for each in self._stored["affines"])
+        if affines != representation.affines[: len(affines)]:
+            if affines[: len(representation.affines)] != representation.affines:
+                self._refuse("needs a new toolbox, since this one has had other starts")
+            representation.set_affines(affines)
+        try:
+            run.restore(self._stored["state"])
+        except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
+            self._refuse(f"does not fit the components as they are now ({error})")
+        self._stored, self._next_write = None, perf_counter() + INTERVAL
+
+    def _refuse(self, reason: str) -> None:
+        raise InputError(
+            f"The checkpoint {self._path} {reason}. Repeat that run's call, or name another file."
+        )
+
+    def write_if_due(self, run: Any) -> None:
+        # The first is early, so that a state which cannot be saved shows before work is at stake.
+        if perf_counter() >= self._next_write and run.counts.evaluations:
+            self.write(run)
+
+    def write(self, run: Any) -> None:
+        start = search_clock()
+        try:
+            parts = self._definition, self._representation.affines, run.saved()
+            body = json.dumps(dict(zip(("definition", "affines", "state"), parts, strict=True)))
+            head = json.dumps({"format": FORMAT, "version": VERSION, "sha256": _digest(body)})
+            write_whole(self._path, f'{head[:-1]}, "run": {body}}}\n')
+        except (OSError, UnsavableError) as error:
+            cause = (
+                error.strerror if isinstance(error, OSError) else f"{error}, which JSON cannot hold"
+            )
+            if not self._has_written:
+                raise InputError(f"Cannot write the checkpoint {self._path}: {cause}.") from None
+            warn(f"The checkpoint {self._path} is not being kept up to date: {cause}.")
+        self._has_written = True
+        self._next_write = perf_counter() + max(INTERVAL, PATIENCE * (search_clock() - start))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+@contextmanager
+def checkpoint_at(place: Any) -> Iterator[Checkpoint | None]:
+    if place is None:
+        yield None
+        return
+    if not isinstance(place, str | os.PathLike) or not Path(place).name:
+        raise InputError(
+            f"checkpoint takes the path of a file, such as 'run.json', not {place!r:.40}."
+        )
+    path = Path(place).expanduser()
+    with sole_writer(
+        path.with_name(f".{path.name}.lock"), f"Another run is writing the checkpoint {path}"
+    ):
+        yield Checkpoint(path)

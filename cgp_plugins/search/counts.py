@@ -1,0 +1,75 @@
+"""The counts of a run. The loop and the batch driver both keep them with these functions."""
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ..kernels.kernel import inline
+from ..kernels.state import State
+from ..kernels.stream import Stream
+
+NEVER = 2**62
+
+
+class Counts(State):
+    def __init__(self, rng: Stream, has_initial_batch: bool, batches_per_generation: int) -> None:
+        super().__init__(
+            rng=rng,
+            evaluations=0,
+            offspring=0,
+            best=np.inf,
+            has_new_best=False,
+            # The initial members are generation 0.
+            generation=-1 if has_initial_batch else 0,
+            batches_per_generation=batches_per_generation,
+            batches=0,
+            is_batch_open=False,
+            generation_of_best=0,
+            max_evaluations=NEVER,
+            pause_generation=NEVER,
+        )
+
+    def as_plain_object(self) -> Any:
+        """Return a copy that Python reads more quickly, and kernels not at all."""
+        return SimpleNamespace(**{name: getattr(self, name) for name in self._numba_type_.fields})
+
+
+@inline
+def is_new_best(counts: Counts, fitness: float) -> bool:
+    return fitness < counts.best or not counts.evaluations
+
+
+@inline
+def count_evaluation(counts: Counts, fitness: float) -> None:
+    if is_new_best(counts, fitness):
+        counts.best, counts.has_new_best = fitness, True
+        counts.generation_of_best = counts.generation + 1
+    counts.offspring += 1
+    counts.evaluations += 1
+
+
+@inline
+def count_skip(counts: Counts) -> None:
+    counts.offspring += 1
+
+
+@inline
+def count_batch(counts: Counts) -> None:
+    counts.batches += 1
+    if counts.generation < 0 or counts.batches == counts.batches_per_generation:
+        counts.generation += 1
+        counts.batches = 0
+
+
+@inline
+def is_due(counts: Counts) -> bool:
+    """Whether there is something for `evolve` to see to."""
+    return (
+        counts.has_new_best
+        or counts.evaluations >= counts.max_evaluations
+        or counts.generation >= counts.pause_generation
+    )
+
+
+COUNTS = Counts(Stream(), True, 1)._numba_type_

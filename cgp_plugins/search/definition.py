@@ -1,0 +1,61 @@
+"""What makes a run the one it is, apart from its limits, so that a checkpoint can be matched."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import partial
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from ..bridge.slots import unwrap
+from ..contracts.individual import Individual
+from ..programs.model import plain_model
+from .engine import SLOTS, driver_for, python_slots
+from .loop import Loop
+
+
+def definition_of(toolbox: Any, engine: str, starts: Sequence[Individual]) -> dict[str, Any]:
+    task, built = toolbox.task, SimpleNamespace(**toolbox.built)
+    parts = [*task.train, *(task.test or ()), *[task.cases] * task.ranks_by_cases]
+    names = [column.name for column in (*task.inputs, *task.targets)]
+    arrays = (np.ascontiguousarray(part).data for part in parts if part.size)
+    data = _digest(repr(names).encode(), *arrays, task.identity)
+    own = [slot for slot in SLOTS if unwrap(toolbox, slot) is not unwrap(built, slot)]
+    own += [slot for slot in python_slots(toolbox) if slot not in (*SLOTS, "map")]
+    functions = toolbox.representation.primitives.functions
+    # A start's inactive genes are drawn at random.
+    programs = (
+        str(plain_model(each.representation.program(each.genes))).encode() for each in starts
+    )
+    return {
+        "the problem": f"{task.metric} on {len(task.train.x):,} training rows of data {data}",
+        **{key: _plain(value) for key, value in toolbox.settings.items() if key != "stagnation"},
+        "functions": ",".join(function.name for function in functions),
+        **{f"toolbox.{slot}": _described(getattr(toolbox, slot, None)) for slot in own},
+        "the engine": "the loop" if driver_for(toolbox, engine) is Loop else "generate and update",
+        "start": _digest(*programs) if starts else None,
+    }
+
+
+def _digest(*parts: Any) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        digest.update(part)
+    return digest.hexdigest()[:12]
+
+
+def _plain(value: Any) -> Any:
+    """Any other value's `repr` may hold an address."""
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    return value if isinstance(value, str | int | float | None) else type(value).__name__
+
+
+def _described(function: Any) -> str:
+    if not isinstance(function, partial):
+        return getattr(function, "__qualname__", type(function).__qualname__)
+    keywords = (f"{name}={_plain(value)}" for name, value in function.keywords.items())
+    return (
+        f"{_described(function.func)}({', '.join([*map(str, _plain(function.args)), *keywords])})"
+    )

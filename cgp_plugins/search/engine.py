@@ -1,0 +1,86 @@
+"""Decide from a toolbox's slots how its search runs, and what of it is Python."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from copy import copy
+from functools import partial
+from typing import Any
+
+from ..bridge.deap_operators import Adapter
+from ..bridge.replacement import Replace
+from ..bridge.search_optimizer import SearchOptimizer
+from ..bridge.slots import Populate, adapter_in, is_compiled, unwrap
+from ..errors import InputError
+from ..registry import registry
+from ..toolbox import OPERATORS
+from .batch_driver import BatchDriver
+from .loop import Loop
+
+Driver = Loop | BatchDriver
+
+SLOTS = [slot for slot, _ in OPERATORS.values()]
+_OF_BATCHES = ("generate", "update", "map")
+
+
+def with_twins(toolbox: Any) -> Any:
+    """Return a copy in which each DEAP operator that has a compiled twin has given way to it."""
+    view = copy(toolbox)
+    if isinstance(unwrap(toolbox, "population"), Populate):
+        view.register("population", Populate(view))  # `toolbox` may itself be a copy.
+    # DEAP's selections compare all the objectives, and their twins only the first.
+    for kind, (slot, adapter) in OPERATORS.items() if toolbox.task.objectives.total == 1 else ():
+        registered = getattr(toolbox, slot, None)
+        if not isinstance(registered, partial) or registered.args:
+            continue
+        for twin in registry().components(kind):
+            settings = {setting.keyword: setting for setting in twin.settings}
+            if twin.twin_of is registered.func and settings.keys() == registered.keywords.keys():
+                values = {key: settings[key].parse(registered.keywords[key]) for key in settings}
+                built = twin.build(toolbox, **values)
+                view.register(slot, adapter.around(built, toolbox, twin.needs))
+    return view
+
+
+def python_slots(toolbox: Any) -> tuple[str, ...]:
+    """Name the slots in use that have no kernel."""
+    is_search = isinstance(toolbox.optimizer, SearchOptimizer)
+    slots = ["generate", "update", "individual", "population", "clone", "map", "evaluate"]
+    slots += toolbox.optimizer.slots if is_search else []
+    return tuple(
+        slot
+        for slot in slots
+        if not is_compiled(toolbox, slot) or (slot in ("generate", "update") and not is_search)
+    )
+
+
+def engine_of(toolbox: Any, wanted: str | None) -> str:
+    slots = python_slots(toolbox)
+    if slots and wanted == "compiled":
+        raise InputError(
+            f"The compiled engine cannot run this toolbox: there is no kernel for "
+            f"{', '.join(slots)}. Leave out `engine`, and it runs in Python."
+        )
+    return "python" if slots or wanted == "python" else "compiled"
+
+
+def driver_for(toolbox: Any, wanted: str | None) -> type[Driver]:
+    is_in_batches = wanted == "python" or {*python_slots(toolbox)}.intersection(_OF_BATCHES)
+    return BatchDriver if is_in_batches else Loop
+
+
+@contextmanager
+def running(toolbox: Any) -> Iterator[Any]:
+    """Give the toolbox as a run has it: with twins, and each kernel's state as it was bound."""
+    view, optimizer = with_twins(toolbox), toolbox.optimizer
+    # A function in a slot may be a wrapper of the operator that was built for it.
+    adapters = [*toolbox.built.values(), *(adapter_in(view, slot) for slot in SLOTS)]
+    with ExitStack() as stack:
+        for adapter in {id(each): each for each in adapters if isinstance(each, Adapter)}.values():
+            stack.enter_context(adapter.initial.restored())
+            if isinstance(adapter, Replace):
+                adapter.start()
+        stack.callback(setattr, optimizer, "toolbox", optimizer.toolbox)
+        optimizer.toolbox = view
+        if isinstance(optimizer, SearchOptimizer):
+            stack.enter_context(optimizer.named_in_faults())
+        yield view

@@ -1,0 +1,36 @@
+"""Whose fitness a run minimises: the task's, the user's, or the user's built on the task's."""
+
+from typing import Any
+
+from ..bridge.slots import has_own_evaluate, unwrap
+from ..errors import InputError
+
+
+class FitnessSource:
+    def __init__(self, toolbox: Any) -> None:
+        self.built_in = toolbox.built["evaluate"]
+        self.is_built_in = has_own_evaluate(toolbox)
+        self.can_score_again = self.is_built_in and toolbox.task.can_score_again
+        self.is_exact = toolbox.representation.is_exact
+        if self.is_built_in and (values := toolbox.task.objectives.values) != toolbox.task.values:
+            raise InputError(
+                f"objectives asks for {values} values, and the problem's fitness has "
+                f"{toolbox.task.values}. Register your own evaluate, or set objectives=error,size."
+            )
+        self._earlier_calls = self.built_in.calls
+        self.has_used_built_in = False
+        """Before the run was resumed."""
+        self._is_elsewhere = unwrap(toolbox, "map") is not map
+        # What the user's function sees of an individual has to be what the model computes.
+        is_needed = toolbox.task.adds_steps and not self.is_built_in
+        toolbox.representation.complete = toolbox.task.completed if is_needed else None
+
+    @property
+    def uses_built_in(self) -> bool:
+        is_called = self.built_in.calls > self._earlier_calls
+        return self.is_built_in or self.has_used_built_in or is_called
+
+    @property
+    def may_use_built_in(self) -> bool:
+        """Calls in another process leave no trace here."""
+        return self.uses_built_in or self._is_elsewhere

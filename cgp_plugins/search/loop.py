@@ -1,0 +1,156 @@
+"""The one compiled loop: it asks a `Search` for a candidate, scores it, stores it, and tells."""
+
+from collections import deque
+from typing import Any
+
+import numpy as np
+from numba.core.types import int64, void
+from numpy.typing import NDArray
+
+from ..bridge.batches import ask_for_one, store_candidate, tell_batch
+from ..bridge.evaluation import draw_noise
+from ..bridge.shared_population import introduce
+from ..bridge.slots import adapter_in, has_own_evaluate
+from ..contracts import signatures
+from ..contracts.genome import NOBODY, keep_edits
+from ..contracts.individual import Individual
+from ..contracts.members import Members, copy_scores, put
+from ..contracts.population import ASKING, fresh
+from ..kernels.callback import Callback, call_python
+from ..kernels.kernel import CompiledKernel, inline, kernel
+from ..kernels.state import State
+from .counts import COUNTS, Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
+from .front import is_wanted
+from .records import Records
+
+
+class Loop:
+    def __init__(self, toolbox: Any, records: Records, arrivals: deque[Individual]) -> None:
+        self._records, self._arrivals = records, arrivals
+        self.shared, self.search = shared, search = toolbox.optimizer.share()
+        if is_built_in := has_own_evaluate(toolbox):
+            evaluate = adapter_in(toolbox, "evaluate").compiled
+        else:
+            evaluate = CompiledKernel(
+                shared.python.evaluate(shared.is_described), signatures.EVALUATE
+            )
+        self._offered = shared.members.alike(1)
+        self._state = state = State(
+            search=search,
+            evaluate=evaluate,
+            offer=Callback(self._offer),
+            offered=self._offered,
+            front=records.front.state,
+            kernels=toolbox.representation.kernels,
+            is_noisy=is_built_in and toolbox.task.is_noisy,
+            arrive=Callback(self._arrive),
+            arrivals=0,
+            # The shortcuts. A user's fitness may be noisy, or depend on inactive genes.
+            inherits=is_built_in and not toolbox.task.is_noisy,
+            cuts_off="fitness" not in shared.needs,
+            needs_size="size" in shared.needs,
+        )
+        self._advance = CompiledKernel(_advance.bind(state), void(COUNTS, int64)).call
+
+    def advance(self, counts: Counts, candidates: int) -> None:
+        self._state.arrivals = len(self._arrivals)
+        self._advance(counts, candidates)
+
+    def _arrive(self, waiting: int) -> None:
+        individual, genome = self._arrivals.popleft(), self.shared.population.genome
+        genome.genes[: len(individual)], genome.length = individual.genes, len(individual)
+        genome.handle = self.shared.individuals.remember(individual) if vars(individual) else 0
+
+    def _offer(self, evaluations: int) -> float:
+        best = self.shared.individuals.copy_being_made()
+        best.fitness.wvalues = self._offered.weighted_values(0)
+        return self._records.offer(best, evaluations)
+
+    def end_batch(self, counts: Counts) -> None:
+        self.advance(counts, 0)
+
+    def saved_state(self) -> None:
+        """The optimizer has it all."""
+
+    def restore_state(self, saved: None) -> None:
+        pass
+
+    def fitness(self) -> NDArray[np.float64]:
+        return self.shared.members.fitness[: self.shared.members.count]
+
+
+@kernel(boundscheck=False)
+def _advance(loop: State, counts: Counts, candidates: int) -> None:
+    """Make so many candidates, unless something falls due first. With 0, end the open batch."""
+    search, population = loop.search, loop.search.population
+    for _ in range(max(candidates, 1)):
+        is_initial, is_last = counts.generation < 0, True
+        if candidates:
+            is_last = _add_member(loop, counts) if is_initial else _add_candidate(loop, counts)
+            counts.is_batch_open = not is_last
+        if is_last and not is_initial:
+            tell_batch(search.tell, population, counts.rng)
+        elif is_last and candidates:
+            introduce(population, population.members.count)
+        if is_last and candidates:
+            count_batch(counts)
+        if is_due(counts):
+            return
+
+
+@inline
+def _add_member(loop: State, counts: Counts) -> bool:
+    population = loop.search.population
+    members, genome = population.members, population.genome
+    row, population.phase = members.count, ASKING
+    fresh(population, counts.rng)
+    _admit_arrival(loop)
+    _score(loop, counts, members, row, np.inf)
+    put(members, row, genome)
+    members.count, members.birth[row], population.births = row + 1, row, row + 1
+    return members.count == len(members.fitness)
+
+
+@inline
+def _add_candidate(loop: State, counts: Counts) -> bool:
+    search, population = loop.search, loop.search.population
+    candidates, row = population.candidates, population.candidates.count
+    is_last, is_new_program = ask_for_one(search.ask, population, counts.rng)
+    is_new_program |= _admit_arrival(loop)
+    # Whatever the optimizer says, a new best has to be scored in full.
+    cutoff = max(population.cutoff, counts.best) if loop.cuts_off else np.inf
+    if is_new_program or not (loop.inherits or search.skip):
+        _score(loop, counts, candidates, row, cutoff)
+    else:
+        copy_scores(population.members, population.genome.source, candidates, row)
+        if search.skip:
+            count_skip(counts)
+        else:
+            count_evaluation(counts, candidates.fitness[row])
+    store_candidate(population, is_new_program, candidates.fitness[row] > cutoff)
+    return is_last
+
+
+@inline
+def _admit_arrival(loop: State) -> bool:
+    """Put a start or a migrant, if one is waiting, in place of the candidate."""
+    if not loop.arrivals:
+        return False
+    keep_edits(loop.search.population.genome)
+    loop.search.population.genome.source = NOBODY
+    call_python(loop.arrive, loop.arrivals)
+    loop.arrivals -= 1
+    return True
+
+
+@inline
+def _score(loop: State, counts: Counts, table: Members, row: int, cutoff: float) -> None:
+    genome = loop.search.population.genome
+    genome.needs_size = loop.needs_size or genome.source == NOBODY
+    if loop.is_noisy:
+        draw_noise(loop.kernels, counts.rng)
+    loop.evaluate(genome, table, row, cutoff)
+    if is_new_best(counts, table.fitness[row]) or is_wanted(loop.front, table, row):
+        copy_scores(table, row, loop.offered, 0)
+        table.fitness[row] = call_python(loop.offer, counts.evaluations + 1)
+    count_evaluation(counts, table.fitness[row])

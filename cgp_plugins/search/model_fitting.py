@@ -1,0 +1,164 @@
+"""Turn a model into a program of a toolbox: its inputs, its scales and its functions."""
+
+from dataclasses import replace
+from typing import Any
+
+from ..contracts.problem import Task
+from ..contracts.representation import Representation
+from ..errors import InputError, suggest
+from ..programs.affine import Affine, Builder
+from ..programs.column import Column
+from ..programs.function import Function
+from ..programs.model import Model
+from ..programs.program import Constant, Program
+from ..registry import OUR_PACKAGE, registry
+
+
+def fitted(model: Model, task: Task, representation: Representation) -> Program:
+    model = _with_categories_of(task, model)
+    program = model.program.giving(model.program.outputs)
+    _check_kind(model, task)
+    built = Builder(len(task.inputs), program.value_type)
+
+    def affine(slope: float, intercept: float, source: int) -> int:
+        if (slope, intercept) == (1, 0):
+            return source
+        return built.apply(Affine(slope, intercept), source if slope else 0)
+
+    def rescaled(source: int, old: Column, new: Column) -> int:
+        return affine(old.scale / new.scale, (old.offset - new.offset) / new.scale, source)
+
+    places: dict[int, int] = {}
+    read = {*program.outputs, *(source for step in program.steps for source in step.arguments)}
+    for source, column in enumerate(model.inputs):
+        if source in read:
+            index = _input_for(column, task)
+            places[source] = rescaled(index, task.inputs[index], column)
+    evolving: dict[float, int] = {}
+    fixed: dict[int, float] = {}
+    missing: dict[str, None] = {}
+    for value, (function, arguments) in enumerate(program.steps, program.inputs):
+        if isinstance(function, Constant):
+            number, has_room = function.value, len(evolving) < representation.constants
+            if number not in evolving and has_room and representation.can_evolve(number):
+                evolving[number] = built.constant(number)
+            if number not in evolving:
+                fixed[value] = number
+            places[value] = evolving[number] if number in evolving else affine(0, number, 0)
+        elif line := _as_affine(function, arguments, fixed):
+            places[value] = affine(line[0], line[1], places[line[2]])
+        else:
+            known = _own_function(function, representation, missing)
+            places[value] = built.apply(known, *(places[source] for source in arguments))
+    if missing:
+        names = [*(each.name for each in representation.primitives.functions), *missing]
+        raise InputError(
+            f"The start uses {', '.join(missing)}, which this run's functions lack. "
+            f"Set functions={','.join(names)}."
+        )
+    outputs = [places[source] for source in program.outputs]
+    own, wanted = ([each.name for each in side] for side in (model.targets, task.targets))
+    if len(own) > 1 and sorted(own) == sorted(wanted):
+        outputs = [outputs[own.index(name)] for name in wanted]
+        model = replace(model, targets=tuple(model.targets[own.index(name)] for name in wanted))
+    if task.adds_steps:  # Linear scaling finds the scale, and blends equal terms as one.
+        outputs = [each for each in outputs for _ in range(task.outputs // len(outputs))]
+    elif program.value_type is float and model.classes is None:
+        outputs = list(map(rescaled, outputs, model.targets, task.targets))
+    return built.program(outputs)
+
+
+def _with_categories_of(task: Task, model: Model) -> Model:
+    """Number the categories as the task does, in each column that is read only by indicators.
+
+    A rare category may be in the training rows of one split, and not of another.
+    """
+    program, own = model.program, {each.name: each.categories for each in task.inputs}
+    codes = [program.category_tested(step) for step in program.steps]
+    plain = (step for step, code in zip(program.steps, codes, strict=True) if code is None)
+    as_numbers = {*program.outputs, *(source for step in plain for source in step.arguments)}
+    inputs = tuple(
+        replace(column, categories=own[column.name])
+        if column.categories and own.get(column.name) and source not in as_numbers
+        else column
+        for source, column in enumerate(model.inputs)
+    )
+    if inputs == model.inputs or not model.is_formula:
+        return model
+    built, places = Builder(program.inputs), list(range(program.inputs))
+    for (function, sources), code in zip(program.steps, codes, strict=True):
+        arguments = [places[source] for source in sources]
+        if code is not None and (new := inputs[sources[0]].categories):
+            category = (model.inputs[sources[0]].categories or ())[code]
+            if category not in new:
+                places.append(built.constant(0.0))
+                continue
+            arguments[1] = built.constant(float(new.index(category)))
+        places.append(built.apply(function, *arguments))
+    return Model(built.program([places[each] for each in program.outputs]), inputs, model.targets)
+
+
+def _check_kind(model: Model, task: Task) -> None:
+    outputs, target = len(model.program.outputs), task.targets[0]
+    if model.program.value_type is not task.function_type.value_type:
+        raise InputError("Of the start and the problem, one is a circuit and the other is not.")
+    if model.targets[0].categories != target.categories:
+        start, problem = (
+            "a number" if each is None else f"the classes {list(each)!r:.80}"
+            for each in (model.targets[0].categories, target.categories)
+        )
+        raise InputError(f"The start predicts {start}, and the problem {problem}. Check `target`.")
+    if outputs != task.outputs and not (task.adds_steps and outputs == len(task.targets)):
+        cure = f" Set terms={outputs}." if task.adds_steps else ""
+        raise InputError(f"The start has {outputs} outputs, and this run {task.outputs}.{cure}")
+
+
+def _input_for(column: Column, task: Task) -> int:
+    names = [each.name for each in task.inputs]
+    if column.name not in names:
+        raise InputError(
+            f"The start reads {column.name!r}, which is none of the problem's inputs. "
+            f"{suggest(column.name, names)} A column is left out by `drop` and by `target`."
+        )
+    index = names.index(column.name)
+    if column.categories != task.inputs[index].categories:
+        raise InputError(
+            f"The start and the problem do not have the same categories in {column.name!r}. A "
+            "formula reads only numbers, and a model needs the `categorical` and the split (seed) "
+            "of its own run."
+        )
+    return index
+
+
+def _as_affine(
+    function: Function, arguments: tuple[int, ...], fixed: dict[int, float]
+) -> tuple[float, float, int] | None:
+    """Return the slope, the intercept and the source, if the step is arithmetic with a number."""
+    if not function.symbol or registry().package_of(function) != OUR_PACKAGE:
+        return None
+    left, right = arguments
+    if right in fixed:
+        number = fixed[right]
+        lines = {"+": (1.0, number), "-": (1.0, -number), "*": (number, 0.0)}
+        lines["/"] = (1 / number, 0.0) if number else (0.0, 1.0)
+        return *lines[function.symbol], left
+    if left in fixed and function.symbol != "/":
+        number = fixed[left]
+        return *{"+": (1.0, number), "-": (-1.0, number), "*": (number, 0.0)}[
+            function.symbol
+        ], right
+    return None
+
+
+def _own_function(function: Function, representation: Representation, missing: Any) -> Function:
+    """By name and package, since a function that was pickled is a copy."""
+    package = registry().package_of(function)
+    for own in representation.primitives.functions:
+        if own.name == function.name and registry().package_of(own) == package:
+            return own
+    # A netlist takes any gate apart, and a formula has indicators of categories.
+    if representation.is_exact and (function.value_type is bool or function.name == "equals"):
+        return function
+    is_ambiguous = len(registry().claims("function", function.name)) > 1
+    missing[f"{package}:{function.name}" if is_ambiguous else function.name] = None
+    return function

@@ -1,0 +1,155 @@
+"""From what a user gives as `start` to individuals of the toolbox, the best known first."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..bridge.individuals import fitness_of
+from ..choices import find_problem
+from ..contracts.individual import Individual, clone
+from ..contracts.problem import Task
+from ..contracts.representation import as_genes
+from ..errors import InputError
+from ..models.storage import load_model
+from ..programs.column import Column
+from ..programs.function import Function
+from ..programs.model import Model
+from ..programs.parsing import parse_formula
+from ..registry import registry
+from .model_fitting import fitted
+from .result import Member, Result
+
+
+def starting_individuals(start: Any, toolbox: Any) -> list[Individual]:
+    if start is None:
+        return []
+    is_many = isinstance(start, Iterable) and not isinstance(start, str | bytes | Individual)
+    groups = [_from(one, toolbox) for one in (start if is_many else [start])]
+    if not (starts := [each for group in groups for each in group]):
+        raise InputError("start is empty. Leave it out to start from random programs.")
+    # Even the smallest budget has to reach the best. A model or a formula has no fitness yet.
+    task, known = toolbox.task, list(map(fitness_of, starts))
+    if groups[1:] and task.can_score_again and not all(each.fitness.valid for each in starts):
+        programs = (toolbox.representation.program(each.genes) for each in starts)
+        known = [task.fitness(program, task.train) for program in programs]
+    best = known.index(min(known))
+    starts.insert(0, starts.pop(best))
+    for each in starts:
+        toolbox.representation.read(each.genes)
+        each.fitness.wvalues = ()
+    return starts
+
+
+def _from(start: Any, toolbox: Any) -> list[Individual]:
+    if isinstance(start, Result):
+        return _from_result(start, toolbox)
+    start = start.individual if isinstance(start, Member) else start
+    if isinstance(start, Individual) and _has_other_scales(start, toolbox.task):
+        start = start.model
+    if isinstance(start, Individual):
+        return [_from_individual(start, toolbox)]
+    if isinstance(start, os.PathLike) or (isinstance(start, str) and _names_a_file(start)):
+        start = _stored(Path(start).expanduser(), toolbox.task)
+    elif isinstance(start, str):
+        start = _parsed(start, toolbox)
+    if not isinstance(start, Model):
+        raise InputError(
+            "start takes a result, individuals, a model, the path of one, or a formula as text, "
+            f"and not {start!r:.60}."
+        )
+    representation = toolbox.representation
+    genes = representation.genes_for(fitted(start, toolbox.task, representation))
+    return [Individual(representation, genes)]
+
+
+def _has_other_scales(individual: Individual, task: Task) -> bool:
+    """Columns that differ only in their names are taken by position."""
+    if not (theirs := individual.representation.columns):
+        return False
+    sides = [(*theirs[0], *theirs[1]), (*task.inputs, *task.targets)]
+    names, own_names = ([each.name for each in side] for side in sides)
+    scales, own = ([(each.offset, each.scale, each.categories) for each in side] for side in sides)
+    return scales != own or (names != own_names and sorted(names) == sorted(own_names))
+
+
+def _names_a_file(text: str) -> bool:
+    # Unlike pathlib's, this takes a text that is too long for a path.
+    return bool(re.search(r"\.[a-z]{3,5}$", text.lower())) or os.path.exists(text)  # noqa: PTH110
+
+
+def _stored(path: Path, task: Task) -> Model:
+    """A netlist is read as the problem that it would be."""
+    component, arguments = find_problem(path)
+    if component.name == "*":
+        return load_model(path)
+    defaults = {setting.keyword: setting.default for setting in component.settings}
+    given = component.build(*arguments, **defaults).task(0, 0)
+    if given.circuit is None:
+        raise InputError(f"{path} is a table, and has no gates to start from. Give a netlist.")
+    # Tools rename the ports, and keep their order.
+    ports = [
+        own if len(own) == len(theirs) and _names(own) != _names(theirs) else theirs
+        for own, theirs in ((task.inputs, given.inputs), (task.targets, given.targets))
+    ]
+    if len(given.inputs) != len(task.inputs) and not _names(given.inputs) <= _names(task.inputs):
+        raise InputError(
+            f"{path} has {len(given.inputs)} inputs, and the problem {len(task.inputs)}."
+        )
+    return Model(given.circuit, *ports)
+
+
+def _names(columns: Iterable[Column]) -> set[str]:
+    return {column.name for column in columns}
+
+
+def _parsed(text: str, toolbox: Any) -> Model:
+    task, own = (
+        toolbox.task,
+        {each.name: each for each in toolbox.representation.primitives.functions},
+    )
+    if task.targets[0].categories:
+        raise InputError(
+            "A formula gives a number, and this problem has classes. Start from a model."
+        )
+
+    def find_function(name: str) -> Function:
+        if name == "not_a" and name not in own and "not" in own:
+            name = "not"
+        try:
+            return own.get(name) or registry().find("function", name)
+        except InputError as error:
+            cure = "A plugin can bring a function, which the setting `functions` then names."
+            raise InputError(f"The start uses {name}. {error} {cure}") from None
+
+    targets = [column.name for column in task.targets]
+    return parse_formula(text, task.inputs, targets, task.function_type.value_type, find_function)
+
+
+def _from_result(result: Result, toolbox: Any) -> list[Individual]:
+    """Genes say nothing of scales, so the population goes on only if they mean the same here."""
+    task, program = toolbox.task, result.best.representation.program(result.best.genes)
+    has_shape = (program.inputs, len(program.outputs)) == (len(task.inputs), task.outputs)
+    if not has_shape or str(task.model(program)) != str(result.model):
+        return _from(result.model, toolbox)
+    members = list(result.population)
+    if result.best in members:
+        members.remove(result.best)
+    return [_from_individual(each, toolbox) for each in (result.best, *members)]
+
+
+def _from_individual(given: Individual, toolbox: Any) -> Individual:
+    """It is for the same inputs and scales, and perhaps of another representation."""
+    task, representation, individual = toolbox.task, toolbox.representation, clone(given)
+    if not representation.reads_as(given.representation):
+        program = given.representation.program(given.genes)
+        if program.inputs != len(task.inputs):
+            raise InputError(
+                f"The start has {program.inputs} inputs, and the problem {len(task.inputs)}. "
+                "Start from its model, whose inputs have names."
+            )
+        model = Model(program, task.inputs, task.targets)
+        individual.genes = as_genes(representation.genes_for(fitted(model, task, representation)))
+    individual.representation = representation
+    return individual

@@ -1,0 +1,119 @@
+"""A netlist that kernels edit in place, with the values of its nodes on some rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels.blocks import all_if, empty_table, load, store
+from ..kernels.kernel import inline
+from ..kernels.state import Scratch
+from ..problems.circuits.netlist import XOR
+
+SPARE_GATES = 20
+# In place of a gate's kind: it is only its first literal.
+WIRE = 3
+
+
+class Circuit(Scratch):
+    """The first `count` of `order` are the gates, each after those that it reads.
+
+    Nodes from `room` on are spare gates. `readers` counts the gates and outputs that read a node.
+    The row of a node's value in a trial is `shown[node]`, which is the node unless it would change.
+    """
+
+    def __init__(self, inputs: int, outputs: int, most_gates: int, blocks: int) -> None:
+        room = 1 + inputs + most_gates
+        nodes = room + SPARE_GATES
+        left, right, kind, order, readers, free, stack, number = np.zeros((8, nodes), np.uint32)
+        super().__init__(
+            first=1 + inputs,
+            room=room,
+            left=left,
+            right=right,
+            kind=kind,
+            order=order,
+            count=0,
+            outputs=np.zeros(outputs, np.uint32),
+            readers=readers,
+            free=free,
+            free_count=0,
+            values=empty_table(2 * nodes, blocks),
+            shown=np.arange(nodes, dtype=np.uint32),
+            stack=stack,
+            number=number,
+            levels=np.zeros(nodes, np.int64),
+            paths=np.ones(nodes),
+        )
+
+
+@inline
+def simulate(values: NDArray[np.uint64], row: Any, left: Any, right: Any, kind: Any) -> None:
+    """The literals are those of rows of `values`."""
+    is_xor = all_if(kind == XOR)
+    for block in range(values.shape[1]):
+        a = load(values, left >> 1, block) ^ all_if(left)
+        b = load(values, right >> 1, block) ^ all_if(right)
+        store(values, row, block, ((a & b & ~is_xor) | ((a ^ b) & is_xor)) ^ all_if(kind))
+
+
+@inline
+def simulate_all(circuit: Circuit, values: NDArray[np.uint64]) -> None:
+    for node in circuit.order[: circuit.count]:
+        simulate(values, node, circuit.left[node], circuit.right[node], circuit.kind[node])
+
+
+@inline
+def read_genes(circuit: Circuit, genes: NDArray[np.int32], length: int) -> None:
+    outputs, first = len(circuit.outputs), circuit.first
+    circuit.count = count = (length - outputs) // 3
+    for node in range(first + count):
+        circuit.readers[node] = 0
+    for gate in range(count):
+        node, at = first + gate, outputs + 3 * gate
+        circuit.left[node], circuit.right[node], circuit.kind[node] = (
+            genes[at],
+            genes[at + 1],
+            genes[at + 2],
+        )
+        circuit.order[gate] = node
+        circuit.readers[genes[at] >> 1] += 1
+        circuit.readers[genes[at + 1] >> 1] += 1
+    for output in range(outputs):
+        circuit.outputs[output] = genes[output]
+        circuit.readers[genes[output] >> 1] += 1
+    circuit.free_count = circuit.room - first - count
+    for place in range(circuit.free_count):
+        circuit.free[place] = circuit.room - 1 - place
+    simulate_all(circuit, circuit.values)
+
+
+@inline
+def write_genes(circuit: Circuit, genes: NDArray[np.int32]) -> int:
+    """Return their number."""
+    number, at = circuit.number, len(circuit.outputs)
+    for node in range(circuit.first):
+        number[node] = 2 * node
+    for gate, node in enumerate(circuit.order[: circuit.count]):
+        left, right = circuit.left[node], circuit.right[node]
+        genes[at], genes[at + 1] = number[left >> 1] + (left & 1), number[right >> 1] + (right & 1)
+        genes[at + 2], number[node] = circuit.kind[node], 2 * (circuit.first + gate)
+        at += 3
+    for output, literal in enumerate(circuit.outputs):
+        genes[output] = number[literal >> 1] + (literal & 1)
+    return at
+
+
+@inline
+def measure_depth(circuit: Circuit) -> tuple[int, float]:
+    """Return the depth, and a smooth form of it that also falls with the number of long paths."""
+    levels, paths, depth, total = circuit.levels, circuit.paths, 0, 0.0
+    for node in circuit.order[: circuit.count]:
+        a, b = circuit.left[node] >> 1, circuit.right[node] >> 1
+        levels[node], paths[node] = (
+            1 + max(levels[a], levels[b]),
+            min(4 * (paths[a] + paths[b]), 1e300),
+        )
+    for literal in circuit.outputs:
+        depth, total = max(depth, levels[literal >> 1]), total + paths[literal >> 1]
+    return depth, np.log(total)

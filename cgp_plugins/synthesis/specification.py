@@ -1,0 +1,108 @@
+"""What a circuit has to do, on all rows and on a sample of them.
+
+Moves are found on the sample. When they turn out wrong on another row, that row joins the sample.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..kernels.blocks import BITS, WORDS, all_if, empty_table, has_bit, load, store, table_of
+from ..kernels.intrinsics import lowest_bit
+from ..kernels.kernel import inline
+from ..kernels.state import Scratch, State
+from ..kernels.stream import Stream, below
+from ..problems.circuits.table import TruthTable, bits_of, numbers_of
+from .circuit import Circuit, simulate_all
+
+_MOST_BLOCKS, _SAMPLED_BLOCKS = 4, 4
+_ONE = np.uint64(1)
+
+
+class Specification(Scratch):
+    """`parts` has the rows in tables of the sample's shape, in random order, with some repeated.
+
+    A table has the inputs and then two rows of blocks for each output: the wanted bit and whether
+    it matters, or with `has_bound` the bits of the least and the greatest number that will do.
+    """
+
+    def __init__(self, task: TruthTable) -> None:
+        (x, y), rng = task.train, np.random.default_rng(0)
+        bounds = [y, task.care]
+        if task.max_error:
+            numbers, top = numbers_of(y), 2**task.outputs - 1
+            reach = min(task.max_error, top)
+            bounds = [
+                bits_of((numbers + each).clip(0, top), task.outputs) for each in (-reach, reach)
+            ]
+        blocks = -(-len(x) // BITS)
+        blocks = blocks if blocks <= _MOST_BLOCKS else _SAMPLED_BLOCKS
+        count = -(-len(x) // (blocks * BITS))
+        rows = rng.permutation(count * blocks * BITS) % len(x)
+        table = table_of(np.hstack([x, *bounds])[rows])
+        parts = np.array(table.reshape(len(table), count, blocks, WORDS).swapaxes(0, 1), order="C")
+        super().__init__(parts=parts, has_bound=bool(task.max_error), faults=empty_table(1, blocks))
+
+    def sample(self) -> NDArray[np.uint64]:
+        sample = empty_table(*self.parts.shape[1:3])
+        sample[:] = self.parts[0]
+        return sample
+
+
+@inline
+def faults_in(circuit: Circuit, values: Any, table: Any, has_bound: bool, block: int) -> Any:
+    """Return the rows of a block on which the values that are `shown` will not do."""
+    outputs, under = len(circuit.outputs), all_if(0)
+    over = under
+    for output, literal in enumerate(circuit.outputs):
+        value = load(values, circuit.shown[literal >> 1], block) ^ all_if(literal)
+        first = load(table, circuit.first - 1 + output, block)
+        second = load(table, circuit.first - 1 + outputs + output, block)
+        if has_bound:  # A higher bit overrules the lower ones, unless it is equal.
+            under = (~value & first) | (~(value ^ first) & under)
+            over = (value & ~second) | (~(value ^ second) & over)
+        else:
+            over |= (value ^ first) & second
+    return under | over
+
+
+@inline
+def set_inputs(circuit: Circuit, values: Any, table: Any) -> None:
+    for node in range(1, circuit.first):
+        for block in range(values.shape[1]):
+            store(values, node, block, load(table, node - 1, block))
+
+
+@inline
+def holds_everywhere(state: State, rng: Stream) -> bool:
+    """If it does not, some rows on which it fails take random places in the sample."""
+    specification, circuit, values = state.specification, state.circuit, state.scratch
+    parts, found = len(specification.parts), 0
+    start = below(rng, parts)
+    for turn in range(parts):
+        table = specification.parts[(start + turn) % parts]
+        set_inputs(circuit, values, table)
+        simulate_all(circuit, values)
+        state.work += circuit.count * values.shape[1] // 2
+        for block in range(values.shape[1]):
+            faults = faults_in(circuit, values, table, specification.has_bound, block)
+            if has_bit(faults):
+                store(specification.faults, 0, 0, faults)
+                _take_row(state, table, block, rng)
+                found += 1
+        if found:
+            return False
+    return True
+
+
+@inline
+def _take_row(state: State, table: Any, block: int, rng: Stream) -> None:
+    faults, sample, word = state.specification.faults[0, 0], state.sample, 0
+    while not faults[word]:
+        word += 1
+    bit, place = np.uint64(lowest_bit(faults[word])), below(rng, sample.shape[1] * BITS)
+    at, shift = (place // BITS, place % BITS // 64), np.uint64(place % 64)
+    for column in range(len(sample)):
+        kept = sample[column, at[0], at[1]] & ~(_ONE << shift)
+        sample[column, at[0], at[1]] = kept | (table[column, block, word] >> bit & _ONE) << shift

@@ -1,0 +1,24 @@
+import numpy as np
+import pytest
+
+from cgp_plugins import make_toolbox
+from cgp_plugins.programs import program, recent_values
+from cgp_plugins.programs.program import Program
+from cgp_plugins.programs.recent_values import RecentValues
+
+
+@pytest.mark.parametrize("limit", [0, recent_values.MAX_BYTES])
+def test_reusing_values_changes_none(limit, monkeypatch):
+    monkeypatch.setattr(recent_values, "MAX_BYTES", limit)
+    toolbox, recent = make_toolbox("pagie-1", nodes=20, constants=2, terms=3), RecentValues()
+    individual, task = toolbox.individual(), toolbox.task
+    for step in range(200):
+        x = task.test.x if step % 50 == 49 else task.train.x
+        (outputs,) = recent.blocks(toolbox.mutate(individual)[0].program, x)
+        np.testing.assert_allclose(outputs, individual.program(x), rtol=1e-9)
+
+
+def test_many_outputs_come_in_bounded_blocks():
+    blocks = Program(1, (), (0,) * 1000).blocks(np.zeros((20_000, 1)))
+    sizes = [block.nbytes for block in blocks]
+    assert (sum(sizes), max(sizes) <= program._BYTES_AT_ONCE) == (20_000 * 8000, True)
