@@ -8,9 +8,8 @@ from cgp_plugins.programs.recent_values import RecentValues
 
 
 @pytest.mark.parametrize("limit", [0, recent_values.MAX_BYTES])
-def test_reusing_values_changes_none(limit, monkeypatch):
-    monkeypatch.setattr(recent_values, "MAX_BYTES", limit)
-    toolbox, recent = make_toolbox("pagie-1", nodes=20, constants=2, terms=3), RecentValues()
+def test_reusing_values_changes_none(limit):
+    toolbox, recent = make_toolbox("pagie-1", nodes=20, constants=2, terms=3), RecentValues(limit)
     individual, task = toolbox.individual(), toolbox.task
     for step in range(200):
         x = task.test.x if step % 50 == 49 else task.train.x
