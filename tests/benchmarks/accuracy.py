@@ -22,7 +22,7 @@ from threadpoolctl import threadpool_limits
 from cgp_plugins import CGPRegressor
 
 from .data import SHARED
-from .harness import show
+from .harness import header, show
 
 TEST_SIZE = 0.2
 LEGEND = """
@@ -105,8 +105,7 @@ def summary_of(differences):
 
 
 def main(splits=5, seconds=10):
-    show("Table", "System", "Test R^2", "Least to most", "Difference to ours", "Size")
-    print("|---" * 6 + "|")
+    header("Table", "System", "Test R^2", "Least to most", "Difference to ours", "Size")
     with ProcessPoolExecutor() as pool:
         for name, (x, y) in tables().items():
             scores = {}

@@ -11,7 +11,7 @@ from cgp_plugins import evolve, make_toolbox
 from cgp_plugins.studies.statistics import signed_rank
 
 from .data import WINE
-from .harness import show
+from .harness import header, show
 
 # The defaults were tuned on low seeds.
 FIRST_SEED = 100_000
@@ -54,11 +54,10 @@ def compared(errors, others):
 
 
 def main(workers=None):
-    show(
+    header(
         *("Problem", "Variant", "Against", "Seeds", "Evaluations"),
         *("Test error", "The other's", "Ratio (95% interval)", "p"),
     )
-    print("|---" * 9 + "|")
     made = {}
     with ProcessPoolExecutor(workers) as pool:
 

@@ -19,7 +19,7 @@ from cgp_plugins import evolve, make_toolbox
 from tests.netlists import array_multiplier
 
 from .data import SHARED
-from .harness import show
+from .harness import header, show
 
 CONTEST = SHARED / "data/contest"
 
@@ -158,8 +158,7 @@ def approximate():
 
 if __name__ == "__main__":
     ours("parity-4", 0.1)
-    show("Work", "Ours", "Theirs", "Target")
-    print("|---" * 4 + "|")
+    header("Work", "Ours", "Theirs", "Target")
     for section in (small, large, multiplier, semantic, pla, approximate, long):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

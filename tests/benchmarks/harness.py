@@ -46,5 +46,11 @@ def _figure(value):
     return f"{float(f'{value:.3g}'):,.0f}" if value > 100 else f"{value:.3g}"
 
 
+def header(*cells):
+    print()
+    show(*cells)
+    print("|---" * len(cells) + "|")
+
+
 def show(*cells):
     print(f"| {' | '.join(cells)} |", flush=True)

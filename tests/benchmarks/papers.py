@@ -15,9 +15,9 @@ import pandas as pd
 from cgp_plugins import DataWarning, run_study, write_report
 
 from .data import SHARED
-from .harness import show
+from .harness import header, show
+from .release import ROOT
 
-ROOT = Path(__file__).parents[2]
 ANT_RUNS, BOOLEAN_RUNS = 14, 12
 LARGE_TABLES = ("adult", "appliances", "bike-hour", "california", "bach")
 STRATEGIES = {"standard": "standard", "mu-plus-lambda": "mu+lambda", "mu-comma-lambda": "mu,lambda"}
@@ -50,12 +50,6 @@ def tables_of(study, out):
 
 def save(table, name):
     table.to_csv(ROOT / f"docs/papers/{name}.csv", index=False, float_format="%.6g")
-
-
-def header(*cells):
-    print()
-    show(*cells)
-    print("|---" * len(cells) + "|")
 
 
 def ants(out):

@@ -8,7 +8,7 @@ from cgp_plugins import load_study
 from cgp_plugins.cli.main import main
 
 from .data import SHARED
-from .harness import show
+from .harness import header, show
 from .release import ROOT
 
 SCHEMES = ["BP", "FP", "SP", "DP"]
@@ -21,8 +21,7 @@ if __name__ == "__main__":
     runs, logs = load_study(folder), load_study(folder, "logs")
     last = logs.groupby(["problem", "variant", "seed"], as_index=False).last()
     runs = runs.merge(last[["problem", "variant", "seed", "marked"]])
-    show("Problem", "Genome", *SCHEMES, "p, DP to BP", "Marked by DP")
-    print("|---" * 8 + "|")
+    header("Problem", "Genome", *SCHEMES, "p, DP to BP", "Marked by DP")
     for (problem, genome), cell in runs.groupby(["problem", runs.variant.str.extract(r"(\w+)")[0]]):
         errors = cell.pivot(index="seed", columns="replacement", values="test_fitness").fillna(
             1e300

@@ -16,7 +16,7 @@ import cgp_plugins
 from . import outside, peers
 from .continued import continued, islands
 from .data import WINE
-from .harness import compare, peak_megabytes, rate, show, wall_seconds
+from .harness import compare, header, peak_megabytes, rate, show, wall_seconds
 from .own_problems import many_rows, own_problems
 from .prediction import prediction
 from .release import ROOT, rates_in, released_source
@@ -234,8 +234,7 @@ SECTIONS = (
 )
 
 if __name__ == "__main__":
-    show("Work", "Ours", "Theirs", "Ratio", "Target")
-    print("|---" * 5 + "|")
+    header("Work", "Ours", "Theirs", "Ratio", "Target")
     for section in SECTIONS:
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()
