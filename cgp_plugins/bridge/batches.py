@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.genome import NOBODY, check_length, has_active_edit, keep_edits, undo_edits
+from ..contracts.genome import NOBODY, check_length, detach, has_active_edit, undo_edits
 from ..contracts.members import put
 from ..contracts.population import ASKING, DROPPED, MADE, TELLING, Population, load_member
 from ..errors import SearchError
@@ -81,6 +81,5 @@ def _reorder_members(population: Population, rng: Stream) -> None:
         load_member(population, member)
         population.reorder(genome, rng)
         check_length(genome, genome.length)
-        keep_edits(genome)
-        genome.source, genome.handle = NOBODY, -abs(genome.handle)
+        detach(genome, -abs(genome.handle))
         put(members, member, genome)

@@ -52,14 +52,16 @@ class Evaluate(Adapter):
     def _call(self) -> Any:
         return self._through(_evaluate_genes, float64(signatures.GENES), scores=self._scores)
 
+    @lazy
+    def _draw_noise(self) -> Any:
+        return CompiledKernel(_noise_kernel.bind(self.representation.kernels), void(STREAM)).call
+
     def __call__(self, individual: Individual) -> tuple[float, ...]:
         self.calls += 1
         if self.representation.is_exact:
             return self._exactly(self.representation.genes_of(individual))
         if self.task.is_noisy:
-            CompiledKernel(_draw_noise.bind(self.representation.kernels), _DRAW).call(
-                current_stream()
-            )
+            self._draw_noise(current_stream())
         fitness = self._call(self.representation.genes_of(individual))
         others = self._scores.other_objectives
         return (fitness, *others[0].tolist()) if others.size else (fitness,)
@@ -82,7 +84,7 @@ def draw_noise(kernels: State, rng: Stream) -> None:
     kernels.code.noise.word = random_word(rng)
 
 
-_draw_noise, _DRAW = kernel(draw_noise), void(STREAM)
+_noise_kernel = kernel(draw_noise)
 
 
 @kernel(boundscheck=False)

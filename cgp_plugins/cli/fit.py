@@ -26,7 +26,7 @@ class _Front(run.Report):
 
         return [accuracy(member.model, self.task) for member in self.result.front]
 
-    @property
+    @cached_property
     def _choice(self) -> int:
         return [member.individual for member in self.result.front].index(self.result.best)
 

@@ -67,6 +67,13 @@ def keep_edits(genome: Genome) -> None:
 
 
 @inline
+def detach(genome: Genome, handle: int) -> None:
+    """Keep the edits, so that the genome is no longer a member's."""
+    keep_edits(genome)
+    genome.source, genome.handle = NOBODY, handle
+
+
+@inline
 def has_active_edit(genome: Genome) -> bool:
     # Backwards, since Single mutation ends on its one active gene.
     for edit in range(genome.edits - 1, -1, -1):

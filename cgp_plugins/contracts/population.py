@@ -15,7 +15,7 @@ from ..kernels.arrays import copy, sparse_zeros
 from ..kernels.kernel import CompiledKernel, inline
 from ..kernels.state import State
 from ..kernels.stream import Stream
-from .genome import NOBODY, Genome, keep_edits
+from .genome import NOBODY, Genome, detach
 from .members import Members, copy_all_but_genes, copy_row, take
 
 ASKING, MADE, TELLING = range(3)
@@ -66,7 +66,7 @@ class Population(State):
 def fresh(population: Population, rng: Stream) -> None:
     """Make a random candidate."""
     _begin(population)
-    _detach(population.genome, 0)
+    detach(population.genome, 0)
     population.create(population.genome, rng)
 
 
@@ -74,7 +74,7 @@ def fresh(population: Population, rng: Stream) -> None:
 def constructed(population: Population, rng: Stream) -> None:
     """Have the constructor make a candidate."""
     _begin(population)
-    _detach(population.genome, 0)
+    detach(population.genome, 0)
     population.construct(population.genome, rng)
 
 
@@ -100,7 +100,7 @@ def crossed(population: Population, first: int, second: int, rng: Stream) -> Non
     population.mark_active(genome)
     population.mark_active(donor)
     population.mate(genome, donor, rng)
-    _detach(genome, genome.handle)
+    detach(genome, genome.handle)
 
 
 @inline
@@ -108,7 +108,7 @@ def mutate_again(population: Population, rng: Stream) -> None:
     """Mutate the candidate that has just been made."""
     if population.phase != MADE:
         raise SearchError("calls mutate_again before it has made a candidate")
-    _detach(population.genome, -abs(population.genome.handle))
+    detach(population.genome, -abs(population.genome.handle))
     population.mark_active(population.genome)
     population.mutate(population.genome, rng)
 
@@ -243,12 +243,6 @@ def _begin(population: Population) -> None:
     if population.phase != ASKING:
         raise SearchError("makes a candidate outside ask, or two in one call")
     population.phase = MADE
-
-
-@inline
-def _detach(genome: Genome, handle: int) -> None:
-    keep_edits(genome)
-    genome.source, genome.handle = NOBODY, handle
 
 
 @inline

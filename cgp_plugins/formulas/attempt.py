@@ -63,22 +63,24 @@ class _Work:
     def __init__(self, target: Target, attempt: Attempt) -> None:
         self._target, self._attempt = target, attempt
         self._rng = rng = np.random.default_rng(attempt.seed)
-        number, self._judge = attempt.number, Fitter(target, target.rows)
+        number, self._on_all_rows = attempt.number, Fitter(target, target.rows)
         self._kind = _OPENING[number] if number < len(_OPENING) else _CYCLE[number % len(_CYCLE)]
         self._kind = self._kind if attempt.start is None else "start"
         self._best = best = min(attempt.front)
-        self._is_rough = self._judge.share_unexplained(best.error) > 0.01 and number > 0
+        self._is_rough = self._on_all_rows.share_unexplained(best.error) > 0.01 and number > 0
         count = FEW_ROWS
         if self._kind in ("best", "start", "line"):
-            count = self._judge.count if self._is_rough else MANY_ROWS
+            count = self._on_all_rows.count if self._is_rough else MANY_ROWS
         elif self._is_rough and self._kind != "restart" and number > 8:
             count = MANY_ROWS
-        rows = target.rows.part(rng.permutation(self._judge.count)[:count])
+        rows = target.rows.part(rng.permutation(self._on_all_rows.count)[:count])
         # Some evaluations are kept for fitting the results to all the rows.
         self._kept = attempt.evaluations // 4
         self._fitter = Fitter(target, rows, attempt.evaluations - self._kept)
         # What a unit of charge has gained so far, for each row.
-        self._gain = (attempt.front[0].score - best.score) / max(best.charge, 1) / self._judge.count
+        self._gain = (
+            (attempt.front[0].score - best.score) / max(best.charge, 1) / self._on_all_rows.count
+        )
         self._thrift = 0 if count > FEW_ROWS else self._gain * rng.choice([0.1, 0.3, 0.6])
         self._climb = Climb(self._fitter, attempt.max_size, self._thrift * len(rows.y), rng)
 
@@ -143,7 +145,7 @@ class _Work:
         return self._best.formula
 
     def _from_member(self) -> Sum:
-        thrift = self._gain * self._judge.count * math.exp(self._rng.uniform(-2, 1))
+        thrift = self._gain * self._on_all_rows.count * math.exp(self._rng.uniform(-2, 1))
         return min(
             self._attempt.front[1:] or self._attempt.front,
             key=lambda fit: fit.score + thrift * fit.charge,
@@ -220,16 +222,20 @@ class _Work:
         }
 
     def report(self) -> tuple[list[Fit], int]:
-        judge, front, found = self._judge, list(self._attempt.front), []
-        judge.left = self._fitter.left + self._kept
-        gain_of_fitting = 2 * judge.count / self._fitter.count
+        on_all_rows, front, found = self._on_all_rows, list(self._attempt.front), []
+        on_all_rows.left = self._fitter.left + self._kept
+        gain_of_fitting = 2 * on_all_rows.count / self._fitter.count
         with suppress(OutOfEvaluationsError):
             for fit in sorted(self._climb.best.values()):
-                unfitted = judge.fit(fit.formula, passes=1)
+                unfitted = on_all_rows.fit(fit.formula, passes=1)
                 hope = unfitted.score - gain_of_fitting * algebra.free_numbers(fit.formula)
-                if is_worth(unfitted._replace(score=hope), front, judge.price):
-                    fit = judge.fit(fit.formula, passes=12) if judge.left > 0 else unfitted
-                    if is_worth(fit, front, judge.price):
+                if is_worth(unfitted._replace(score=hope), front, on_all_rows.price):
+                    fit = (
+                        on_all_rows.fit(fit.formula, passes=12)
+                        if on_all_rows.left > 0
+                        else unfitted
+                    )
+                    if is_worth(fit, front, on_all_rows.price):
                         front.append(fit)
                         found.append(fit)
-        return found, self._attempt.evaluations - int(judge.left)
+        return found, self._attempt.evaluations - int(on_all_rows.left)

@@ -30,7 +30,7 @@ class Climb:
         self.best: dict[int, Fit] = {}
 
     def cost(self, fit: Fit) -> float:
-        return fit.score + self._thrift * fit.charge + 1e9 * max(0, fit.size - self._max_size)
+        return self._reach(fit) + 1e9 * max(0, fit.size - self._max_size)
 
     def tried(self, make: Callable[[], Sum], to_beat: float = math.inf, passes: int = 10) -> Fit:
         try:

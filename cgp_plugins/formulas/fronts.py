@@ -18,13 +18,13 @@ class Fronts:
     """Each of `fits` is one output's, from its constant up by size."""
 
     def __init__(self, targets: list[Target]) -> None:
-        self._judges = [Fitter(each, each.rows, exact=_PRINTED) for each in targets]
+        self._fitters = [Fitter(each, each.rows, exact=_PRINTED) for each in targets]
         self.fits = [[_constant(each)] for each in targets]
         self._rounded: dict[tuple[int, Sum], Sum] = {}
 
     def admit(self, fit: Fit, output: int) -> bool:
         """Return whether it is the output's best."""
-        front, price = self.fits[output], self._judges[output].price
+        front, price = self.fits[output], self._fitters[output].price
         if not is_worth(fit, front, price):
             return False
         kept = [each for each in front[1:] if is_worth(each, [fit], price)]
@@ -33,22 +33,22 @@ class Fronts:
 
     def inexact_outputs(self) -> list[int]:
         share = (EXACT / _PRINTED) ** 2
-        pairs = enumerate(zip(self.fits, self._judges, strict=True))
-        return [at for at, (front, judge) in pairs if min(front).error > judge.floor * share]
+        pairs = enumerate(zip(self.fits, self._fitters, strict=True))
+        return [at for at, (front, fitter) in pairs if min(front).error > fitter.floor * share]
 
     @np.errstate(all="ignore")
     def score(self, formulas: list[Sum]) -> float:
-        pairs = zip(self._judges, formulas, strict=True)
-        return sum(judge.fit(formula, passes=1).score for judge, formula in pairs)
+        pairs = zip(self._fitters, formulas, strict=True)
+        return sum(fitter.fit(formula, passes=1).score for fitter, formula in pairs)
 
     @np.errstate(all="ignore")
     def models(self) -> list[list[Sum]]:
         """Return lists of a rounded formula for each output, the best first."""
         known, self._rounded = self._rounded, {}
-        for output, (front, judge) in enumerate(zip(self.fits, self._judges, strict=True)):
+        for output, (front, fitter) in enumerate(zip(self.fits, self._fitters, strict=True)):
             for fit in front:
                 key = output, fit.formula
-                self._rounded[key] = known.get(key) or rounded(fit, judge)
+                self._rounded[key] = known.get(key) or rounded(fit, fitter)
         ranked = sorted(self._combinations(), key=lambda fits: sum(fit.score for fit in fits))
         return [[self._rounded[at, fit.formula] for at, fit in enumerate(fits)] for fits in ranked]
 

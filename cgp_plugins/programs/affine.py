@@ -1,5 +1,6 @@
 """Steps that compute slope * x + intercept, in which a genome holds a start's exact numbers."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,9 +24,9 @@ class Affine(NamedTuple):
 class Builder:
     """Collects steps. Each method returns the number of the value that it makes."""
 
-    def __init__(self, inputs: int, value_type: type = float) -> None:
+    def __init__(self, inputs: int, value_type: type = float, steps: Iterable[Step] = ()) -> None:
         self._inputs, self._value_type = inputs, value_type
-        self._steps: list[Step] = []
+        self._steps = list(steps)
 
     def apply(self, function: Any, *arguments: int) -> int:
         self._steps.append(Step(function, arguments))

@@ -57,6 +57,13 @@ def parse_formula(
     return Model(reader.built.program(outputs), tuple(columns), tuple(map(Column, targets)))
 
 
+def unknown_input(name: str, known: list[str]) -> InputError:
+    return InputError(
+        f"The start reads {name!r}, which is none of the problem's inputs. "
+        f"{suggest(name, known)} A column is left out by `drop` and by `target`."
+    )
+
+
 class _Reader:
     def __init__(
         self, inputs: Sequence[Column], value_type: type, find_function: Callable[[str], Function]
@@ -146,11 +153,7 @@ class _Reader:
             return self._apply("equals", place, float(category))
         if name == "pi" and self._value_type is float:
             return math.pi
-        raise InputError(
-            f"The start reads {name!r}, which is none of the problem's inputs. "
-            f"{suggest(name, [*self._known, *self._indicators])} "
-            "A column is left out by `drop` and by `target`."
-        )
+        raise unknown_input(name, [*self._known, *self._indicators])
 
     def _power(self, base: Value, exponent: Value) -> Value:
         """Whole and half powers need no function `pow`."""

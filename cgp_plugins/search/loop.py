@@ -12,7 +12,7 @@ from ..bridge.evaluation import draw_noise
 from ..bridge.shared_population import introduce
 from ..bridge.slots import adapter_in, has_own_evaluate
 from ..contracts import signatures
-from ..contracts.genome import NOBODY, keep_edits
+from ..contracts.genome import NOBODY, detach
 from ..contracts.individual import Individual
 from ..contracts.members import Members, copy_scores, put
 from ..contracts.population import ASKING, fresh
@@ -136,8 +136,7 @@ def _admit_arrival(loop: State) -> bool:
     """Put a start or a migrant, if one is waiting, in place of the candidate."""
     if not loop.arrivals:
         return False
-    keep_edits(loop.search.population.genome)
-    loop.search.population.genome.source = NOBODY
+    detach(loop.search.population.genome, 0)
     call_python(loop.arrive, loop.arrivals)
     loop.arrivals -= 1
     return True

@@ -5,11 +5,12 @@ from typing import Any
 
 from ..contracts.problem import Task
 from ..contracts.representation import Representation
-from ..errors import InputError, suggest
+from ..errors import InputError
 from ..programs.affine import Affine, Builder
 from ..programs.column import Column
 from ..programs.function import Function
 from ..programs.model import Model
+from ..programs.parsing import unknown_input
 from ..programs.program import Constant, Program
 from ..registry import OUR_PACKAGE, registry
 
@@ -116,10 +117,7 @@ def _check_kind(model: Model, task: Task) -> None:
 def _input_for(column: Column, task: Task) -> int:
     names = [each.name for each in task.inputs]
     if column.name not in names:
-        raise InputError(
-            f"The start reads {column.name!r}, which is none of the problem's inputs. "
-            f"{suggest(column.name, names)} A column is left out by `drop` and by `target`."
-        )
+        raise unknown_input(column.name, names)
     index = names.index(column.name)
     if column.categories != task.inputs[index].categories:
         raise InputError(

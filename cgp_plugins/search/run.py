@@ -54,11 +54,12 @@ class Run:
 
     def start_from(self, starts: Iterable[Individual]) -> None:
         self.arrivals.extend(map(clone, starts))
-        if self.arrivals:
-            self._toolbox.optimizer.start_from(list(self.arrivals))
-        if self.arrivals and "construct" in self._toolbox.built:
+        if not self.arrivals:
+            return
+        self._toolbox.optimizer.start_from(list(self.arrivals))
+        if "construct" in self._toolbox.built:
             ask_learner(self._toolbox, "start_from", list(self.arrivals))
-        if self.arrivals and self.records.source.can_score_again:
+        if self.records.source.can_score_again:
             self.records.start = self.records.record_of(clone(self.arrivals[0]), 1)
 
     @property

@@ -79,7 +79,7 @@ class Annealer:
 def _anneal(state: State, moves: int, rng: Stream) -> int:
     circuit, is_sampled = state.circuit, len(state.specification.parts) > 1
     state.work, state.best_cost, made, patience = 0, 2**62, 0, 4
-    unchecked, is_lost, is_over = 0, True, False
+    unchecked, is_lost = 0, True
     while True:
         if is_lost:
             set_inputs(circuit, circuit.values, state.sample)

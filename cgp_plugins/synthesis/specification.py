@@ -16,7 +16,7 @@ from ..kernels.stream import Stream, below
 from ..problems.circuits.table import TruthTable, bits_of, numbers_of
 from .circuit import Circuit, simulate_all
 
-_MOST_BLOCKS, _SAMPLED_BLOCKS = 4, 4
+_MOST_BLOCKS = 4
 _ONE = np.uint64(1)
 
 
@@ -36,8 +36,7 @@ class Specification(Scratch):
             bounds = [
                 bits_of((numbers + each).clip(0, top), task.outputs) for each in (-reach, reach)
             ]
-        blocks = -(-len(x) // BITS)
-        blocks = blocks if blocks <= _MOST_BLOCKS else _SAMPLED_BLOCKS
+        blocks = min(-(-len(x) // BITS), _MOST_BLOCKS)
         count = -(-len(x) // (blocks * BITS))
         rows = rng.permutation(count * blocks * BITS) % len(x)
         table = table_of(np.hstack([x, *bounds])[rows])

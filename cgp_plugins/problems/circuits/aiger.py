@@ -8,8 +8,9 @@ from pathlib import Path
 from ...contracts.component import Component
 from ...errors import InputError
 from ...programs.model import numbered
+from .file_size import read_bytes
 from .netlist import FALSE, Netlist
-from .signals import Driver, Signals, read_bytes
+from .signals import Driver, Signals
 from .table import TruthTable, check_size
 
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ...contracts.component import Component
 from ...errors import DataWarning, InputError
+from .file_size import read_bytes
 from .netlist import Netlist
-from .signals import Driver, Signals, read_bytes
+from .signals import Driver, Signals
 from .table import TruthTable
 
 _REFUSED = {

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ...errors import DataWarning, InputError
 from ...programs.encoding import column_names
 from ...programs.model import numbered
+from .file_size import reading
 from .table import check_size
 
-MAX_FILE_BYTES = 256 * 2**20
 # For each directive that lists names: the one that counts them, and the letter of default names.
 _NAMES = {".ilb": (".i", "x"), ".ob": (".o", "y")}
 _LIKE_A_ROW = re.compile(r"[-~]*\d[-~\d]*")
@@ -28,19 +28,14 @@ class Listing:
         self.directives: dict[str, Line] = {}
         self.data: list[Line] = []
         self._last_line = 1
-        try:
-            if path.stat().st_size > MAX_FILE_BYTES:
-                raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MB.")
-            # A comment may be in any encoding. Anywhere else, a replaced byte is an error.
-            with path.open(encoding="utf-8-sig", errors="replace") as file:
-                for self._last_line, text in enumerate(file, 1):
-                    words = text.partition("#")[0].replace("|", " ").split()
-                    if words and words[0].lower() in (".e", ".end"):
-                        break
-                    if words:
-                        self._add(Line(self._last_line, words), known)
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        # A comment may be in any encoding. Anywhere else, a replaced byte is an error.
+        with reading(path), path.open(encoding="utf-8-sig", errors="replace") as file:
+            for self._last_line, text in enumerate(file, 1):
+                words = text.partition("#")[0].replace("|", " ").split()
+                if words and words[0].lower() in (".e", ".end"):
+                    break
+                if words:
+                    self._add(Line(self._last_line, words), known)
         if not self.data and not self.directives.keys() >= {".i", ".o", ".p"}:
             absent = [f"no `{size}`" for size in (".i", ".o") if size not in self.directives]
             raise self.error(self._last_line, "`.i`, `.o` and then rows", [*absent, "no rows"][0])

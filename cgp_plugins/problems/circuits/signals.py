@@ -1,7 +1,6 @@
 """What the readers of netlists share: from named signals, in any order, to a truth table."""
 
 from collections.abc import Callable, Hashable, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,16 +10,7 @@ from ...programs.encoding import column_names
 from .netlist import Netlist
 from .table import TruthTable, bits_of, check_size
 
-MAX_BYTES, MAX_GATES = 32 * 2**20, 10_000
-
-
-def read_bytes(path: Path, most: int = MAX_BYTES) -> bytes:
-    try:
-        if path.stat().st_size > most:
-            raise InputError(f"{path} is over the limit of {most >> 20} MB.")
-        return path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+MAX_GATES = 10_000
 
 
 class Driver(NamedTuple):

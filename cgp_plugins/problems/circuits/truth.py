@@ -6,14 +6,13 @@ import numpy as np
 
 from ...contracts.component import Component
 from ...errors import InputError
-from .listing import MAX_FILE_BYTES
-from .signals import read_bytes
+from .file_size import MAX_TABLE_BYTES, read_bytes
 from .table import TruthTable, bits_of, check_size
 
 
 def read_truth(path: Path) -> TruthTable:
     lines, rows = list[bytes](), 0
-    text = read_bytes(path, MAX_FILE_BYTES).decode("utf-8-sig", "replace")
+    text = read_bytes(path, MAX_TABLE_BYTES).decode("utf-8-sig", "replace")
     for number, line in enumerate(text.splitlines(), 1):
         if not (bits := "".join(line.partition("#")[0].split())):
             continue

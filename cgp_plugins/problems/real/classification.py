@@ -18,7 +18,7 @@ from ...programs.model import Model
 from ...programs.program import Program
 from .interpreter import LARGEST_BLOCK, in_lanes, set_passed
 from .losses import add_block, loss_metric
-from .task import RealTask, Scoring
+from .task import RealTask, Scoring, fitness_from
 
 F = np.float32
 
@@ -51,8 +51,7 @@ class Classification(RealTask):
 
     def fitness(self, program: Program, rows: Rows) -> float:
         if self.loss:
-            mean = float(rows.mean(self._losses(program, rows)))
-            return mean if math.isfinite(mean) else math.inf
+            return fitness_from(rows, self._losses(program, rows))
         correlation = self._correlation(program, rows)
         if math.isnan(correlation):
             return math.inf

@@ -11,8 +11,8 @@ from ...kernels.arrays import aligned_zeros
 from ...kernels.intrinsics import floats_at
 from ...kernels.kernel import BoundKernel, inline, kernel
 from ...kernels.state import State
-from ...programs.affine import ADD, MULTIPLY
-from ...programs.program import Constant, Program, Step
+from ...programs.affine import ADD, MULTIPLY, Builder
+from ...programs.program import Program
 from .interpreter import LARGEST_BLOCK, in_lanes
 
 # Without it, evolution would blend nearly equal outputs to fit the rounding of their sums.
@@ -68,18 +68,14 @@ def fit_blend(
 
 def blended(program: Program, blends: list[Blend]) -> Program:
     """Return the program with steps that compute each blend."""
-    steps, outputs = list(program.steps), []
+    built, outputs = Builder(program.inputs, steps=program.steps), []
     for blend in blends:
-        steps.append(Step(Constant(blend.intercept), ()))
+        total = built.constant(blend.intercept)
         for term, weight in zip(blend.terms.tolist(), blend.weights.tolist(), strict=True):
-            total = program.inputs + len(steps) - 1
-            steps += [
-                Step(Constant(weight), ()),
-                Step(MULTIPLY, (total + 1, program.outputs[term])),
-                Step(ADD, (total, total + 2)),
-            ]
-        outputs.append(program.inputs + len(steps) - 1)
-    return Program(program.inputs, tuple(steps), ()).giving(outputs)
+            product = built.apply(MULTIPLY, built.constant(weight), program.outputs[term])
+            total = built.apply(ADD, total, product)
+        outputs.append(total)
+    return built.program(outputs)
 
 
 @kernel(boundscheck=False, fastmath={"reassoc", "contract"})

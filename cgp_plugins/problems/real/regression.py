@@ -1,6 +1,5 @@
 """Regression of one or several targets, scored by a loss."""
 
-import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -20,7 +19,7 @@ from ...programs.program import Program
 from .interpreter import METRIC, in_lanes, set_passed
 from .linear_scaling import Blend, blend_error, blended, fit_blend
 from .losses import MSE, absolute, add_block, loss_metric
-from .task import RealTask, Scoring
+from .task import RealTask, Scoring, fitness_from
 
 # The relative error that a program's steps in float32 usually stay within.
 _ROUNDING = 1e-6
@@ -76,14 +75,14 @@ class Regression(RealTask):
         return float(gaps[np.isfinite(gaps)].sum()) / y.size
 
     def fitness(self, program: Program, rows: Rows) -> float:
-        return _mean(rows, self._losses(self.loss, program, rows))
+        return fitness_from(rows, self._losses(self.loss, program, rows))
 
     def case_errors(self, program: Program) -> NDArray[np.float64]:
         losses = self._losses(self.loss, program, self.train)
         return np.where(np.isfinite(losses), losses, np.inf)
 
     def observe(self, best: Callable[[], Program]) -> dict[str, float]:
-        return {"mae": _mean(self.train, self._losses(absolute, best(), self.train))}
+        return {"mae": fitness_from(self.train, self._losses(absolute, best(), self.train))}
 
     def scaled_linearly(self, terms: int) -> Task:
         if self.loss != MSE:
@@ -147,12 +146,6 @@ class ScaledRegression(Regression):
 
 def _by_target(y: NDArray[Any]) -> NDArray[Any]:
     return y.reshape(len(y), -1)
-
-
-def _mean(rows: Rows, losses: NDArray[np.float64]) -> float:
-    with np.errstate(all="ignore"):
-        mean = float(rows.mean(losses))
-    return mean if math.isfinite(mean) else math.inf
 
 
 @kernel(boundscheck=False, fastmath={"reassoc", "contract"})

@@ -1,5 +1,6 @@
 """What regression and classification share: the split, the functions and the interpreter."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -35,6 +36,12 @@ def split_rows(rows: int, test_size: float, rng: np.random.Generator) -> Split:
         )
     order = rng.permutation(rows)
     return order[held_out:], order[:held_out]
+
+
+def fitness_from(rows: Rows, losses: NDArray[np.float64]) -> float:
+    with np.errstate(all="ignore"):
+        mean = float(rows.mean(losses))
+    return mean if math.isfinite(mean) else math.inf
 
 
 class Scoring(NamedTuple):

@@ -74,18 +74,15 @@ def _mutate(state: State, genome: Genome, rng: Stream) -> None:
             genes[first + 2],
         )
     for _ in range(_TRIES if uniform(rng) > _DRIFTING else 1):
-        pick, first_output = (
-            below(rng, count + len(state.targets)),
-            genome.length - len(state.targets),
-        )
+        pick = below(rng, count + len(state.targets))
         if pick < count:
             reader = state.active[pick]
             gene = GENES_PER_NODE * (reader - inputs) + 1 + below(rng, 2)
             gene -= not genome.active[gene]  # The gate has one argument.
             _invert(state, genes, gene, state.active[pick:count])
         else:
-            reader, gene = len(values), first_output + pick - count
-        can_mend = _vote(state, genes, gene, first_output)
+            reader, gene = len(values), state.first_output + pick - count
+        can_mend = _vote(state, genes, gene)
         for source in state.active[min(pick, count) : count]:
             state.is_reached[source] = False
         if can_mend:
@@ -137,14 +134,15 @@ def _invert(state: State, genes: Any, gene: int, later: Any) -> None:
 
 
 @inline
-def _vote(state: State, genes: Any, gene: int, first_output: int) -> bool:
+def _vote(state: State, genes: Any, gene: int) -> bool:
     """On each row, an output that would be broken counts 1, and one that would be mended -1."""
     values, votes, mended = state.values, state.votes, all_if(0)
     for block in range(values.shape[1]):
         for bit in range(len(votes)):
             store(votes, bit, 0, all_if(0))
         for output in range(len(state.targets)):
-            source, is_own = genes[first_output + output], gene == first_output + output
+            output_gene = state.first_output + output
+            source, is_own = genes[output_gene], gene == output_gene
             if not (is_own or state.is_reached[source]):
                 continue
             now = load(values, source, block)
@@ -186,7 +184,7 @@ def _spread_out(state: State, genome: Genome, count: int, rng: Stream) -> None:
         state.moved[active[at]] = inputs + node
         for part, value in enumerate((function + 0, state.moved[a], state.moved[b])):
             set_gene(genome, GENES_PER_NODE * node + part, value)
-    for gene in range(genome.length - len(state.targets), genome.length):
+    for gene in range(state.first_output, genome.length):
         set_gene(genome, gene, state.moved[genes[gene]])
 
 
