@@ -6,6 +6,7 @@ needs no storage: it is told the saved trials again.
 
 import math
 import os
+import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -203,6 +204,9 @@ def _quiet_optuna() -> Iterator[None]:
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     try:
-        yield
+        with warnings.catch_warnings():
+            # Optuna 4 says so of `constant_liar`, which the user has not chosen.
+            warnings.filterwarnings("ignore", ".*constant_liar.* is an experimental feature")
+            yield
     finally:
         optuna.logging.set_verbosity(verbosity)

@@ -23,14 +23,19 @@ def fitness(runs: pd.DataFrame) -> Measure:
 
 def evaluations(runs: pd.DataFrame) -> Measure:
     """An unsolved run is infinite, however early it stopped."""
-    return _measure(EVALUATIONS, runs, runs["evaluations"].where(runs["solved"], np.inf))
+    return _measure(EVALUATIONS, runs, _if_solved(runs, "evaluations"))
 
 
 def gates(runs: pd.DataFrame) -> list[Measure]:
     """Where a variant shrinks circuits, all that solve are told apart by their size."""
     if "gates" not in runs or runs["gates"].isna().all():
         return []
-    return [_measure("gates", runs, runs["size"].where(runs["solved"], np.inf))]
+    return [_measure("gates", runs, _if_solved(runs, "size"))]
+
+
+def _if_solved(runs: pd.DataFrame, column: str) -> "pd.Series[float]":
+    # pandas 2.2 would try to turn the infinities back into integers, and warn.
+    return runs[column].astype(float).where(runs["solved"], np.inf)
 
 
 def cap(runs: pd.DataFrame) -> float:

@@ -34,7 +34,7 @@ def results(runs: pd.DataFrame) -> Iterator[Row]:
             "mean active nodes": own["size"].mean(),
             "mean weight": weights[:, place].mean(),
             "P(largest weight)": np.mean(is_largest == place),
-            "median seconds": own["seconds"].astype(float).median(),
+            "median seconds": own["seconds"].astype(float).dropna().median(),
             "engine": ", ".join(own["engine"].dropna().unique()) or None,
         }
 
