@@ -6,7 +6,8 @@ import signal
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cgp_plugins.cli.main import main
 from cgp_plugins.registry import SCRIPT, registry
@@ -33,6 +34,12 @@ def shared():
     if not folder.is_dir():
         _do_without("../shared is absent")
     return folder
+
+
+@pytest.fixture(scope="session", autouse=True)
+def hypothesis_started():
+    """On first use it looks for what holds its generator, which it cannot see once frozen."""
+    given(st.none())(lambda _: None)()
 
 
 @pytest.fixture(autouse=True)

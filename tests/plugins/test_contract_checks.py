@@ -37,7 +37,8 @@ def out_of_range(individual):
 
 
 def unseeded(individual):
-    individual[-1] = np.random.default_rng().integers(100)
+    # Every function gene, since two runs could end on the same value of one gene.
+    individual[:-1:3] = np.random.default_rng().integers(14, size=len(individual) // 3)
     return (individual,)
 
 
