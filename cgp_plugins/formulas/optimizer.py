@@ -1,6 +1,5 @@
 """The optimizer `formula-search`, which works in rounds of independent attempts."""
 
-import random
 import zlib
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +13,7 @@ from ..contracts.problem import Rows
 from ..contracts.representation import require
 from ..contracts.setting import Setting
 from ..kernels.lazy import Lazy, lazy
+from ..kernels.stream import current_random
 from ..registry import OUR_PACKAGE
 from ..workers.executors import one_run_at_a_time, outcomes
 from ..workers.pickled import Pickled
@@ -102,7 +102,8 @@ class FormulaSearch(Optimizer, Lazy):
             self._attempts += start is None
             # However small the budget, each output gets its first attempts.
             share = left // (count * (len(outputs) if number < 2 else 1))
-            seed, budget = random.getrandbits(64), min(max(share, 4), _EVALUATIONS_AN_ATTEMPT)
+            seed = current_random().getrandbits(64)
+            budget = min(max(share, 4), _EVALUATIONS_AN_ATTEMPT)
             attempt = Attempt(number, seed, budget, self._max_size, fronts.fits[output], start)
             calls.append((self._targets, output, attempt))
         results = outcomes(self.workers, _perform, calls)

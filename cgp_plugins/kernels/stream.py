@@ -66,6 +66,7 @@ def gap(rng: Stream, log_miss: float) -> Any:
 
 
 _run_stream: ContextVar[Stream | None] = ContextVar("run_stream", default=None)
+_run_random: ContextVar[Any] = ContextVar("run_random", default=random)
 _loose_stream = Stream()
 
 
@@ -78,17 +79,27 @@ def current_stream() -> Stream:
     return stream
 
 
+def current_random() -> random.Random:
+    """Return the run's own generator for Python code, or outside a run the global one.
+
+    Other threads draw from the global one at any time, as Dask's do.
+    """
+    return _run_random.get()
+
+
 @contextmanager
 def seeded(seed: int) -> Iterator[Stream]:
     """Seed our stream and the global ones of `random` and NumPy, and restore those afterwards."""
     python_state, numpy_state = random.getstate(), np.random.get_state()
-    random.seed(seed)
-    np.random.seed(random.getrandbits(32))
-    stream = Stream(random.getrandbits(64))
-    token = _run_stream.set(stream)
+    own = random.Random(seed)
+    np.random.seed(own.getrandbits(32))
+    stream = Stream(own.getrandbits(64))
+    random.setstate(own.getstate())
+    token, own_token = _run_stream.set(stream), _run_random.set(own)
     try:
         yield stream
     finally:
         _run_stream.reset(token)
+        _run_random.reset(own_token)
         random.setstate(python_state)
         np.random.set_state(numpy_state)

@@ -11,7 +11,7 @@ from typing import Any
 from ..contracts.problem import DEFAULT_GOAL
 from ..contracts.setting import Setting
 from ..errors import InputError
-from ..kernels.stream import seeded
+from ..kernels.stream import current_random, seeded
 from ..signals import deferred_stops
 from ..workers.executors import executor_for
 from . import notices
@@ -94,7 +94,7 @@ def evolve(
                     stack.callback(delattr, toolbox.optimizer, "workers")
             else:
                 workers = stack.enter_context(executor_for(jobs, executor))
-                seeds = [random.getrandbits(64) for _ in range(count)]
+                seeds = [current_random().getrandbits(64) for _ in range(count)]
                 run = Islands(toolbox, engine, limits, watch, seeds, workers, may_pickle=not file)
             run.start_from(starts)
             if file or (count > 1 and has_workers):

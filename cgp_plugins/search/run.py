@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..bridge.construction import ask_learner
 from ..contracts.individual import Individual, clone
 from ..kernels.kernel import search_clock
-from ..kernels.stream import Stream
+from ..kernels.stream import Stream, current_random
 from .component_state import ComponentState
 from .counts import NEVER, Counts
 from .encoding import Decoder, Encoder
@@ -122,6 +122,7 @@ class Run:
             "streams": encode(
                 [self._first_word, counts.rng.word, python_stream, np.random.get_state()]
             ),
+            "own stream": encode(current_random()),
             "components": self.components.saved(encode),
             "population": encode(list(self.population)),
             "arrivals": encode(list(self.arrivals)),
@@ -143,6 +144,8 @@ class Run:
         self._watch.restore_state(decode(saved["log"]))
         self._first_word, counts.rng.word, python_stream, numpy_state = decode(saved["streams"])
         random.setstate(python_stream.getstate())
+        own_stream = decode(saved.get("own stream")) or python_stream
+        current_random().setstate(own_stream.getstate())
         np.random.set_state(numpy_state)
         self._start = search_clock() - saved["seconds"]
 

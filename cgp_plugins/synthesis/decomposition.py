@@ -4,7 +4,6 @@ Each input is split by Shannon's rule or by Davio's, and any gate that fits the 
 is used again. The size depends much on that plan, so a hill climber improves it.
 """
 
-import random
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from ..kernels.blocks import all_if, empty_table, has_bit, load, store, table_of
 from ..kernels.kernel import CompiledKernel, inline, kernel
 from ..kernels.state import Scratch, State
+from ..kernels.stream import current_random
 from ..problems.circuits.netlist import AND, XOR
 from ..problems.circuits.signals import MAX_GATES
 from ..problems.circuits.table import TruthTable
@@ -62,7 +62,7 @@ class Decomposition:
 
     def genes(self, is_first: bool) -> NDArray[np.int32] | None:
         """Return a netlist's, or None if all plans need too many gates. Later ones vary more."""
-        state, usual = self._state, self._usual_plans()
+        state, usual, random = self._state, self._usual_plans(), current_random()
         usual, state.work = usual if is_first else [random.choice(usual)], 0
         # The work goes with the square of the gates, so few plans get the full room.
         for most, plans in ((min(self.most_gates, 1000), usual), (self.most_gates, usual[:2])):
@@ -94,6 +94,7 @@ class Decomposition:
 
     def _changed(self, plan: Plan) -> Plan:
         order, rules, outputs = map(list, plan)
+        random = current_random()
         kind = random.random()
         if kind < 0.65:
             moved = order if kind < 0.55 else outputs

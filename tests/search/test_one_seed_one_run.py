@@ -9,7 +9,7 @@ from deap import tools
 
 import cgp_plugins
 from cgp_plugins import evolve, make_toolbox
-from cgp_plugins.search import run
+from cgp_plugins.search import driver, run
 from tests.plain_optimizers import plain
 
 X = np.random.default_rng(0).normal(size=(300, 4))
@@ -96,3 +96,24 @@ def test_in_a_new_process():
     line = subprocess.check_output([sys.executable, "-m", "cgp_plugins", *arguments])
     printed = {**json.loads(line), "seconds": None, "engine": None}
     assert outcome(make_toolbox("pagie-1", data_seed=5))[0].items() <= printed.items()
+
+
+@pytest.mark.parametrize(
+    ("problem", "optimizer", "options"),
+    [
+        ("pagie-1", "standard", {}),
+        ("pagie-1", "standard", {"islands": 2}),
+        ("pagie-1", "formula-search", {"max_evaluations": 40_000}),
+        ("multiplier-4", "circuit-search", {}),
+    ],
+)
+def test_others_may_draw_from_the_global_random_meanwhile(problem, optimizer, options, monkeypatch):
+    """Dask's threads do, at any moment."""
+
+    def after_a_draw(function):
+        return lambda *arguments: (random.random(), function(*arguments))[1]
+
+    expected = outcome(make_toolbox(problem, optimizer), **options)
+    monkeypatch.setattr(np.random, "seed", after_a_draw(np.random.seed))
+    monkeypatch.setattr(driver, "starting_individuals", after_a_draw(driver.starting_individuals))
+    assert outcome(make_toolbox(problem, optimizer), **options) == expected
