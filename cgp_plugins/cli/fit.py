@@ -83,7 +83,7 @@ class _Front(run.Report):
         from ..formulas.picture import draw
 
         super().save(folder)
-        draw(self.result, self.task, self._accuracies, self._choice).savefig(folder / "front.png")
+        draw(self.result, self.task, self._accuracies, self._choice, folder / "front.png")
 
 
 _HEADINGS = {

@@ -1,8 +1,9 @@
 """One picture of a fit: error against size, and predicted against observed."""
 
+from pathlib import Path
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -14,8 +15,15 @@ from .accuracy import answers
 _MOST_POINTS, _MOST_LABELS = 2_000, 20
 
 
-@matplotlib.rc_context({"text.parse_math": False})  # A column's name stays text.
-def draw(result: Result, task: Task, accuracies: list[dict[str, float]], choice: int) -> Figure:
+def draw(
+    result: Result, task: Task, accuracies: list[dict[str, float]], choice: int, path: Path
+) -> None:
+    # Saving reads the settings too, since that is when the ticks are made.
+    with matplotlib.style.context(["default", {"text.parse_math": False}]):
+        _figure(result, task, accuracies, choice).savefig(path)
+
+
+def _figure(result: Result, task: Task, accuracies: list[dict[str, float]], choice: int) -> Figure:
     figure = Figure((10, 4.2), dpi=120, layout="constrained")
     front, fit = figure.subplots(1, 2)
     has_classes, sizes = result.model.classes is not None, [each.size for each in result.front]
