@@ -8,7 +8,6 @@ from concurrent.futures import Executor
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any
 
-from ..contracts.problem import DEFAULT_GOAL
 from ..contracts.setting import Setting
 from ..errors import InputError
 from ..kernels.stream import current_random, seeded
@@ -112,8 +111,6 @@ def evolve(
         error.add_note(f"The toolbox was made with {', '.join(names)}.")
         raise
     notices.note_population(toolbox, result.population)
-    if result.stopped_by == "solved" and limits.stop_below == DEFAULT_GOAL:
-        notices.warn_of_negative_solution(result.train_fitness)
     return result
 
 
