@@ -11,6 +11,7 @@ from typing import Any, TypeVar, overload
 
 import numba
 from numba.core import event
+from numba.core.registry import cpu_target
 from numba.extending import register_jitable
 
 from ..errors import InputError
@@ -56,8 +57,10 @@ class Kernel:
         )
         # A set, such as the flags of fastmath, has another order in each process.
         options = {k: sorted(v) if isinstance(v, set) else v for k, v in self.options.items()}
+        # Machines that share a folder would otherwise race to write their code to one file.
+        processor = cpu_target.target_context.codegen().magic_tuple()
         # numba names cache files and symbols after the function, so stale code is never found.
-        digest = fingerprint(source, str(signature), str(options))
+        digest = fingerprint(source, str(signature), str(options), processor)
         renamed.__qualname__ = f"{source.__qualname__}_{digest}"
         dispatcher = numba.njit(**self.options)(renamed)
         with suppress(RuntimeError):  # No source file, or nowhere to write: compile each time.

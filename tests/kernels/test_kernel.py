@@ -1,4 +1,5 @@
 import pickle
+import platform
 import subprocess
 import sys
 
@@ -87,6 +88,23 @@ def test_compiled_code_is_reused_until_a_helper_in_another_file_changes(tmp_path
         (5, True),
         (6, True),
     ]
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="names x86 processors")
+def test_processors_that_share_a_cache_share_no_file(tmp_path, monkeypatch):
+    (tmp_path / "main.py").write_text(
+        "from numba import int64\n"
+        "from cgp_plugins.kernels.kernel import CompiledKernel, kernel\n"
+        "@kernel\n"
+        "def answer(state): return 42\n"
+        "CompiledKernel(answer.bind(), int64())\n"
+    )
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    for name, features in [("core2", ""), ("nehalem", ""), ("nehalem", "-popcnt")]:
+        monkeypatch.setenv("NUMBA_CPU_NAME", name)
+        monkeypatch.setenv("NUMBA_CPU_FEATURES", features)
+        subprocess.run([sys.executable, "main.py"], cwd=tmp_path, capture_output=True, check=True)
+    assert len(list((tmp_path / "cache").rglob("*answer*.nbi"))) == 3
 
 
 @pytest.mark.parametrize("damage", ["cut short", "unwritable"])

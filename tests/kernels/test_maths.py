@@ -1,3 +1,7 @@
+import platform
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -21,22 +25,63 @@ def sample(low, high):
     return x[(low <= x) & (x <= high)].astype(np.float32)
 
 
-@pytest.mark.parametrize(
-    ("name", "exact", "low", "high", "bound"),
-    [
-        ("exp", np.exp, -87, 88.7, 2e-7),
-        ("sigmoid", lambda x: 1 / (1 + np.exp(-x)), -87, 3e38, 3e-7),
-        ("tanh", np.tanh, -3e38, 3e38, 3e-7),
-        ("ln", np.log, 2e-45, 3e38, 3e-7),
-        ("sin", np.sin, -(2**20), 2**20, 3e-7),
-        ("cos", np.cos, -(2**20), 2**20, 3e-7),
-        ("tan", np.tan, -(2**20), 2**20, 5e-7),
-    ],
-)
-def test_relative_error_is_within_its_bound(name, exact, low, high, bound):
+BOUNDS = {
+    "exp": (np.exp, -87, 88.7, 2e-7),
+    "sigmoid": (lambda x: 1 / (1 + np.exp(-x)), -87, 3e38, 3e-7),
+    "tanh": (np.tanh, -3e38, 3e38, 3e-7),
+    "ln": (np.log, 2e-45, 3e38, 3e-7),
+    "sin": (np.sin, -(2**20), 2**20, 3e-7),
+    "cos": (np.cos, -(2**20), 2**20, 3e-7),
+    "tan": (np.tan, -(2**20), 2**20, 5e-7),
+}
+
+
+def arguments_of(name):
+    _, low, high, _ = BOUNDS[name]
     x = np.concatenate([sample(low, high), sample(max(low, -10), 10)])
-    x = x[np.abs(x) > 1e-37] if name != "ln" else x
-    np.testing.assert_allclose(fast(name, x), exact(x.astype(np.float64)), rtol=bound, atol=0)
+    return x[np.abs(x) > 1e-37] if name != "ln" else x
+
+
+def assert_within_bound(name, x, y):
+    exact, _, _, bound = BOUNDS[name]
+    np.testing.assert_allclose(y, exact(x.astype(np.float64)), rtol=bound, atol=0)
+
+
+@pytest.mark.parametrize("name", BOUNDS)
+def test_relative_error_is_within_its_bound(name):
+    x = arguments_of(name)
+    assert_within_bound(name, x, fast(name, x))
+
+
+APPLY = """
+import pathlib, numba, numpy
+from cgp_plugins.kernels import maths
+for path in sorted(pathlib.Path().glob("*.npy")):
+    function, values = getattr(maths, path.stem), numpy.load(path, mmap_mode="r+")
+    @numba.njit(error_model="numpy")
+    def loop(x):
+        for i in range(len(x)):
+            x[i] = function(x[i])
+    loop(numpy.asarray(values))
+    values.flush()
+    path.with_suffix(".s").write_text(*loop.inspect_asm().values())
+"""
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86 assembly")
+def test_without_fma_instructions_they_are_vectorised_and_as_accurate(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CPU_NAME", "nehalem")
+    monkeypatch.setenv("NUMBA_CPU_FEATURES", "")
+    arguments = {name: arguments_of(name) for name in BOUNDS}
+    for name, x in arguments.items():
+        np.save(tmp_path / name, x)
+    subprocess.run([sys.executable, "-c", APPLY], cwd=tmp_path, check=True)
+    for name, x in arguments.items():
+        assembly = (tmp_path / f"{name}.s").read_text()
+        assert "fmaf" not in assembly
+        assert "vfmadd" not in assembly
+        assert "mulpd" in assembly
+        assert_within_bound(name, x, np.load(tmp_path / f"{name}.npy"))
 
 
 @pytest.mark.parametrize(
