@@ -6,20 +6,21 @@ from typing import Any
 import matplotlib.style
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from ..contracts.problem import Task
 from ..search.result import Result
 from .accuracy import answers
 
 _MOST_POINTS, _MOST_LABELS = 2_000, 20
+_STYLE: Any = {"text.parse_math": False}  # A column's name stays text.
 
 
 def draw(
     result: Result, task: Task, accuracies: list[dict[str, float]], choice: int, path: Path
 ) -> None:
     # Saving reads the settings too, since that is when the ticks are made.
-    with matplotlib.style.context(["default", {"text.parse_math": False}]):
+    with matplotlib.style.context(["default", _STYLE]):
         _figure(result, task, accuracies, choice).savefig(path)
 
 
@@ -40,8 +41,7 @@ def _figure(result: Result, task: Task, accuracies: list[dict[str, float]], choi
             predicted, observed = answers(result.model, task, rows.part(slice(_MOST_POINTS)))
             fit.plot(observed[:, 0], predicted[:, 0], ".", label=name, alpha=0.6, markersize=4)
             if 0 < min(errors) < max(errors) / 30:
-                front.set_yscale("log")
-                front.yaxis.set_major_formatter("{x:g}")
+                _make_logarithmic(front)
     front.axvline(sizes[choice], color="grey", linestyle=":", label="the choice")
     front.set(
         xlabel="size", ylabel="share of wrong labels" if has_classes else "root mean squared error"
@@ -56,6 +56,15 @@ def _figure(result: Result, task: Task, accuracies: list[dict[str, float]], choi
         fit.legend()
     fit.set(xlabel=f"observed {target}", ylabel=f"predicted {target}")
     return figure
+
+
+def _make_logarithmic(axes: Any) -> None:
+    """matplotlib's own labels for such an axis are TeX, which is turned off here."""
+    axes.set_yscale("log")
+    low, high = axes.get_ylim()
+    axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 1_000 * low else (1,)))
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(NullFormatter())
 
 
 def _confusion(axes: Any, result: Result, task: Task) -> None:

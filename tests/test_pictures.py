@@ -1,0 +1,78 @@
+"""Our figures look the same whatever the user has set for matplotlib, and show no raw TeX."""
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.backends.backend_agg import RendererAgg
+
+import cgp_plugins
+from cgp_plugins.formulas.picture import draw
+from cgp_plugins.studies.report import plots
+from cgp_plugins.studies.report.curves import Panel
+
+USERS_SETTINGS = {
+    "text.usetex": True,
+    "font.size": 30,
+    "font.family": "serif",
+    "axes.formatter.use_mathtext": True,
+    "axes.prop_cycle": mpl.cycler(color=["red"]),
+    "image.cmap": "hot",
+    "xtick.color": "green",
+    "savefig.dpi": 20,
+    "savefig.bbox": "tight",
+    "savefig.facecolor": "black",
+    "svg.fonttype": "path",
+}
+TARGET = "$ per $x^2"
+
+
+def drawing(values, path):
+    """Return a function that draws a fit whose errors fall between two given ones."""
+    table = pd.DataFrame({"x": np.linspace(1, 2, len(values)), TARGET: values})
+    toolbox = cgp_plugins.make_toolbox(table, objectives="error,size")
+    result = cgp_plugins.evolve(toolbox, seed=0, max_evaluations=500)
+
+    def picture(largest, least):
+        keys = ("train_rmse", "test_rmse", "train_accuracy", "test_accuracy")
+        errors = np.geomspace(largest, least, len(result.front))
+        draw(result, toolbox.task, [dict.fromkeys(keys, each) for each in errors], 0, path)
+        return path.read_bytes()
+
+    return picture
+
+
+NUMBERS = 1e9 * np.linspace(1, 2, 40) ** 3
+
+
+@pytest.mark.parametrize("values", [NUMBERS, ["a"] * 20 + ["b"] * 20], ids=["numbers", "classes"])
+def test_the_picture_of_a_fit_ignores_the_users_settings(values, tmp_path):
+    picture = drawing(values, tmp_path / "front.png")
+    usual = picture(0.9, 0.01)
+    with mpl.rc_context(USERS_SETTINGS):
+        assert picture(0.9, 0.01) == usual
+        assert mpl.rcParams["font.size"] == 30
+
+
+@pytest.mark.parametrize("errors", [(0.07, 0.002), (1e3, 1e-9)])
+def test_the_picture_of_a_fit_shows_no_tex(errors, tmp_path, monkeypatch):
+    texts = []
+    monkeypatch.setattr(
+        RendererAgg, "draw_text", lambda self, gc, x, y, text, *rest, **more: texts.append(text)
+    )
+    drawing(NUMBERS, tmp_path / "front.png")(*errors)
+    marked = {text for text in texts if "$" in text or "\\" in text}
+    assert marked == {f"observed {TARGET}", f"predicted {TARGET}"}
+
+
+def test_the_plots_of_a_report_ignore_the_users_settings():
+    line = np.array([10.0, 1e5]), np.array([0.07, 0.002])
+    panel = Panel(TARGET, "evaluations", "error", {"plain": line})
+    counts = pd.DataFrame({"scheme": ["B"], "for": [3], "neither": [1], "against": [2]})
+
+    def page():
+        return [*plots.figures([panel], {"plain": ""}), plots.stacked_bars(counts, "problems")]
+
+    usual = page()
+    with mpl.rc_context(USERS_SETTINGS):
+        assert page() == usual
