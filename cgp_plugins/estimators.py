@@ -1,6 +1,8 @@
 """scikit-learn estimators, with defaults that are chosen for accuracy."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -71,6 +73,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         """Make a fit independent of the rows' order, and a row of weight 2 the same as two."""
         rows = np.arange(len(x))
         if weights is not None:
+            weights = np.full(len(x), weights) if isinstance(weights, Real) else weights
             weights = read_weights(weights_column(weights, len(x)), "sample_weight")
             if not (weights % 1).any() and weights.sum() <= _MOST_REPEATED:
                 rows, weights = rows.repeat(weights.astype(int)), None
@@ -125,6 +128,23 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "model_")
         return self._checked(x, reset=False)
 
+    def _outputs(self, x: NDArray[Any]) -> NDArray[np.float64]:
+        """scikit-learn wants numbers, so a row without an answer gets a simpler model's."""
+        outputs = self.model_.scores(x)
+        for model in self._fallbacks():
+            if not (lacking := np.isnan(outputs).any(axis=1)).any():
+                break
+            outputs[lacking] = model.scores(x[lacking])
+        return outputs
+
+    def _fallbacks(self) -> Iterator[Model]:
+        """Yield the smaller models of the front, and at last the model with its gaps filled."""
+        models = [member.model for member in self.front_]
+        smaller = models[: models.index(self.model_)] if self.model_ in models else []
+        yield from (model for model in reversed(smaller) if model.classes == self.model_.classes)
+        filled = tuple(replace(column, is_strict=False) for column in self.model_.inputs)
+        yield replace(self.model_, inputs=filled)
+
 
 class CGPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     """Evolve a formula. After `fit` it has `model_`, `expression_` and `front_`."""
@@ -164,8 +184,8 @@ class CGPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         return FORMULA_SEARCH if given.keys() <= own else "standard"
 
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
-        rows = self._rows(X)
-        return self.model_.predict(rows)
+        outputs = self._outputs(self._rows(X))
+        return self.model_.unscaled(outputs)
 
 
 def _with_constants(model: Model, first_row: NDArray[Any], varies: NDArray[Any]) -> Model:
@@ -211,7 +231,7 @@ class CGPClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     def _scores(self, x: NDArray[Any]) -> NDArray[np.float64]:
         """Return finite scores in the order of `classes_`. One with no weight never wins."""
         scores = np.full((len(x), len(self.classes_)), -2 * _LARGEST_SCORE)
-        own = np.nan_to_num(self.model_.scores(x), nan=np.inf).clip(-_LARGEST_SCORE, _LARGEST_SCORE)
+        own = np.nan_to_num(self._outputs(x), nan=np.inf).clip(-_LARGEST_SCORE, _LARGEST_SCORE)
         order = np.array(self.model_.classes)
         # The model breaks a tie by its own order, in which two labels may be swapped.
         is_tied = (own == own.max(axis=1, keepdims=True)).sum(axis=1) > 1

@@ -16,6 +16,7 @@ from .contracts.component import NEEDS, PROJECT, Component
 from .contracts.loss import Loss
 from .errors import ContractError, InputError, PluginWarning, suggest
 from .programs.function import Function
+from .programs.protection import Unprotected
 
 HOOKS = {
     re.sub(r"^cgp_|(?<=ss)es$|s$", "", name): name
@@ -84,6 +85,8 @@ class Registry:
         return claims[0].component
 
     def package_of(self, function: Function) -> str:
+        if isinstance(function, Unprotected):
+            return OUR_PACKAGE
         # By name where need be, since a function that was pickled is a copy.
         claims = self.claims("function", function.name)
         own = [entry for entry in claims if entry.component == function] or claims

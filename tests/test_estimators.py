@@ -128,3 +128,8 @@ def test_stop_below_is_the_share_of_the_variance_that_may_be_left(optimizer):
     regressor = CGPRegressor(optimizer, stop_below=0.4, random_state=0).fit(X, 100 * Y)
     assert regressor.score(X, 100 * Y) > 0.6
     assert regressor.logbook_[-1]["evaluations"] < 20_000
+
+
+def test_one_number_as_the_weights_is_every_rows():
+    regressor = CGPRegressor(random_state=0).fit(X, 2 * X[:, 0], sample_weight=0.5)
+    assert regressor.expression_ == "y = 2 * x0"

@@ -40,7 +40,7 @@ class _Front(run.Report):
         return shown
 
     def text(self) -> str:
-        from ..programs.one_line import meanings, where_undefined
+        from ..programs.one_line import meanings
 
         result, names = self.result, list(self._accuracies[0])
         table = [["", "size", *(_HEADINGS[name] for name in names), "formula"]]
@@ -55,8 +55,6 @@ class _Front(run.Report):
         formulas = " ".join(row[-1].rpartition(" = ")[2] for row in table[1:])
         if key := meanings(result.model.inputs, formulas):
             lines.append(f"Names: {'; '.join(key)}.")
-        if rules := where_undefined(result.model.program):
-            lines.append(f"Where it is undefined: {'; '.join(rules)}.")
         held_out = 0 if self.task.test is None else len(self.task.test.x)
         ending = "solved" if result.solved else f"stopped by {result.stopped_by}"
         lines.append(

@@ -3,6 +3,7 @@
 import argparse
 import csv
 import io
+import math
 from functools import cache
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from ..escaping import for_spreadsheet
 from .options import add_file_arguments, file_settings_of
 
 _ROWS_AT_ONCE = 10_000
+# An empty cell. Without its quotes it would be a blank line, which readers of CSV skip.
+_NO_ANSWER = '""'
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,13 +28,21 @@ def execute(arguments: argparse.Namespace) -> int:
     model = load_model(arguments.model)
     answers = model.predict(read_inputs(Path(arguments.file), model, **file_settings_of(arguments)))
     print(",".join(_cell(target.name) for target in model.targets))
-    spell = repr if model.classes is None else cache(_cell)
+    spell = _number if model.classes is None else cache(_label)
     table = answers.reshape(len(answers), len(model.targets))
     # In blocks, as an unbuffered output would make a system call for each row.
     for start in range(0, len(table), _ROWS_AT_ONCE):
         columns = (map(spell, cells) for cells in table[start : start + _ROWS_AT_ONCE].T.tolist())
         print("\n".join(map(",".join, zip(*columns, strict=True))))
     return 0
+
+
+def _number(value: float) -> str:
+    return _NO_ANSWER if math.isnan(value) else repr(value)
+
+
+def _label(value: object) -> str:
+    return _NO_ANSWER if isinstance(value, float) and math.isnan(value) else _cell(value)
 
 
 def _cell(value: object) -> str:

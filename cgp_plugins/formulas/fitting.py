@@ -78,7 +78,7 @@ class Fitter:
             y,
             (np.ones_like(y) if rows.weights is None else rows.weights) / len(y),
         )
-        self._measure(target.rows.y, exact)
+        self._measure(target.rows, exact)
         # A little doubt about each label keeps the scores of classes that separate finite.
         doubted = y if self.loss else (y * len(y) + 0.5) / (len(y) + 1)
         slope, curvature, weighted = np.zeros((3, len(y)))
@@ -90,7 +90,7 @@ class Fitter:
             least_miss=self._spread * 1e-4,
         )
         self._calls = {name: steps.FIRST_CALL + at for at, name in enumerate(self.vocabulary.calls)}
-        functions = compiled_functions([*self.vocabulary.unprotected.values(), BUILT_IN["add"]])
+        functions = compiled_functions([*self.vocabulary.calls.values(), BUILT_IN["add"]])
         self._values = np.empty((steps.MAX_STEPS, len(y)))
         run = CompiledKernel(steps.run.bind(values=self._values, functions=functions), steps.RUN)
         self.error_of = (
@@ -123,19 +123,27 @@ class Fitter:
             return steps.logistic_loss if self.loss is None else steps.squared_loss
         return filled_in(steps.any_loss, self.loss.exact)
 
-    def _measure(self, y: NDArray[Any], exact: float) -> None:
-        self._spread = spread = float(np.std(y)) or float(np.abs(y).max()) or 1.0
+    def _measure(self, rows: Rows, exact: float) -> None:
+        """Find the target's scales. Those that an error is held against are weighted as it is."""
+        y = np.asarray(rows.y, float)
+        self._plain_spread = float(np.std(y)) or float(np.abs(y).max()) or 1.0
+        if rows.weights is None:
+            spread, magnitude = self._plain_spread, float(np.abs(y).max())
+        else:
+            magnitude = float(np.sqrt(rows.weights * y * y).max())
+            spread = math.sqrt(rows.mean((y - rows.mean(y)) ** 2)) or magnitude or 1.0
+        self._spread = spread
         self._range = y.min() - np.ptp(y) / 2, y.max() + np.ptp(y) / 2
         self.floor, self._order = 0.0, 2.0
         if loss := self.loss:
 
             def of_miss(miss: float) -> float:
-                return float(np.mean(loss(y + miss, y) - loss(y, y)))
+                return float(rows.mean(loss(y + miss, y) - loss(y, y)))
 
             # The power of the miss that the loss grows with.
             near, far = of_miss(spread / 10), of_miss(spread / 5)
             self._order = min(max(math.log2(far / near), 1), 2) if 0 < near < far else 2
-            least = max(exact, 1e-14 * float(np.abs(y).max()) / spread)
+            least = max(exact, 1e-14 * magnitude / spread)
             self._whole = max(abs(near) * 10**self._order, 1e-300)
             self.floor = max(self._whole * least**self._order, 1e-300)
 
@@ -214,7 +222,7 @@ class Fitter:
         answers = self._values[len(table) - 1, : self._probes.shape[1]]
         if self.loss is None:
             return 0.0 if np.isfinite(answers).all() else most
-        beyond = (answers - answers.clip(*self._range)) / self._spread
+        beyond = (answers - answers.clip(*self._range)) / self._plain_spread
         excess = float(beyond @ beyond) / len(beyond) / 100
         return excess if excess < most else most
 

@@ -18,7 +18,7 @@ class Values:
     """Computes parts of formulas on a fitter's rows."""
 
     def __init__(self, fitter: Fitter) -> None:
-        self._columns, self.functions = fitter.columns, fitter.vocabulary.unprotected
+        self._columns, self.functions = fitter.columns, fitter.vocabulary.calls
         self.ones = np.ones(fitter.count)
         self._known: dict[Factor, Floats] = {}
 

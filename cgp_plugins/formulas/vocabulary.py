@@ -11,15 +11,22 @@ from ..functions.real import FURTHER_FUNCTIONS, REAL_FUNCTIONS
 from ..programs.affine import Affine, Builder
 from ..programs.function import Function
 from ..programs.program import Constant, Program
+from ..programs.protection import Unprotected, unprotected
 from . import algebra
 from .algebra import BRACKET, COLUMN, INDICATOR, POSITIVE_COLUMN, Base, Number, Sum, Term
 
 BUILT_IN = {function.name: function for function in (*REAL_FUNCTIONS, *FURTHER_FUNCTIONS)}
 # The normal form has these as its structure.
 _ARITHMETIC = ("add", "sub", "mul", "div", "negate", "sqrt", "square", "pow")
-# A formula has to hold as it is printed, so the search does without the protection.
-_UNPROTECTED = {"ln": Function("ln", np.log), "arcsin": Function("arcsin", np.arcsin)}
 _LONGEST_PRODUCT = 6
+
+
+def _name_of(function: Function) -> str:
+    """The algebra knows the built-in functions by name, so a plugin's must not pass for one."""
+    is_built_in = isinstance(function, Unprotected) or BUILT_IN.get(function.name) == function
+    if is_built_in or function.name not in BUILT_IN:
+        return function.name
+    return f"{function.name} of a plugin"
 
 
 class Vocabulary:
@@ -27,14 +34,10 @@ class Vocabulary:
 
     def __init__(self, functions: Sequence[Function], task: Task) -> None:
         self.functions = tuple(functions)
-        own = [each for each in functions if BUILT_IN.get(each.name) == each]
-        self.arithmetic = {each.name for each in own if each.name in _ARITHMETIC}
-        self.calls = {
-            each.name: each for each in functions if each not in own or each.name not in _ARITHMETIC
-        }
-        self.unprotected = self.calls | {
-            each.name: _UNPROTECTED[each.name] for each in own if each.name in _UNPROTECTED
-        }
+        names = {_name_of(each): each for each in functions}
+        self.arithmetic = {name for name in names if name in _ARITHMETIC}
+        # A formula has to hold as it is printed, so it does without the protection.
+        self.calls = {name: unprotected(names[name]) for name in names if name not in _ARITHMETIC}
         least, greatest = task.train.x.min(axis=0), task.train.x.max(axis=0)
         self.columns = [
             Base(POSITIVE_COLUMN if low > 0 else COLUMN, column=at) for at, low in enumerate(least)
@@ -79,14 +82,14 @@ class Vocabulary:
         if all(is_number):
             with np.errstate(all="ignore"):
                 return algebra.constant(float(function(*np.array(numbers))), is_free=False)
-        match function.name if BUILT_IN.get(function.name) == function else None:
-            case "add" | "sub" as name:
+        match name := _name_of(function):
+            case "add" | "sub":
                 return algebra.add(a, b if name == "add" else algebra.negative(b))
-            case "mul" | "div" as name:
+            case "mul" | "div":
                 return algebra.multiply(a, b if name == "mul" else algebra.power(b, Number(-1.0)))
             case "negate":
                 return algebra.negative(a)
-            case "sqrt" | "square" as name:
+            case "sqrt" | "square":
                 return algebra.power(a, Number(0.5 if name == "sqrt" else 2.0))
             case "pow" if is_number[1]:
                 return algebra.power(a, algebra.number(numbers[1]))
@@ -100,9 +103,9 @@ class Vocabulary:
                     if (a, numbers[1]) == (algebra.alone(self.columns[at]), 0):
                         rest = (algebra.negative(algebra.alone(leaf)) for leaf in others)
                         return algebra.add(algebra.constant(1, is_free=False), *rest)
-        if function.name not in self.calls:
+        if name not in self.calls:
             raise ValueError
-        return algebra.applied(function.name, *arguments)
+        return algebra.applied(name, *arguments)
 
     def program(self, formulas: Sequence[Sum]) -> Program:
         built = Builder(len(self.columns))
@@ -116,7 +119,7 @@ class _Writer:
         self._vocabulary, self._built, self._has = vocabulary, built, vocabulary.arithmetic
 
     def _apply(self, name: str, *sources: int) -> int:
-        return self._built.apply(BUILT_IN[name], *sources)
+        return self._built.apply(unprotected(BUILT_IN[name]), *sources)
 
     def sum(self, terms: Sum) -> int:
         if not terms:

@@ -7,38 +7,12 @@ import numpy as np
 from ..kernels import maths
 from ..programs.affine import ADD, MULTIPLY
 from ..programs.function import Function
-
-
-def divide(a: Any, b: Any) -> Any:
-    return np.where(b == 0, 1, a / b)
-
-
-def ln(x: Any) -> Any:
-    return np.where(x <= 0, 0, np.log(x))
-
-
-def relu(x: Any) -> Any:
-    return np.where(x < 0, 0, x)
+from ..programs.notation import equals, relu
+from ..programs.protection import arcsin, divide, ln, power, sqrt
 
 
 def sigmoid(x: Any) -> Any:
     return 1 / (1 + np.exp(-x))
-
-
-def sqrt(x: Any) -> Any:
-    return np.sqrt(np.abs(x))
-
-
-def power(a: Any, b: Any) -> Any:
-    return np.power(np.where(b == np.floor(b), a, np.abs(a)), b)
-
-
-def arcsin(x: Any) -> Any:
-    return np.arcsin(np.clip(x, -1, 1))
-
-
-def equals(a: Any, b: Any) -> Any:
-    return a == b
 
 
 def if_positive(a: Any, b: Any, c: Any) -> Any:

@@ -12,9 +12,10 @@ from ..files import write_whole
 from ..programs.column import MAX_COLUMNS, Column
 from ..programs.model import Model, model_of
 from ..programs.program import Constant, Program, Step
+from ..programs.protection import Unprotected, unprotected
 from ..registry import registry
 
-FORMAT, VERSION = "cgp-plugins model", 2
+FORMAT, VERSION = "cgp-plugins model", 3
 MAX_FILE_BYTES = 64 * 2**20
 
 _VALUE_TYPES = {"real": float, "boolean": bool}
@@ -30,8 +31,7 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
     program = model.program
     document = {
         "format": FORMAT,
-        # A reader of version 1 passes over `decimal`, and would then misread a comma's files.
-        "version": VERSION if model.targets[0].decimal == "," else 1,
+        "version": VERSION,
         "values": "boolean" if program.value_type is bool else "real",
         "inputs": [asdict(column) for column in model.inputs],
         "targets": [asdict(column) for column in model.targets],
@@ -46,7 +46,8 @@ def _step_to_json(step: Step) -> dict[str, Any]:
     if isinstance(step.function, Constant):
         return {"constant": step.function.value}
     package = registry().package_of(step.function)
-    return {"function": step.function.name, "package": package, "arguments": step.arguments}
+    fields = {"function": step.function.name, "package": package, "arguments": step.arguments}
+    return fields | {"protected": False} if isinstance(step.function, Unprotected) else fields
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -111,7 +112,9 @@ def _column(fields: dict[str, Any]) -> Column:
     _require(width is None or (_is_count(width) and width <= MAX_COLUMNS), "a width is impossible")
     decimal = fields.get("decimal")  # Version 1 has none.
     _require(decimal in (None, ".", ","), "a decimal mark is impossible")
-    return Column(name, offset, scale, categories, fill, labels, width, decimal)
+    flags = [fields.get(key, False) for key in ("is_strict", "had_gaps")]  # From version 3 on.
+    _require(all(isinstance(flag, bool) for flag in flags), "a flag is neither true nor false")
+    return Column(name, offset, scale, categories, fill, labels, width, decimal, *flags)
 
 
 _NUMBERS = ("offset", "scale", "fill")
@@ -150,4 +153,4 @@ def _step(fields: dict[str, Any], number: int, value_type: type) -> Step:
     function, arguments = claims[0].component, _sources(fields["arguments"], number)
     does_fit = len(arguments) == function.arity and function.value_type is value_type
     _require(does_fit, f"{name} has the wrong arguments")
-    return Step(function, arguments)
+    return Step(function if fields.get("protected", True) else unprotected(function), arguments)

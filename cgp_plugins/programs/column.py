@@ -9,7 +9,9 @@ MAX_COLUMNS = 10_000
 class Column:
     """A program sees `(value - offset) / scale`.
 
-    The value of a category is its index in `categories`. A missing value counts as `fill`.
+    The value of a category is its index in `categories`. A missing value or an unseen category
+    counts as `fill`, unless the column `is_strict`. It then leaves the row without a prediction,
+    except that a missing value is still filled if the training rows `had_gaps`.
     `labels` are the categories as the user gave them. A target's need not be text, and an input
     has them only if some category is a number, which has many spellings.
     A target also tells of the training file: `headerless_width` counts its columns, if it had no
@@ -24,3 +26,9 @@ class Column:
     labels: tuple[str | float, ...] | None = None
     headerless_width: int | None = None
     decimal: str | None = None
+    is_strict: bool = False
+    had_gaps: bool = False
+
+    @property
+    def fills_gaps(self) -> bool:
+        return self.had_gaps or not self.is_strict

@@ -22,35 +22,52 @@ LARGEST = 1e300
 _INEXACT = {4: 2**24, 8: 2**53}
 
 
-def encode(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> NDArray[np.float64]:
-    """Scale raw rows: a DataFrame is matched to `columns` by name, anything else by position."""
-    cells_by_column = _match(columns, rows)
-    x = np.empty((len(cells_by_column[0]), len(columns)))
-    gaps = {}
-    for index, (column, cells) in enumerate(zip(columns, cells_by_column, strict=True)):
-        if column.categories is None:
-            values = as_numbers(cells, column.name)
-            gaps[column.name] = int(np.isnan(values).sum())
-        else:
-            cleaned = as_categories(cells, column.categories)
-            gaps[column.name] = int(cleaned.isna().sum())
-            values, unseen = as_codes(cleaned, column.categories)
-            for message in spelling_notices(column.name, cells, cleaned, column.labels or ()):
-                warnings.warn(message, DataWarning, stacklevel=2)
-            if unseen:
-                message = f"Column {column.name!r} has categories that training did not see"
-                message += f" ({listed(map(repr, unseen))}). They count as missing."
-                warnings.warn(message, DataWarning, stacklevel=2)
-        x[:, index] = apply_scale(column, values)
-    if notice := missing_notice(gaps):
+def encode(
+    columns: Sequence[Column], rows: pd.DataFrame | ArrayLike, read: Sequence[int]
+) -> NDArray[np.float64]:
+    """Scale raw rows: a DataFrame is matched to `columns` by name, anything else by position.
+
+    Only the columns at the places `read` are needed, and the others are 0. A value that nothing
+    may stand in for is NaN.
+    """
+    count, cells_by_place = _match(columns, rows, read)
+    x, filled = np.zeros((count, len(columns))), {}
+    for place, cells in cells_by_place.items():
+        column = columns[place]
+        values, is_missing = _values(column, cells)
+        x[:, place] = apply_scale(column, values)
+        if column.fills_gaps:
+            filled[column.name] = int(is_missing.sum())
+        if column.is_strict:
+            x[np.isnan(values) & ~(is_missing & column.had_gaps), place] = np.nan
+    if notice := missing_notice(filled):
         warnings.warn(notice, DataWarning, stacklevel=2)
     return x
+
+
+def _values(column: Column, cells: pd.Series) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Return the numbers or the codes, and which cells are missing. An unseen category is NaN."""
+    if column.categories is None:
+        values = as_numbers(cells, column.name)
+        return values, np.isnan(values)
+    cleaned = as_categories(cells, column.categories)
+    values, unseen = as_codes(cleaned, column.categories)
+    for message in spelling_notices(column.name, cells, cleaned, column.labels or ()):
+        warnings.warn(message, DataWarning, stacklevel=3)
+    if unseen:
+        message = f"Column {column.name!r} has categories that training did not see"
+        message += f" ({listed(map(repr, unseen))})."
+        if not column.is_strict:
+            message += " They count as missing."
+        warnings.warn(message, DataWarning, stacklevel=3)
+    return values, cleaned.isna()
 
 
 def encode_bits(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> NDArray[np.float64]:
     """Return a circuit's inputs, matched as in `encode`. No value can stand in for a bit."""
     bits = []
-    for column, cells in zip(columns, _match(columns, rows), strict=True):
+    _, cells_by_place = _match(columns, rows, range(len(columns)))
+    for column, cells in zip(columns, cells_by_place.values(), strict=True):
         values, _ = as_codes(as_categories(cells), ("False", "True"))
         if (others := np.isnan(values)).any():
             raise InputError(
@@ -238,21 +255,25 @@ def name_rows(chosen: NDArray[np.bool_]) -> str:
     return f"data row{'s' if len(rows) > 1 else ''} {listed(rows)}"
 
 
-def _match(columns: Sequence[Column], rows: pd.DataFrame | ArrayLike) -> list[pd.Series]:
+def _match(
+    columns: Sequence[Column], rows: pd.DataFrame | ArrayLike, read: Sequence[int]
+) -> tuple[int, dict[int, pd.Series]]:
+    """Return the number of rows, and the cells of each column that is read."""
     frame = as_frame(rows)
     names = column_names(frame.columns)
-    wanted = [column.name for column in columns]
+    known, wanted = [column.name for column in columns], [columns[at].name for at in read]
     # A DataFrame made from a bare array has no names, unless training used its 0, 1, 2 as such.
-    unnamed = isinstance(frame.columns, pd.RangeIndex) and not set(wanted) <= set(names)
+    unnamed = isinstance(frame.columns, pd.RangeIndex) and not set(known) <= set(names)
     if isinstance(rows, pd.DataFrame) and not unnamed:
         positions = [find_column(name, names) for name in wanted]
-        if len(set(positions)) < len(wanted):  # "X" must not stand in for "x" as well
-            absent = [repr(name) for name in wanted if name not in names]
-            raise InputError(f"The table has no column {listed(absent)}. Match the letter case.")
-        return [frame.iloc[:, position] for position in positions]
-    if len(names) != len(wanted):
+        for name, position in zip(wanted, positions, strict=True):
+            if names[position] != name and names[position] in known:  # "X" is not "x" as well.
+                raise InputError(f"The table has no column {name!r}. Match the letter case.")
+    elif len(names) == len(known):
+        positions = list(read)
+    else:
         raise InputError(
-            f"Each row needs {len(wanted)} values ({listed(wanted)}), but has {len(names)}. "
+            f"Each row needs {len(known)} values ({listed(known)}), but has {len(names)}. "
             "Pass a 2-D array with one column for each input."
         )
-    return [cells for _, cells in frame.items()]
+    return len(frame), {at: frame.iloc[:, each] for at, each in zip(read, positions, strict=True)}

@@ -1,5 +1,7 @@
 """A program together with the columns that tie it to the user's own units and labels."""
 
+import warnings
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -7,12 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ..errors import DataWarning, InputError
 from .column import Column
-from .encoding import encode, encode_bits
+from .encoding import encode, encode_bits, name_rows
 from .formula import formula, quote, unscaled
 from .one_line import Notation
 from .program import Program
+
+# In nodes. Written on one line, a program that shares its steps can be exponentially long.
+_LONGEST_LINE = 10_000
 
 
 @dataclass(frozen=True)
@@ -30,30 +35,71 @@ class Model:
     @property
     def is_formula(self) -> bool:
         """Whether each output is one line of mathematics in the raw columns."""
-        columns = (*self.inputs, *self.targets)
-        return self.program.is_formula and not any(
-            each.offset or each.scale != 1 for each in columns
-        )
+        is_scaled = any(each.offset or each.scale != 1 for each in (*self.inputs, *self.targets))
+        if not self.program.is_formula or is_scaled:
+            return False
+        return self.program.expanded_size <= _LONGEST_LINE
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether a row that it has no finite answer for is left without a prediction."""
+        return any(column.is_strict for column in self.inputs)
 
     def predict(self, rows: Any) -> NDArray[Any]:
-        """Answer for raw rows: a DataFrame, matched by name, or an array, matched by position."""
-        is_circuit = self.program.value_type is bool
-        x = (encode_bits if is_circuit else encode)(self.inputs, rows)
+        """Answer for raw rows: a DataFrame, matched by name, or an array, matched by position.
+
+        A row that the model has no answer for gets NaN, and a `DataWarning` counts them.
+        """
+        if self.program.value_type is bool:
+            bits = self.program(encode_bits(self.inputs, rows)).astype(np.int8)
+            return bits[:, 0] if len(self.targets) == 1 else bits
         if self.classes is not None:
-            winners = [scores.argmax(axis=1) for scores in self.program.blocks(x)]
-            return np.array(self.classes)[np.concatenate(winners)]
-        outputs = self.program(x)
-        if is_circuit:
-            outputs = outputs.astype(np.int8)
-        else:
-            with np.errstate(all="ignore"):
-                outputs *= [target.scale for target in self.targets]
-            outputs += [target.offset for target in self.targets]
+            return self._labels(rows)
+        outputs = self.scores(rows)
+        self._warn_of_unanswered(np.isnan(outputs).any(axis=1))
+        return self.unscaled(outputs)
+
+    @np.errstate(all="ignore")
+    def unscaled(self, outputs: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Bring the program's outputs to the targets' units, in place. One target is flat."""
+        outputs *= [target.scale for target in self.targets]
+        outputs += [target.offset for target in self.targets]
         return outputs[:, 0] if len(self.targets) == 1 else outputs
 
     def scores(self, rows: Any) -> NDArray[np.float64]:
         """Return the score of each of the `classes` for raw rows. The largest wins."""
-        return self.program(encode(self.inputs, rows))
+        return np.concatenate(list(self._blocks(rows)))
+
+    def _blocks(self, rows: Any) -> Iterator[NDArray[np.float64]]:
+        x, start = encode(self.inputs, rows, self.program.inputs_read), 0
+        for outputs in self.program.blocks(x):
+            if self.is_strict:
+                outputs[~np.isfinite(outputs)] = np.nan
+                # A comparison would turn a missing value into a number.
+                outputs[np.isnan(x[start : start + len(outputs)]).any(axis=1)] = np.nan
+            start += len(outputs)
+            yield outputs
+
+    def _labels(self, rows: Any) -> NDArray[Any]:
+        winners, gaps = [], []
+        for scores in self._blocks(rows):
+            winners.append(scores.argmax(axis=1))
+            gaps.append(np.isnan(scores).any(axis=1))
+        labels, unanswered = np.array(self.classes)[np.concatenate(winners)], np.concatenate(gaps)
+        if self.is_strict and unanswered.any():
+            labels = labels.astype(object)
+            labels[unanswered] = np.nan
+        self._warn_of_unanswered(unanswered)
+        return labels
+
+    def _warn_of_unanswered(self, unanswered: NDArray[np.bool_]) -> None:
+        if self.is_strict and unanswered.any():
+            message = (
+                f"There is no prediction for {unanswered.sum():,} of the {len(unanswered):,} rows "
+                f"({name_rows(unanswered)}). Each lacks an input, has a category that training "
+                "did not see, or lies where the model is undefined."
+            )
+            warnings.warn(message, DataWarning, stacklevel=3)
 
     def _repr_latex_(self) -> str | None:
         """A notebook shows this. The exports are a higher layer, and are found by name."""

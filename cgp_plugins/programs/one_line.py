@@ -9,18 +9,14 @@ import numpy as np
 
 from .column import Column
 from .formula import ATOM, PRODUCT, SUM, Term, number_text
+from .function import Function
+from .notation import standard_name
 from .program import Constant, Program
+from .protection import RULES, power
 
 _POWER = ATOM - 0.5
 _CALLS = {"ln": "log(#0)", "arcsin": "asin(#0)", "relu": "Max(#0, 0)"}
 _PRINTED_NAMES = {"sqrt", "exp", "log", "sin", "cos", "tan", "tanh", "asin", "abs", "Max"}
-UNDEFINED = {
-    "div": "a / 0 is 1",
-    "ln": "log(x) is 0 for x <= 0",
-    "sqrt": "sqrt(x) is that of |x|",
-    "pow": "x**p is |x|**p unless p is whole",
-    "arcsin": "asin(x) is that of 1 or -1 beyond them",
-}
 
 
 def identifiers(columns: Sequence[Column]) -> dict[tuple[int, int | None], str]:
@@ -82,10 +78,13 @@ class Notation:
             elif code is not None and (sources[0], code) in self.names:
                 terms.append(self.column(sources[0], code))
             else:
-                terms.append(self._applied(function.name, *(terms[each] for each in sources)))
+                terms.append(self._applied(function, *(terms[each] for each in sources)))
         return [terms[source] for source in program.outputs]
 
-    def _applied(self, name: str, *arguments: Term) -> Term:
+    def _applied(self, function: Function, *arguments: Term) -> Term:
+        name = standard_name(function)
+        if name is None:
+            return Term(f"{function.name}({', '.join(term.text for term in arguments)})")
         if name == "square":
             return self.power(arguments[0], Term("2"))
         operators: dict[str, Callable[[Term, Term], Term]] = {
@@ -95,7 +94,7 @@ class Notation:
             "div": self.quotient,
             "pow": self.power,
         }
-        if len(arguments) == 2 and name in operators:
+        if name in operators:
             return operators[name](*arguments)
         return self.call(name, list(arguments))
 
@@ -127,15 +126,18 @@ class Notation:
 
 
 def where_undefined(program: Program) -> list[str]:
-    """Say what the program gives where its formula has no value."""
+    """Say what a program of protected functions gives where its formula has no value."""
     used = set()
     for function, sources in program.steps:
-        last = (
-            program.steps[sources[-1] - program.inputs]
-            if sources[1:] and sources[-1] >= program.inputs
-            else None
-        )
-        is_whole = last is not None and getattr(last.function, "value", 0.5) % 1 == 0
-        if sources and not (function.name == "pow" and is_whole):  # type: ignore[union-attr]
-            used.add(function.name)  # type: ignore[union-attr]
-    return [rule for name, rule in UNDEFINED.items() if name in used]
+        if isinstance(function, Constant):
+            continue
+        if function.exact is not power or not _is_whole_number(program, sources[1]):
+            used.add(function.exact)
+    return [rule for definition, rule in RULES.items() if definition in used]
+
+
+def _is_whole_number(program: Program, value: int) -> bool:
+    if value < program.inputs:
+        return False
+    function = program.steps[value - program.inputs].function
+    return isinstance(function, Constant) and function.value % 1 == 0

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .function import Function
+from .notation import standard_name
 from .row_interpreter import row_runner
 
 _BYTES_AT_ONCE = 2**25
@@ -54,10 +55,26 @@ class Program:
     def category_tested(self, step: Step) -> int | None:
         """Return the whole number that a step compares an input with, as an indicator does."""
         function, sources = step
-        if getattr(function, "name", "") != "equals" or not sources[0] < self.inputs <= sources[1]:
+        if isinstance(function, Constant) or standard_name(function) != "equals":
+            return None
+        if not sources[0] < self.inputs <= sources[1]:
             return None
         other = self.steps[sources[1] - self.inputs].function
         return int(other.value) if isinstance(other, Constant) and other.value % 1 == 0 else None
+
+    @property
+    def inputs_read(self) -> list[int]:
+        """The inputs that a step or an output reads."""
+        read = set(self.outputs).union(*(step.arguments for step in self.steps))
+        return sorted(source for source in read if source < self.inputs)
+
+    @property
+    def expanded_size(self) -> int:
+        """The nodes of its largest value, once each shared step is written out for every use."""
+        sizes = [1] * self.inputs
+        for _, sources in self.steps:
+            sizes.append(1 + sum(sizes[source] for source in sources))
+        return max(sizes)
 
     @property
     def depth(self) -> int:

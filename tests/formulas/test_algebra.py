@@ -74,7 +74,7 @@ def test_no_simplification_changes_a_value_and_the_print_is_the_model(toolbox, t
                     formulas.append(rearranged())
     for formula in formulas[::-1]:
         model = representation.model(representation.genes([formula]))
-        np.testing.assert_allclose(model.predict(X)[defined], expected[defined], 1e-7, 1e-7)
+        np.testing.assert_allclose(model.predict(X[defined]), expected[defined], 1e-7, 1e-7)
     printed = sympy.parse_expr(str(model).removeprefix("y = "), evaluate=False)
     row = np.flatnonzero(defined)[0]
     found = printed.evalf(subs=dict(zip(sympy.symbols("x:3"), X[row], strict=True)))

@@ -157,6 +157,19 @@ def test_a_plugins_sqrt_keeps_its_name_and_ours_stays_in_reach():
     assert fit(regression(TABLE, np.sqrt(A))).model.predict([[4, 1, 1]]) == [2]
 
 
+@pytest.mark.parametrize("name", ["square", "exp"])
+def test_a_plugins_function_does_not_pass_for_ours_of_its_name(name):
+    cgp_plugins.register("function", cgp_plugins.Function(name, np.cbrt))
+    problem = regression(TABLE, np.cbrt(A) * np.cbrt(B + 1))
+    result = fit(problem, 1, f"{name}(a) * {name}(b + 1)", functions=f"add,mul,script:{name}")
+    assert {*result.expression.removeprefix("y = ").split(" * ")} == {
+        f"{name}(a)",
+        f"{name}(1 + b)",
+    }
+    assert result.test_fitness < 1e-20
+    assert r"\sqrt[3]" in cgp_plugins.export(result, "latex")
+
+
 def test_the_command_prints_and_saves_the_front(cli, tmp_path):
     flags = ["examples/pendulum.csv", "--target", "period", "--max-evaluations", "60000"]
     figures = json.loads(cli("fit", *flags, "--json", "--out", tmp_path)[1])

@@ -84,6 +84,34 @@ def check(request, program, tmp_path_factory):
     return run
 
 
+@pytest.mark.parametrize("optimizer", ["formula-search", "standard"])
+def test_an_export_invents_no_more_than_predict(check, optimizer):
+    train = pd.DataFrame(
+        {"a": [1, 2, 3, 4], "b": [1, None, 5, 2], "kind": list("uvuv"), "y": range(4)}
+    )
+    functions = "add,sub,mul,div,ln,equals"
+    toolbox = cgp_plugins.make_toolbox(train, optimizer, test_size=0, functions=functions)
+    model = cgp_plugins.evolve(toolbox, start="log(a) / b + kind_v", max_evaluations=1).model
+    rows = [(2, 1, "u"), (-1, 1, "v"), (2, 0, "v"), (None, 1, "u"), (2, None, "v"), (2, 1, "new")]
+    frame = pd.DataFrame(rows, columns=["a", "b", "kind"])
+    with pytest.warns(DataWarning):
+        assert np.isnan(model.predict(frame)).sum() == (4 if optimizer == "formula-search" else 2)
+        check(model, frame)
+
+
+def test_two_functions_of_one_name_stay_apart(check):
+    theirs = Function("div", lambda a, b: a / (1 + b * b))
+    steps = Step(REAL["div"], (0, 1)), Step(theirs, (2, 1))
+    check(plain_model(Program(2, steps, (3,))), pd.DataFrame({"x0": [6.0], "x1": [2.0]}))
+
+
+@pytest.mark.parametrize("format", ["latex", "sympy"])
+def test_a_formula_that_shares_its_steps_deeply_stays_short(format):
+    steps = tuple(Step(REAL["mul" if at % 2 else "add"], (at, at)) for at in range(200))
+    model = plain_model(Program(1, steps, (200,), is_formula=True))
+    assert len(str(model)) < len(export(model, format)) < 20_000
+
+
 def table(rows, spread):
     rng = np.random.default_rng(rows)
     frame = pd.DataFrame(rng.normal([50, -3, 0], spread, (rows, 3)), columns=["a", "b", "c"])
@@ -361,10 +389,34 @@ def test_any_name_stays_text_in_latex(task):
     assert not re.search(r'\\text|[%$"?]', rest)
 
 
+@pytest.mark.parametrize(
+    ("name", "symbol"),
+    [
+        ("θ", r"{\theta}"),
+        ("\N{MICRO SIGN}g", r"{\mu\text{g}}"),
+        ("Δλ", r"{\Delta \lambda}"),
+        ("T (°C)", r"{\text{T (}{}^{\circ}\text{C)}}"),
+        ("m²", r"{\text{m}{}^{\text{2}}}"),
+        ("CO₂", r"{\text{CO}{}_{\text{2}}}"),
+        ("čas", r"\text{\v{c}as}"),
+    ],
+)
+def test_latex_spells_the_signs_of_science(name, symbol):
+    assert f"&= {symbol}^{{2}}\n" in export(squared(name), "latex")
+
+
+def squared(name):
+    square = next(each for each in FURTHER_FUNCTIONS if each.name == "square")
+    model = plain_model(Program(1, (Step(square, (0,)),), (1,), is_formula=True))
+    return replace(model, inputs=(Column(name),))
+
+
 @TASKS
 def test_latex_compiles_with_any_name(task, program, tmp_path):
     start = r"\documentclass{article}\usepackage{amsmath}\begin{document}"
-    text = rf"{start}{export(hostile_model(task), 'latex')}\end{{document}}"
+    signs = "".join(map(chr, [*range(0xA0, 0x180), *range(0x391, 0x3D7), *range(0x2070, 0x209D)]))
+    blocks = export(hostile_model(task), "latex") + export(squared(f"{signs}℃ℏ∂²"), "latex")
+    text = rf"{start}{blocks}\end{{document}}"
     (tmp_path / "model.tex").write_text(text, "utf-8")
     command = [program("pdflatex"), "-halt-on-error", "model"]
     latex = subprocess.run(command, cwd=tmp_path, capture_output=True)

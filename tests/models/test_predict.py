@@ -128,19 +128,19 @@ def test_a_category_that_looks_like_a_gap_agrees_with_the_export():
 
 
 @pytest.mark.parametrize(
-    "text", ['x\n1\n""\n \n3\n""\n', "x,k\n1,a\n,\n\n3,c\n,\n", "x\tk\n1\ta\n\t\n3\tc\n"]
+    "text", ['x\n1\n \n3\n""\n\n', "x,k\n1,a\n\n3,c\n,\n", "x\tk\n1\ta\n\t\n3\tc\n\t\n"]
 )
-def test_an_inner_row_of_gaps_keeps_its_place(predict, text):
-    with pytest.warns(DataWarning, match="1 in 'x'"):
-        assert predict(echo(X), text) == [1, 7, 3]
+def test_a_row_of_gaps_and_an_inner_blank_line_keep_their_places(predict, text):
+    with pytest.warns(DataWarning, match="2 in 'x'"):
+        assert predict(echo(X), text) == [1, 7, 3, 7]
 
 
 @pytest.mark.parametrize("size", range(1, 30, 4))
 def test_it_does_not_matter_where_a_block_of_the_file_ends(predict, monkeypatch, size):
     monkeypatch.setattr(records, "_BLOCK_CHARACTERS", size)
     text = 'x,k\n1,a\n2,b\n,\n3,c\n\n4,"d\n5,e"\n6,f\n8,g\n , \n'
-    with pytest.warns(DataWarning, match="1 in 'x'"), pytest.warns(DataWarning, match="line 7"):
-        assert predict(echo(X), text) == [1, 2, 7, 3, 4, 6, 8]
+    with pytest.warns(DataWarning, match="3 in 'x'"), pytest.warns(DataWarning, match="line 7"):
+        assert predict(echo(X), text) == [1, 2, 7, 3, 7, 4, 6, 8, 7]
     with pytest.raises(InputError, match="line 13 has 1 cells"):
         predict(echo(X), text + "1,a\n9\n1,b,c\n")
 

@@ -34,6 +34,23 @@ def test_version_2_keeps_opening_with_its_decimal_mark_and_spellings(cli, tmp_pa
         load_model(sample).predict([[900, "1"]])
 
 
+def test_version_3_keeps_opening_and_fills_only_the_column_that_had_gaps():
+    model = load_model(SAMPLE.with_name("model-version-3.json"))
+    rows = pd.DataFrame({"dose": [np.e, np.e, -1, None], "weight": [2, None, 2, 2]})
+    with pytest.warns(DataWarning, match="1 in 'weight'"), pytest.warns(match="2 of the 4 rows"):
+        np.testing.assert_allclose(model.predict(rows), [3, 8, np.nan, np.nan])
+
+
+def test_a_formula_of_an_earlier_version_keeps_its_protected_answers(tmp_path):
+    document = json.loads(SAMPLE.with_name("model-version-3.json").read_text()) | {"version": 1}
+    for part in (*document["inputs"], *document["targets"], *document["steps"]):
+        for key in ("is_strict", "had_gaps", "protected"):
+            part.pop(key, None)
+    (tmp_path / "model.json").write_text(json.dumps(document))
+    with pytest.warns(DataWarning, match="1 in 'dose'"):
+        assert load_model(tmp_path).predict([[-1, 2], [None, 2]]).tolist() == [2, 2]
+
+
 def test_the_wrong_kind_of_object_is_not_saved(tmp_path):
     result = cgp_plugins.evolve(make_toolbox("koza-3"), seed=0, max_evaluations=10)
     path = tmp_path / "model.json"
@@ -84,7 +101,7 @@ def test_a_model_comes_back_as_it_was(problem, options, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"version": 1', '"version": 3', "version 3.*Upgrade"),
+        ('"version": 1', '"version": 4', "version 4.*Upgrade"),
         ('"add", "package": "cgp-plugins"', '"sqrt", "package": "cgp-sqrt"', "'cgp-sqrt'.*Install"),
         ('"version": 1', '"version": "1"', "version is not a whole number"),
         ("[2, 3]", "[2, 4]", "damaged.*not there"),

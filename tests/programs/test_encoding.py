@@ -3,13 +3,18 @@ import pandas as pd
 import pytest
 
 from cgp_plugins.errors import DataWarning, InputError
+from cgp_plugins.programs import encoding
 from cgp_plugins.programs.column import Column
-from cgp_plugins.programs.encoding import cell_text, encode
+from cgp_plugins.programs.encoding import cell_text
 
 COLUMNS = (
     Column("size", offset=10, scale=4, fill=11),
     Column("doors", scale=2, categories=("2", "4", "more"), fill=1),
 )
+
+
+def encode(columns, rows):
+    return encoding.encode(columns, rows, range(len(columns)))
 
 
 @pytest.mark.parametrize(

@@ -27,8 +27,9 @@ class _C(Writer):
         return f"{self.value_type} {name}"
 
     def seen(self, raw: Term, column: Column) -> Term:
-        filled = self.operate("where", Term(f"isnan({raw.text})"), self.number(column.fill), raw)
-        term = super().seen(filled, column)
+        if column.fills_gaps:
+            raw = self.operate("where", Term(f"isnan({raw.text})"), self.number(column.fill), raw)
+        term = super().seen(raw, column)
         return self.operate("not_equal", term, Term("0")) if self.is_circuit else term
 
 
@@ -55,7 +56,22 @@ def to_c(model: Model) -> Iterator[str]:
         yield from (f"        {text}," for text in code.results)
         yield "    };"
         yield _ARGMAX
+    if model.is_strict:
+        yield from _without_invented_answers(model)
     yield "}"
+
+
+def _without_invented_answers(model: Model) -> Iterator[str]:
+    unfilled = [at for at in model.program.inputs_read if not model.inputs[at].fills_gaps]
+    lacks_input = [f"isnan(inputs[{at}])" for at in unfilled]
+    if model.classes is None:
+        values = [(at, f"outputs[{at}]") for at in range(len(model.targets))]
+    else:
+        values = [(0, f"scores[{at}]") for at in range(len(model.classes))]
+    yield "    // There is no answer where an input is missing, or the model is undefined."
+    yield f"    const int lacks_input = {' || '.join(lacks_input) or 0};"
+    for output, value in values:
+        yield f"    if (lacks_input || !isfinite({value})) outputs[{output}] = NAN;"
 
 
 def _listed(categories: tuple[str | float, ...] | None) -> Iterator[str]:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ...escaping import for_latex
+from ...escaping import for_latex_maths
 from ...programs.formula import ATOM, PRODUCT, Term
 from ...programs.model import Model
+from ...programs.notation import standard_name
 from ...programs.one_line import Notation, where_undefined
 from ...programs.program import Constant
-from ...registry import OUR_PACKAGE, registry
 
 _CALLS = {
     **{
@@ -21,7 +21,6 @@ _CALLS = {
     "abs": ("sp.Abs(#0)", r"\left|#0\right|"),
     "relu": ("sp.Max(#0, 0)", r"\max\left(#0, 0\right)"),
 }
-_KNOWN = {*_CALLS, "add", "sub", "mul", "div", "square", "pow", "equals"}
 _TAKEN = {"np", "sp", "inputs", "outputs", "fills", "categories", "targets", "labels", "dtype"}
 _TAKEN |= {
     "definitions",
@@ -39,11 +38,14 @@ _TAKEN |= {
 
 def is_plain_formula(model: Model) -> bool:
     """A plugin's function has to be traced, as in any other model."""
-    return model.is_formula and all(
-        isinstance(function, Constant)
-        or (function.name in _KNOWN and registry().package_of(function) == OUR_PACKAGE)
-        for function, _ in model.program.steps
-    )
+    if not model.is_formula:
+        return False
+    for step in model.program.steps:
+        if isinstance(step.function, Constant) or model.program.category_tested(step) is not None:
+            continue
+        if standard_name(step.function) in (None, "equals"):
+            return False
+    return True
 
 
 def undefined_notice(model: Model, comment: str) -> Iterator[str]:
@@ -74,10 +76,10 @@ class LaTeXNotation(Notation):
 
     def column(self, at: int, category: int | None) -> Term:
         column = self.columns[at]
-        name = rf"\text{{{for_latex(column.name)}}}"
+        name = for_latex_maths(column.name)
         if category is None or column.categories is None:
             return Term(name)
-        return Term(rf"[{name} = \text{{{for_latex(column.categories[category])}}}]")
+        return Term(f"[{name} = {for_latex_maths(column.categories[category])}]")
 
     def number(self, value: float) -> Term:
         digits, _, power = (plain := super().number(value)).text.partition("e")

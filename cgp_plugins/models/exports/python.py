@@ -13,35 +13,47 @@ from ...programs.model import Model
 from .writer import Writer
 
 _READING = '''
-def read_cell(cell, codes):
+def read_cell(cell, codes, gap, unseen):
     text = cell_text(cell)
     is_missing = text.lower() in MISSING
     if codes is None:
-        return np.nan if is_missing else float(text)
-    return np.nan if is_missing and not isinstance(cell, str) else codes.get(text, np.nan)
+        return gap if is_missing else float(text)
+    if text in codes and (isinstance(cell, str) or not is_missing):
+        return codes[text]
+    return gap if is_missing else unseen
 
 
 def read(X):
-    """Return each input as numbers. A missing cell or an unseen category becomes its fill."""
+    """Return the numbers of each input that the model reads, by its place."""
     names = [str(label).strip() for label in getattr(X, "columns", ())]
     if hasattr(X, "columns") and (set(INPUTS) <= set(names) or list(X) != [*range(len(names))]):
-        if absent := [name for name in INPUTS if name not in names]:
+        if absent := [INPUTS[at] for at in READ if INPUTS[at] not in names]:
             raise ValueError(f"X lacks the columns {absent}")
-        columns = [X.iloc[:, names.index(name)].array for name in INPUTS]
+        columns = {at: X.iloc[:, names.index(INPUTS[at])].array for at in READ}
     else:
         X = np.asarray(X, dtype=None if hasattr(X, "dtype") else object)
         columns = (X[:, None] if X.ndim == 1 else X).T
         if columns.ndim != 2 or len(columns) != len(INPUTS):
             raise ValueError(f"X needs the shape (rows, {len(INPUTS)}), but has {X.shape}")
-    x = []
-    for cells, (fill, codes) in zip(columns, INPUTS.values()):
+    x = {}
+    for at, (codes, gap, unseen) in READ.items():
+        cells = columns[at]
         if codes is not None or cells.dtype.kind not in "biuf":
-            cells = [read_cell(cell, codes) for cell in cells]
+            cells = [read_cell(cell, codes, gap, unseen) for cell in cells]
         values = np.asarray(cells, dtype=float)
-        x.append(np.where(np.isnan(values), fill, values))
+        x[at] = np.where(np.isnan(values), gap, values) if codes is None else values
     return x
-
 '''
+
+_NO_INVENTED_ANSWERS = """\
+    y[~np.isfinite(y)] = np.nan
+    for values in x.values():
+        y[np.isnan(values)] = np.nan"""
+
+_LABELS_WITH_GAPS = """\
+    if np.isnan(y).any():
+        labels = labels.astype(object)
+        labels[np.isnan(y).any(axis=1)] = np.nan"""
 
 
 class _Python(Writer):
@@ -60,10 +72,15 @@ def to_python(model: Model) -> Iterator[str]:
     code = _Python(model, [f"x[{index}]" for index in range(len(model.inputs))])
     yield '"""An evolved model: call model(X), with X of the shape (rows, inputs)."""\n'
     yield "import re\nimport unicodedata\n\nimport numpy as np\n"
-    yield "# For each input: what a missing value counts as, and the number of each category."
-    yield "INPUTS = {"
-    for column in model.inputs:
-        yield f"    {column.name!a}: ({code.number(column.fill).text}, {_codes(column)!a}),"
+    yield f"INPUTS = {[column.name for column in model.inputs]!a}"
+    yield "# By the place of each input that is read: the number of each category, and what a"
+    yield "# missing value and an unseen category count as."
+    yield "READ = {"
+    for at in model.program.inputs_read:
+        column = model.inputs[at]
+        gap = code.number(column.fill if column.fills_gaps else np.nan).text
+        unseen = code.number(np.nan if column.is_strict else column.fill).text
+        yield f"    {at}: ({_codes(column)!a}, {gap}, {unseen}),"
     yield "}"
     yield f"TARGETS = {[target.name for target in model.targets]!a}"
     if model.classes is not None:
@@ -75,10 +92,15 @@ def to_python(model: Model) -> Iterator[str]:
     yield '@np.errstate(all="ignore")\ndef model(X):\n    x = read(X)'
     yield from (f"    {name} = {text}" for name, text in code.parts.items())
     dtype = "np.int8" if code.is_circuit else "float"
-    yield f"    y = np.empty((len(x[0]), {len(code.results)}), {dtype})"
+    yield f"    y = np.empty((len(X), {len(code.results)}), {dtype})"
     yield from (f"    y[:, {index}] = {text}" for index, text in enumerate(code.results))
+    if model.is_strict:
+        yield _NO_INVENTED_ANSWERS
     if model.classes is not None:
-        yield "    return np.array(LABELS)[y.argmax(axis=1)]\n\n"
+        yield "    labels = np.array(LABELS)[y.argmax(axis=1)]"
+        if model.is_strict:
+            yield _LABELS_WITH_GAPS
+        yield "    return labels\n\n"
     else:
         yield f"    return {'y' if model.targets[1:] else 'y[:, 0]'}\n\n"
     # The very source that predict runs, so that the two cannot come to spell a cell differently.

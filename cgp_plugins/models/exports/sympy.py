@@ -49,7 +49,8 @@ def expression(output=0):
 def evaluate(X):
     """Map numbers of the shape (rows, inputs) to (rows, outputs), in float64. NaN is missing."""
     X = np.asarray(X, dtype=float)
-    known = dict(zip(inputs, np.where(np.isnan(X), fills, X).T.astype(dtype), strict=True))
+    X = np.where(np.isnan(X), fills, X)
+    known = dict(zip(inputs, X.T.astype(dtype), strict=True))
 
     def compute(value):
         # A column's name need not be one that lambdify can print.
@@ -61,7 +62,7 @@ def evaluate(X):
 
     for symbol, value in definitions:
         known[symbol] = compute(value)
-    return np.column_stack([compute(value) for value in outputs])'''
+    y = np.column_stack([compute(value) for value in outputs])'''
 
 
 class _SymPy(Writer):
@@ -83,7 +84,8 @@ def to_sympy(model: Model) -> Iterator[str]:
     yield "inputs = ["
     yield from (f"    sp.Symbol({column.name!a}{assumptions})," for column in model.inputs)
     yield "]\n# What a missing input counts as."
-    yield f"fills = {[float(column.fill) for column in model.inputs]}"
+    fills = (repr(float(each.fill)) if each.fills_gaps else "np.nan" for each in model.inputs)
+    yield f"fills = [{', '.join(fills)}]"
     yield "# Such an input stands for the index of its category."
     categories = {column.name: column.categories for column in model.inputs if column.categories}
     yield f"categories = {categories!a}"
@@ -94,6 +96,10 @@ def to_sympy(model: Model) -> Iterator[str]:
     yield f"dtype = {model.program.value_type.__name__}\n"
     yield from _formula(model) if is_formula else _steps(model, assumptions)
     yield _FUNCTIONS
+    if model.is_strict:
+        yield f"    y[np.isnan(X[:, {model.program.inputs_read}]).any(axis=1)] = np.nan"
+        yield "    y[~np.isfinite(y)] = np.nan"
+    yield "    return y"
 
 
 def _formula(model: Model) -> Iterator[str]:

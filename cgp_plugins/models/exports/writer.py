@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from ...errors import InputError
 from ...programs.column import Column
+from ...programs.encoding import column_names
 from ...programs.formula import ATOM, PRODUCT, SUM, Term, fresh_names, infix, name_parts
 from ...programs.function import Function
 from ...programs.model import Model
@@ -32,8 +33,14 @@ class Writer:
     def __init__(self, model: Model, inputs: Sequence[str]) -> None:
         self.is_circuit = model.program.value_type is bool
         self.helpers: dict[str, str] = {}
-        functions = {step.function for step in model.program.steps}
+        functions = dict.fromkeys(step.function for step in model.program.steps)
         self._bodies = {each: trace(each) for each in functions if isinstance(each, Function)}
+        # Two packages may each have a function of one name.
+        distinct = column_names(function.name for function in self._bodies)
+        self._names = {
+            function: name.replace(".", "_")
+            for function, name in zip(self._bodies, distinct, strict=True)
+        }
         raw = [Term(text) for text in inputs]
         self.parts, terms = name_parts(
             model.program,
@@ -56,9 +63,9 @@ class Writer:
     def constant(self, value: float) -> Term:
         return self.number(value)
 
-    def helper_name(self, function: Function) -> str | None:
+    def helper_name(self, name: str) -> str | None:
         """Return None to have the function's body written out wherever it is used."""
-        return f"f_{function.name}"
+        return f"f_{name}"
 
     def parameter(self, name: str) -> str:
         return name
@@ -91,7 +98,7 @@ class Writer:
     def _applied(self, function: Function | Constant, arguments: list[Term]) -> Term:
         if isinstance(function, Constant):
             return self.constant(function.value)
-        body, name = self._bodies[function], self.helper_name(function)
+        body, name = self._bodies[function], self.helper_name(self._names[function])
         parameters = PARAMETERS[: function.arity]
         if name is None or _is_one_operation(body, parameters):
             return self._spelled(body, arguments)

@@ -36,7 +36,7 @@ class Records:
     header: bool
     skip: int
     every_row: bool = False
-    """Whether answers must line up with the file, so that an inner row of empty cells counts."""
+    """Whether answers must line up with the file, so that a row without values counts."""
     _told: set[str] = field(default_factory=set)
 
     def read(
@@ -76,8 +76,10 @@ class Records:
                 kept = []
                 for row, written in self._split(block, number):
                     if layout.is_blank(row):
-                        has_cells = bool(written.strip()) or (sep == "\t" and sep in written)
-                        empty_rows += self.every_row and has_cells and not header
+                        empty_rows += self.every_row and not header
+                        if empty_rows and (written.strip() or sep in written):
+                            kept.append(empty_row * empty_rows)  # Only blank lines may trail.
+                            empty_rows = 0
                     elif len(row) != width and (
                         len(row) < width or not layout.is_blank(row[width:])
                     ):

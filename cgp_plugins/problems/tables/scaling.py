@@ -1,6 +1,7 @@
 """Fit a column's scale, and the value of its missing cells, to the training rows."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ def scale_input(
     if len(train):
         fill = np.median(train) if categories is None else np.bincount(train.astype(int)).argmax()
         column = Column(name, *_SCALES[scaling](train), categories, float(fill))
+    column = replace(column, is_strict=True, had_gaps=0 < len(train) < len(train_rows))
     return column, apply_scale(column, values)
 
 
