@@ -3,13 +3,14 @@
 import argparse
 import json
 import sys
-import tempfile
+from contextlib import ExitStack
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..files import numbered
+from ..signals import deferred_stops
 from .options import (
     add_executor_arguments,
     add_problem_arguments,
@@ -17,7 +18,11 @@ from .options import (
     limits_of,
     settings_of,
 )
+from .out_folder import out_folder
 from .progress import progress_bar
+
+# The exit status of a run that could not go on. `evolve` has said why.
+_FAILURES = {"workers": 1, "checkpoint": 2}
 
 
 def add_arguments(parser: argparse.ArgumentParser, optimizer: str = "standard") -> None:
@@ -52,16 +57,15 @@ class Report:
         return self.result.summary()
 
     def save(self, folder: Path) -> None:
+        """Write the results into an empty folder."""
         from ..models.storage import save_model
 
         save_model(self.result.model, folder / "model.json")
         if self.has_front():
             (folder / "front").mkdir(exist_ok=True)
-            for earlier in folder.glob("front/size-*.json"):
-                earlier.unlink()
             for size, members in groupby(self.result.front, attrgetter("size")):
                 for count, member in enumerate(members):
-                    path = _numbered(folder / f"front/size-{size:03}.json", count)
+                    path = numbered(folder / f"front/size-{size:03}.json", count)
                     save_model(member.model, path)
 
     def has_front(self) -> bool:
@@ -80,61 +84,47 @@ def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -
     first_seed = SEED.parse(arguments.seed) or 0
     runs = Setting("runs", int, 1, "", at_least=1).parse(arguments.runs)
     recipe = Recipe(arguments.problem, arguments.optimizer, settings_of(arguments))
-    if arguments.out:
-        _check_writable(arguments.out)
-    best = None
-    for seed in range(first_seed, first_seed + runs):
-        toolbox = recipe.toolbox(seed, arguments.test_size)
-        options = {name: getattr(arguments, name) for name in ("start", "islands", "jobs")}
-        checkpoint = arguments.checkpoint and _numbered(arguments.checkpoint, seed - first_seed)
-        options |= limits_of(arguments) | {"checkpoint": checkpoint}
-        with progress_bar(f"seed {seed}") as show, cluster_of(arguments) as executor:
-            result = evolve(toolbox, seed=seed, callback=show, executor=executor, **options)
-        report = report_type(result, toolbox.task, seed)
-        if arguments.json:
-            names = {"problem": arguments.problem, "optimizer": arguments.optimizer, "seed": seed}
-            text = json.dumps(names | report.figures())
-        else:
-            text = "\n" * (seed > first_seed) + report.text()
-        try:
-            print(text, flush=True)
-        finally:  # Whichever of the two fails, the other keeps the run.
-            if arguments.out and (best is None or report.rank() < best):
-                best = report.rank()
-                _save(report, arguments.out)
-        if result.stopped_by == "interrupt":
-            raise KeyboardInterrupt
+    with ExitStack() as stack:
+        folder, best = None, None
+        if arguments.out:
+            place = out_folder(arguments.out, arguments.start, arguments.checkpoint)
+            folder = stack.enter_context(place)
+        executor = stack.enter_context(cluster_of(arguments))
+        for seed in range(first_seed, first_seed + runs):
+            toolbox = recipe.toolbox(seed, arguments.test_size)
+            options = limits_of(arguments) | {
+                "start": folder.start if folder else arguments.start,
+                "checkpoint": arguments.checkpoint
+                and numbered(arguments.checkpoint, seed - first_seed),
+                "islands": arguments.islands,
+                "jobs": arguments.jobs,
+            }
+            with progress_bar(f"seed {seed}") as show:
+                result = evolve(toolbox, seed=seed, callback=show, executor=executor, **options)
+            report = report_type(result, toolbox.task, seed)
+            text = _printed(report, arguments, is_first=seed == first_seed)
+            try:
+                print(text, flush=True)
+            finally:  # Whichever of the two fails, the other keeps the run.
+                if folder and (best is None or report.rank() < best):
+                    best = report.rank()
+                    with deferred_stops():
+                        folder.save(report.save)
+            if result.stopped_by == "interrupt":
+                raise KeyboardInterrupt
+            if result.stopped_by in _FAILURES:
+                return _FAILURES[result.stopped_by]
     is_table = recipe.choices["problem"].component.name == "*"
     if is_table and report_type is Report and sys.stdout.isatty() and not arguments.json:
         print("\nFor a short formula of a table, use `cgp-plugins fit`.", file=sys.stderr)
     return 0
 
 
-def _numbered(first: Path, earlier: int) -> Path:
-    return first.with_stem(f"{first.stem}-{earlier + 1}") if earlier else first
-
-
-def _save(report: Report, folder: Path) -> None:
-    try:
-        report.save(folder)
-    except OSError as error:
-        path = error.filename2 or error.filename or folder / "model.json"
-        raise InputError(f"Cannot write {path}: {error.strerror}. It is not saved.") from None
-    saved_at = (folder / "model.json").stat().st_mtime
-    for path in (folder / "front", folder / "front.png"):
-        if path.exists() and path.stat().st_mtime < saved_at:
-            print(f"cgp-plugins: {path} is from an earlier run.", file=sys.stderr)
-
-
-def _check_writable(folder: Path) -> None:
-    """Find out before the search, which would otherwise be lost."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror}. Choose another --out."
-        ) from None
+def _printed(report: Report, arguments: argparse.Namespace, is_first: bool) -> str:
+    if arguments.json:
+        names = {"problem": arguments.problem, "optimizer": arguments.optimizer}
+        return json.dumps(names | {"seed": report.seed} | report.figures())
+    return report.text() if is_first else f"\n{report.text()}"
 
 
 def _front(front: list[Any]) -> str:

@@ -113,8 +113,6 @@ def test_a_terminal_shows_progress_and_ctrl_c_reports_the_best_so_far():
 
 @pytest.mark.parametrize("objectives", ["error,size", "error,size,depth"])
 def test_each_program_of_a_printed_front_is_saved(cli, tmp_path, objectives):
-    (tmp_path / "front").mkdir()
-    (tmp_path / "front/size-999.json").write_text("of an earlier run")
     settings = ["--optimizer", "nsga2", "--set", f"objectives={objectives}"]
     assert cli("run", "pagie-1", *settings, "--max-evaluations", 20_000, "--out", tmp_path)[0] == 0
     toolbox = make_toolbox("pagie-1", "nsga2", objectives=objectives)
@@ -122,13 +120,6 @@ def test_each_program_of_a_printed_front_is_saved(cli, tmp_path, objectives):
     assert (len({each.size for each in front}) < len(front)) == ("depth" in objectives)
     saved = [str(load_model(path)) for path in (tmp_path / "front").iterdir()]
     assert sorted(saved) == sorted(str(each.model) for each in front)
-
-
-def test_a_front_that_an_earlier_run_has_left_is_kept_and_pointed_out(cli, tmp_path):
-    common = [PENDULUM, "--max-evaluations", 2000, "--out", tmp_path]
-    for command, stale in [("fit", 0), ("fit", 0), ("run", 2)]:
-        assert cli(command, *common)[2].count("is from an earlier run") == stale
-    assert list(tmp_path.glob("front/*.json"))
 
 
 @pytest.mark.parametrize("setting", ["max_depth", "restart_after", "smooth_after"])
