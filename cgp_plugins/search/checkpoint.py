@@ -16,11 +16,12 @@ from ..files import sole_writer, write_whole
 from ..kernels.kernel import search_clock
 from ..programs.affine import Affine
 from .encoding import UnsavableError
-from .notices import warn
 
-FORMAT, VERSION = "cgp-plugins checkpoint", 1
+FORMAT, VERSION = "cgp-plugins checkpoint", 2
 # A write waits for both: so many seconds, and so many times what the last write took.
 INTERVAL, PATIENCE = 3.0, 100
+# A network's disk may come back, so a run goes on through a few writes that fail.
+_MOST_FAILURES = 10
 
 
 class Checkpoint:
@@ -29,6 +30,14 @@ class Checkpoint:
     def __init__(self, path: Path) -> None:
         self._path, self._stored = path, self._read(path)
         self._next_write, self._has_written = 0.0, self._stored is not None
+        self._failures = 0
+        self.fault: str | None = None
+        """Why the latest write has failed, if it has."""
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether to stop the run, since a kill would lose whatever more it found."""
+        return self._failures >= _MOST_FAILURES
 
     @property
     def seed(self) -> int | None:
@@ -77,15 +86,21 @@ class Checkpoint:
                 self._refuse("needs a new toolbox, since this one has had other starts")
             representation.set_affines(affines)
         try:
-            run.restore(self._stored["state"])
+            if not (change := run.change_of_fitness(self._stored["state"])):
+                run.restore(self._stored["state"])
         except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
-            self._refuse(f"does not fit the components as they are now ({error})")
+            self._refuse(f"does not fit the components as they are now ({error})", error)
+        if change:
+            raise InputError(
+                f"The fitness has changed since the checkpoint {self._path} was written: {change}. "
+                "Put the fitness back as it was, or name another file."
+            )
         self._stored, self._next_write = None, perf_counter() + INTERVAL
 
-    def _refuse(self, reason: str) -> None:
+    def _refuse(self, reason: str, cause: Exception | None = None) -> None:
         raise InputError(
             f"The checkpoint {self._path} {reason}. Repeat that run's call, or name another file."
-        )
+        ) from cause
 
     def write_if_due(self, run: Any) -> None:
         # The first is early, so that a state which cannot be saved shows before work is at stake.
@@ -103,9 +118,12 @@ class Checkpoint:
             cause = (
                 error.strerror if isinstance(error, OSError) else f"{error}, which JSON cannot hold"
             )
+            self.fault = f"Cannot write the checkpoint {self._path}: {cause}."
             if not self._has_written:
-                raise InputError(f"Cannot write the checkpoint {self._path}: {cause}.") from None
-            warn(f"The checkpoint {self._path} is not being kept up to date: {cause}.")
+                raise InputError(self.fault) from None
+            self._failures += 1
+        else:
+            self.fault, self._failures = None, 0
         self._has_written = True
         self._next_write = perf_counter() + max(INTERVAL, PATIENCE * (search_clock() - start))
 

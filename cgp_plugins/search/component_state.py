@@ -1,15 +1,17 @@
 """The state of a toolbox's optimizer and operators, wherever in their objects it lies.
 
-Before the search, this finds the objects that they are made of. Their other attributes are values,
-which are saved, and later put back into objects that the same call has made again.
+Before the search, this finds the objects that they are made of. What the run changes in those is
+saved, and later changed in the objects that the same call has made again.
 """
 
 import dis
+import hashlib
 import random
 import sys
+from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Executor
-from functools import partial
+from functools import cached_property, partial
 from inspect import getclosurevars
 from logging import Logger
 from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
@@ -20,16 +22,25 @@ from deap import base
 
 from ..bridge.gene_mutation import GeneMutation
 from ..bridge.replacement import Replace
+from ..bridge.search_optimizer import SearchOptimizer
 from ..bridge.slots import Populate
+from ..contracts.individual import Fitness, Individual
+from ..contracts.optimizer import Optimizer
 from ..contracts.problem import Rows, Task
 from ..contracts.representation import Representation
 from ..programs.function import Function
-from .encoding import Decoder, Encoder, UnsavableError
+from .changes import GENERATORS, SCALARS, Declared, Items, Kernels, Tracked, Whole, contents_of
+from .encoding import Decoder, Encoder, UnsavableError, is_savable
 
 _UNCHANGING = (
-    base.Toolbox | Task | Rows | Representation | Function | Populate | Logger
-    | Executor | type | ModuleType | BuiltinFunctionType | np.ufunc
+    base.Toolbox | Task | Rows | Representation | Function | Populate | Logger | Executor
+    | type | ModuleType | BuiltinFunctionType | np.ufunc | frozenset | random.SystemRandom
+    | SCALARS
 )  # fmt: skip
+_OF_THE_FITNESS = ("the fitness", "toolbox.evaluate")
+
+# The containers that lead to a value, each with the key that it was found under.
+Route = tuple[tuple[Items, Any], ...]
 
 
 class ComponentState:
@@ -37,21 +48,19 @@ class ComponentState:
 
     def __init__(self, toolbox: Any) -> None:
         self.doubts: list[str] = []
-        # Each object by its path, with the attributes that are objects too.
-        self._objects: dict[str, tuple[Any, set[str]]] = {}
-        self._seen: set[int] = set()
-        self._rows = [*toolbox.task.train, *(toolbox.task.test or ())]
+        self._tracked: dict[str, Tracked] = {}
+        self._fitness_arrays: dict[str, tuple[Whole, Route]] = {}
+        self._seen = set(map(id, [*toolbox.task.train, *(toolbox.task.test or ())]))
         # Restoring the optimizer starts a scheme afresh, so it comes first.
         self._explore(toolbox.optimizer, "optimizer")
-        if (fitness := toolbox.task.stateful) is not None:
-            self._explore(fitness, "the fitness")
+        self._explore(toolbox.task.stateful, "the fitness")
         for slot, built in toolbox.built.items():
             self._explore(built, slot)
         for slot, registered in vars(toolbox).items():
             if isinstance(registered, partial) and slot != "map":
                 self._explore(registered, f"toolbox.{slot}")
 
-    def _explore(self, value: Any, path: str) -> None:
+    def _explore(self, value: Any, path: str, route: Route = ()) -> None:
         if isinstance(value, _UNCHANGING) or id(value) in self._seen:
             return
         self._seen.add(id(value))
@@ -59,86 +68,127 @@ class ComponentState:
             if _may_keep_state(value):
                 self.doubts.append(f"the variables that {path} ({value.__qualname__}) shares")
         elif isinstance(value, partial):
-            self._explore(value.func, path)
+            self._explore(value.func, path, route)
             for name, argument in (*enumerate(value.args), *value.keywords.items()):
-                self._explore_part(argument, f"{path}({name})")
-        elif isinstance(value, MethodType | GeneMutation):
-            self._explore(getattr(value, "__self__", None) or value.function, path)  # type: ignore[union-attr]
-        elif isinstance(value, list | tuple | dict):
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                self._explore_part(item, f"{path}[{key!r}]")
+                self._explore(argument, f"{path}({name})", route)
+        elif isinstance(value, MethodType):
+            self._explore(value.__self__, path, route)
+        elif isinstance(value, GeneMutation):
+            self._explore(value.function, path, route)
+        elif isinstance(value, tuple):
+            for index, item in enumerate(value):
+                self._explore(item, f"{path}[{index}]", route)
+        elif isinstance(value, list | dict):
+            self._tracked[path] = items = Items(value)
+            for key, item in items.first.items():
+                if not isinstance(item, SCALARS):
+                    self._explore(item, f"{path}[{key!r}]", (*route, (items, key)))
+        elif _is_whole(value):
+            self._tracked[path] = whole = Whole(value)
+            if isinstance(value, np.ndarray) and path.startswith(_OF_THE_FITNESS):
+                self._fitness_arrays[path] = whole, route
         elif hasattr(value, "saved_state"):
-            self._objects[path] = value, set()
+            self._tracked[path] = _declared(value)
             if isinstance(value, Replace) and not value.has_kernel:
-                self._explore(value.built, f"{path}.function")
+                self._explore(value.built, f"{path}.function", route)
         elif hasattr(value, "__dict__") and not _is_from_a_library(value):
-            parts = {name for name, each in vars(value).items() if not self._is_value(each)}
-            self._objects[path] = value, parts
-            for name in sorted(parts):
-                self._explore(vars(value)[name], f"{path}.{name}")
-        elif not any(value is part for part in self._rows):
+            self._tracked[path] = items = Items(vars(value))
+            for name in sorted(items.first):
+                self._explore(items.first[name], f"{path}.{name}", (*route, (items, name)))
+        else:
             self.doubts.append(f"{path}, which is a {type(value).__qualname__}")
 
-    def _explore_part(self, part: Any, path: str) -> None:
-        """An argument or an item cannot be assigned to, so a value there is changed in place."""
-        if not self._is_value(part):
-            self._explore(part, path)
-        elif isinstance(part, list | dict | set | np.ndarray):
-            self._objects[path] = _InPlace(part), set()
-
-    def _is_value(self, value: Any) -> bool:
-        if any(value is part for part in self._rows):
-            return False
-        try:
-            Encoder()(value)
-        except UnsavableError:
-            return False
-        return True
-
     def saved(self, encode: Encoder) -> dict[str, Any]:
-        saved = {}
-        for path, (owner, parts) in self._objects.items():
-            if hasattr(owner, "saved_state"):
-                values = {"": owner.saved_state()}
-            else:
-                values = {name: each for name, each in vars(owner).items() if name not in parts}
-            saved[path] = {name: _named(encode, values[name], f"{path}.{name}") for name in values}
-        return saved
+        changes = {}
+        for path, tracked in self._tracked.items():
+            if (change := tracked.changes()) is not None:
+                changes[path] = [type(tracked).__name__, _named(encode, change, path)]
+        data = {path: digest for path, digest in self._digests.items() if self._is_data(path)}
+        return {"changes": changes, "fitness data": data}
+
+    @cached_property
+    def _digests(self) -> dict[str, str]:
+        return {
+            path: hashlib.sha256(array.value.tobytes()).hexdigest()
+            for path, (array, _) in self._fitness_arrays.items()
+        }
+
+    def _is_data(self, path: str) -> bool:
+        array, route = self._fitness_arrays[path]
+        return not array.has_changed and not any(key in items.changed_keys for items, key in route)
+
+    def other_data(self, saved: dict[str, Any]) -> list[str]:
+        """Name the fitness's arrays that the saved run left alone, and that now differ."""
+        digests = saved.get("fitness data", {})
+        return [path for path in digests if self._digests.get(path, digests[path]) != digests[path]]
 
     def restore(self, saved: dict[str, Any], decode: Decoder) -> None:
-        for path, (owner, parts) in self._objects.items():
-            values = {name: decode(data) for name, data in saved.get(path, {}).items()}
-            if hasattr(owner, "restore_state"):
-                for value in values.values():
-                    owner.restore_state(value)
+        """`saved` is the saved run, which has what the method `saved` returned."""
+        for path, tracked in self._tracked.items():
+            if "changes" not in saved:
+                self._restore_version_1(saved["components"].get(path, {}), path, decode)
                 continue
-            for name in vars(owner).keys() - parts - values.keys():
-                del vars(owner)[name]
-            vars(owner).update(values)
+            kind, change = saved["changes"].get(path, (None, None))
+            if kind == type(tracked).__name__:
+                tracked.apply(decode(change))
+
+    def _restore_version_1(self, saved: dict[str, Any], path: str, decode: Decoder) -> None:
+        """It has every value, changed or not. What could be the caller's data is left alone."""
+        tracked, values = self._tracked[path], {name: decode(saved[name]) for name in saved}
+        if "" not in values:  # They are attributes.
+            if values and isinstance(tracked, Items):
+                first = tracked.first
+                state = {name: values[name] for name in values if _is_state(first.get(name), path)}
+                tracked.apply((state, None))
+        elif isinstance(tracked, Declared | Kernels):
+            tracked.apply([values[""]])
+        elif isinstance(tracked, Whole) and _is_blank(tracked.value):
+            tracked.apply(contents_of(values[""]))
+        elif isinstance(tracked, Items) and _is_blank(tracked.first):
+            items = Items(values[""]).first
+            tracked.apply((items, list(items)))
+
+    def undo(self) -> None:
+        """Take back what has changed since the objects were found."""
+        for tracked in self._tracked.values():
+            tracked.undo()
 
 
-class _InPlace:
-    def __init__(self, value: Any) -> None:
-        self._value = value
-
-    def saved_state(self) -> Any:
-        return self._value
-
-    def restore_state(self, saved: Any) -> None:
-        if isinstance(self._value, dict | set):
-            self._value.clear()
-            self._value.update(saved)
-        elif isinstance(self._value, list):
-            self._value[:] = saved
-        elif self._value.flags.writeable:
-            self._value[...] = saved
+def _is_state(value: Any, path: str) -> bool:
+    if path.startswith("optimizer") or isinstance(value, GENERATORS) or _is_blank(value):
+        return True
+    return isinstance(value, SCALARS) and not path.startswith(_OF_THE_FITNESS)
 
 
-def _named(encode: Encoder, value: Any, path: str) -> Any:
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.flags.writeable and not value.any()
+    if isinstance(value, list | tuple | dict):
+        return all(map(_is_blank, value.values() if isinstance(value, dict) else value))
+    return not value
+
+
+def _is_whole(value: Any) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.dtype.kind in "biufc"
+    if isinstance(value, set | deque | Individual | Fitness):
+        return is_savable(value)
+    return isinstance(value, GENERATORS)
+
+
+def _declared(owner: Any) -> Tracked:
+    if isinstance(owner, Optimizer) and not isinstance(owner, SearchOptimizer):
+        return Declared(owner, starts_afresh=True)
+    if type(owner).__module__.startswith("cgp_plugins."):
+        return Kernels(owner)
+    return Declared(owner, starts_afresh=False)
+
+
+def _named(encode: Encoder, change: Any, path: str) -> Any:
     try:
-        return encode(value)
+        return encode(change)
     except UnsavableError as error:
-        raise UnsavableError(f"{path.rstrip('.')} holds {error}") from None
+        raise UnsavableError(f"{path} holds {error}") from None
 
 
 def _is_from_a_library(value: Any) -> bool:

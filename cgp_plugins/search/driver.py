@@ -4,7 +4,7 @@ import os
 import random
 import weakref
 from collections.abc import Callable
-from concurrent.futures import Executor
+from concurrent.futures import BrokenExecutor, Executor
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any
 
@@ -19,6 +19,7 @@ from .definition import definition_of
 from .engine import running
 from .islands import Islands
 from .limits import Limits
+from .rescoring import forget_scores
 from .result import Progress, Result
 from .run import Run
 from .start import starting_individuals
@@ -52,9 +53,10 @@ def evolve(
 ) -> Result:
     """Search with a toolbox from `make_toolbox`, until the first limit is reached.
 
-    With no `max_` limit, a run has 400,000 evaluations. It is solved under `stop_below`, which is
-    1e-4 by default, and never if that is 0. Without a `seed`, one is drawn from `random`.
-    `callback` stops the run by returning True. So does Ctrl-C, and both return the best so far.
+    With no `max_` limit, a run has 400,000 evaluations. It is solved under `stop_below`, and never
+    if that is 0. Only the problem's own fitness has a default, which is 1e-4, and on a table that
+    share of the target's variance. Without a `seed`, one is drawn from `random`. `callback` stops
+    the run by returning True. So do Ctrl-C and the loss of the workers. All return the best so far.
 
     `start` is a result, individuals, a model, its path, or a formula. With a `checkpoint` file, the
     same call goes on where it stopped. `islands` run here, on `jobs` processes or on `executor`.
@@ -77,6 +79,7 @@ def evolve(
     if start is None:
         notices.warn_of_edited_population(toolbox)
     notices.warn_of_idle_operators(toolbox)
+    forget_scores(toolbox)
     try:
         with ExitStack() as stack:
             file = stack.enter_context(checkpoint_at(checkpoint))
@@ -95,22 +98,34 @@ def evolve(
                 workers = stack.enter_context(executor_for(jobs, executor))
                 seeds = [current_random().getrandbits(64) for _ in range(count)]
                 run = Islands(toolbox, engine, limits, watch, seeds, workers, may_pickle=not file)
-            run.start_from(starts)
             if file or (count > 1 and has_workers):
                 notices.warn_of_unsaved_state(run.components.doubts)
+            run.start_from(starts)
             if file:
                 definition = definition_of(toolbox, engine, starts) | watch.definition()
                 definition = {"seed": seed, "islands": count, **definition}
                 file.resume(run, definition, toolbox.representation)
             elif count == 1:
                 stack.enter_context(notices.watching_mate(view))
-            result = run.finish(_search(run, callback, file))
+            try:
+                reason, fault = _search(run, callback, file), None
+            except BrokenExecutor as error:
+                if not run.counts.evaluations:
+                    raise
+                reason, fault = "workers", f"The workers are gone: {str(error).rstrip('.')}."
+                if file and count > 1:  # One population is then in the middle of a step.
+                    file.write(run)
+            result = run.finish(reason)
     except Exception as error:
         # Compiled code leaves no frames in a traceback.
         names = (f"{kind}={name}" for kind, name in toolbox.components.items() if kind != "run")
         error.add_note(f"The toolbox was made with {', '.join(names)}.")
         raise
     notices.note_population(toolbox, result.population)
+    if fault:
+        notices.warn(f"{fault} The result is the best so far.")
+    if file and file.fault:
+        notices.warn(f"{file.fault} It has an earlier state of the run than the result.")
     return result
 
 
@@ -131,6 +146,7 @@ def _search(
                 reason = reason or ("interrupt" if stops else None)
                 if file:
                     (file.write if reason else file.write_if_due)(run)
+                    reason = reason or ("checkpoint" if file.is_lost else None)
     except KeyboardInterrupt:
         return "interrupt"
     return reason

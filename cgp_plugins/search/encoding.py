@@ -70,8 +70,18 @@ class Encoder:
             self._numbers[id(individual)] = (number := len(self.individuals)), individual
             self.individuals.append(None)  # Its attributes may name other individuals.
             parts = [individual.genes, list(individual.fitness.wvalues), vars(individual)]
+            if set(weights := individual.fitness.weights) != {-1}:
+                parts.append(list(map(float, weights)))
             self.individuals[number] = self(parts)
         return self._numbers[id(individual)][0]
+
+
+def is_savable(value: Any) -> bool:
+    try:
+        Encoder()(value)
+    except (UnsavableError, RecursionError):
+        return False
+    return True
 
 
 class Decoder:
@@ -116,8 +126,10 @@ class Decoder:
 
     def _individual(self, number: int) -> Individual:
         if number not in self._individuals:
-            genes, weighted, attributes = self._encoded[number]
+            genes, weighted, attributes, *weights = self._encoded[number]
             self._individuals[number] = individual = Individual(self._representation, self(genes))
+            if weights:
+                individual.fitness = Fitness((), tuple(*weights))
             individual.fitness.wvalues = tuple(self(weighted))
             vars(individual).update(self(attributes))
         return self._individuals[number]

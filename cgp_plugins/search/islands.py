@@ -22,6 +22,7 @@ from ..kernels.kernel import search_clock
 from ..kernels.stream import seeded
 from ..workers.executors import one_run_at_a_time, outcomes
 from ..workers.pickled import Pickled
+from .component_state import ComponentState
 from .counts import NEVER
 from .encoding import Decoder, Encoder
 from .engine import running
@@ -42,22 +43,29 @@ Saved = dict[str, Any]
 
 
 @contextmanager
-def _island(toolbox: Any, engine: str, limits: Limits, seed: int = 0) -> Iterator[Run]:
+def _island(toolbox: Any, engine: str, limits: Limits, seed: int) -> Iterator[Run]:
+    """The islands share the toolbox's objects, so each leaves them as it has found them."""
     with one_run_at_a_time, seeded(seed) as rng, running(toolbox) as view:
-        yield Run(view, engine, limits, Watch(None, None, NEVER), rng)
+        run = Run(view, engine, limits, Watch(None, None, NEVER), rng)
+        components = run.components
+        try:
+            yield run
+        finally:
+            components.undo()
 
 
 def take_turn(
     toolbox: Pickled[Any],
     engine: str,
     limits: Limits,
+    seed: int,
     saved: Saved,
     seconds: float,
     may_pickle: bool,
 ) -> Saved:
     """Run an island for some seconds or until it meets a limit, as a worker does."""
     begun = search_clock()
-    with _island(toolbox.contents, engine, limits) as run:
+    with _island(toolbox.contents, engine, limits, seed) as run:
         run.restore(saved)
         run.arrivals.extend(_decoded(saved["migrants"], toolbox.contents))
         length = max(TURN_SECONDS, TURN_PER_RESTORE * (search_clock() - begun))
@@ -100,6 +108,11 @@ class Islands:
         self._islands: list[Saved] = []
         self._migration, self.seconds, self._is_warm = FIRST_MIGRATION, 0.0, False
 
+    @property
+    def components(self) -> ComponentState:
+        with _island(self._toolbox, self._engine, self._limits, self._seeds[0]) as run:
+            return run.components
+
     def start_from(self, starts: Sequence[Individual]) -> None:
         """Deal the starts out, or if there are too few, give each island all."""
         count = len(self._seeds)
@@ -107,7 +120,6 @@ class Islands:
         for seed, share in zip(self._seeds, shares, strict=True):
             with _island(self._toolbox, self._engine, self._limits, seed) as run:
                 run.start_from([starts[at] for at in share] if len(starts) >= count else starts)
-                self.components = run.components
                 self._islands.append(
                     run.saved(self._may_pickle) | {"ending": None, "migrants": _encoded([])}
                 )
@@ -150,8 +162,12 @@ class Islands:
         self._is_warm = True
 
     def _turn(self, index: int, seconds: float) -> tuple[Any, ...]:
-        limits = self._until_migration(index)
-        return self._pickled, self._engine, limits, self._islands[index], seconds, self._may_pickle
+        limits, seed, island = (
+            self._until_migration(index),
+            self._seeds[index],
+            self._islands[index],
+        )
+        return self._pickled, self._engine, limits, seed, island, seconds, self._may_pickle
 
     def _best_of(self, index: int) -> Record:
         (_, *holders), *_ = _decoded(self._islands[index], self._toolbox, "records")
@@ -221,22 +237,32 @@ class Islands:
             "log": log,
         }
 
+    def change_of_fitness(self, saved: Saved) -> str | None:
+        for seed, island in zip(self._seeds, saved["islands"], strict=True):
+            if island["counts"]["evaluations"]:
+                with _island(self._toolbox, self._engine, self._limits, seed) as run:
+                    if change := run.change_of_fitness(island):
+                        return change
+        return None
+
     def restore(self, saved: Saved) -> None:
         # The limits may be new, so each island finds its ending again.
         self._migration, self.seconds = saved["migration"], saved["seconds"]
         self._islands = saved["islands"]
         self._watch.restore_state(_decoded(saved["log"], self._toolbox))
         for index, island in enumerate(self._islands):
-            with _island(self._toolbox, self._engine, self._until_migration(index)) as run:
+            limits = self._until_migration(index)
+            with _island(self._toolbox, self._engine, limits, self._seeds[index]) as run:
                 run.restore(island)
                 island["ending"] = run.ending()
 
     def finish(self, stopped_by: str) -> Result:
         results, count = {}, len(self._seeds)
         for index in filter(self._spent, range(count)):
-            with _island(self._toolbox, self._engine, self._limits) as run:
+            with _island(self._toolbox, self._engine, self._limits, self._seeds[index]) as run:
                 run.restore(self._islands[index])
-                results[index] = run.finish(stopped_by)
+                result = run.finish(stopped_by)
+                results[index] = replace(result, population=list(result.population))
         if not results:
             raise KeyboardInterrupt
         self._log()

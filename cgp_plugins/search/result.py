@@ -80,7 +80,8 @@ class Result(_HasModel):
     size: int
     solved: bool
     stopped_by: str
-    """solved, evaluations, generations, seconds, stagnation, callback or interrupt"""
+    """solved, evaluations, generations, seconds, stagnation, callback or interrupt, and if the run
+    could not go on, workers or checkpoint"""
     evaluations: int
     evaluations_to_best: int
     offspring: int

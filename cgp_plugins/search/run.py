@@ -21,6 +21,7 @@ from .fitness_source import FitnessSource
 from .limits import Limits
 from .loop import Loop
 from .records import Records
+from .rescoring import change_of_score
 from .result import Progress, Result
 from .watch import Watch, generations_begun
 
@@ -110,6 +111,7 @@ class Run:
 
     @cached_property
     def components(self) -> ComponentState:
+        """Changes count from the first use, which has to come before `start_from`."""
         return ComponentState(self._toolbox)
 
     def saved(self, may_pickle: bool = False) -> dict[str, Any]:
@@ -123,7 +125,7 @@ class Run:
                 [self._first_word, counts.rng.word, python_stream, np.random.get_state()]
             ),
             "own stream": encode(current_random()),
-            "components": self.components.saved(encode),
+            **self.components.saved(encode),
             "population": encode(list(self.population)),
             "arrivals": encode(list(self.arrivals)),
             "records": encode(self.records.saved_state()),
@@ -132,11 +134,23 @@ class Run:
             "individuals": encode.individuals,
         }
 
+    def change_of_fitness(self, saved: dict[str, Any]) -> str | None:
+        """Say how the fitness differs from the saved run's, if it does. This leaves no trace."""
+        if paths := self.components.other_data(saved):
+            return f"the array {paths[0]} has other numbers"
+        decode = Decoder(saved["individuals"], self._toolbox.representation)
+        (_, *holders), *_ = decode(saved["records"])
+        try:
+            self.components.restore(saved, decode)
+            return change_of_score(self._toolbox, holders[-1][0], self.components)
+        finally:
+            self.components.undo()
+
     def restore(self, saved: dict[str, Any]) -> None:
         decode, counts = Decoder(saved["individuals"], self._toolbox.representation), self.counts
         for name in _COUNTS:
             setattr(counts, name, decode(saved["counts"][name]))
-        self.components.restore(saved["components"], decode)
+        self.components.restore(saved, decode)
         self.arrivals.clear()
         self.arrivals.extend(decode(saved["arrivals"]))
         self.records.restore_state(decode(saved["records"]))
@@ -154,7 +168,7 @@ class Run:
         self._collect_record()
         if not counts.evaluations:
             raise KeyboardInterrupt
-        if counts.is_batch_open and stopped_by != "interrupt":
+        if counts.is_batch_open and stopped_by not in ("interrupt", "workers"):
             # `generate` has drawn for the whole batch, and the loop only for the part it made.
             counts.rng.word = self._first_word ^ counts.offspring
             self._driver.end_batch(counts)

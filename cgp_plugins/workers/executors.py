@@ -1,13 +1,18 @@
 """Where runs take place: in this process, in processes of this machine, or on a Dask cluster."""
 
+import multiprocessing
 import os
+import pickle
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
+
+import cloudpickle
 
 from ..contracts.setting import Setting
 from ..errors import InputError
@@ -28,7 +33,7 @@ def executor_for(jobs: int | None, given: Executor | None) -> AbstractContextMan
     if given is not None:
         if jobs is not None:
             raise InputError("Give either jobs or an executor (--jobs or --scheduler), not both.")
-        return nullcontext(given)
+        return nullcontext(_Given(given))
     return InThisProcess() if jobs is None else Processes(JOBS.parse(jobs))
 
 
@@ -41,7 +46,7 @@ def outcomes(
     try:
         for future, arguments in zip(futures, calls, strict=True):
             for _ in range(_ATTEMPTS):
-                if not isinstance(future.exception(), WorkerDiedError):
+                if not _has_lost_its_worker(future):
                     break
                 future = submit(function, *arguments)
             else:
@@ -50,6 +55,47 @@ def outcomes(
     finally:
         for future in futures:
             future.cancel()
+
+
+def _has_lost_its_worker(future: Future[Any]) -> bool:
+    try:
+        error = future.exception()
+    except CancelledError:  # This is how Dask tells of a scheduler that has gone away.
+        raise BrokenExecutor("the executor has cancelled a task") from None
+    # Dask has tried several workers by then. It need not be installed, so it goes by name.
+    if type(error).__name__ == "KilledWorker":
+        raise BrokenExecutor("a task has lost its worker several times in a row") from error
+    return isinstance(error, WorkerDiedError)
+
+
+def in_worker(function: Callable[..., Any], /, *arguments: Any, **more: Any) -> Any:
+    """An exception that cannot be unpickled would break the pool, and pass for a dead worker."""
+    try:
+        return function(*arguments, **more)
+    except Exception as error:
+        try:
+            pickle.loads(cloudpickle.dumps(error))
+        except Exception:
+            stand_in = RuntimeError(f"{type(error).__name__}: {error}")
+            for note in getattr(error, "__notes__", ()):
+                stand_in.add_note(note)
+            raise stand_in.with_traceback(error.__traceback__) from None
+        raise
+
+
+class _Given(Executor):
+    """The caller's executor, which fails as ours do."""
+
+    def __init__(self, executor: Executor) -> None:
+        self._executor = executor
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **more: Any) -> Future[Any]:
+        try:
+            return self._executor.submit(in_worker, function, *arguments, **more)
+        except (TypeError, pickle.PicklingError):
+            raise
+        except Exception as error:  # Each executor has its own way to say that it is closed.
+            raise BrokenExecutor(f"the executor takes no more tasks ({error})") from error
 
 
 class InThisProcess(Executor):
@@ -84,7 +130,7 @@ class Processes(ThreadPoolExecutor):
                 1, initializer=_follow, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
             )
         try:
-            return self._pools[thread].submit(function, *arguments, **more).result()
+            return self._pools[thread].submit(in_worker, function, *arguments, **more).result()
         except BrokenExecutor as error:
             del self._pools[thread]
             raise WorkerDiedError("The worker process died, or ran out of memory.") from error
@@ -99,14 +145,16 @@ def _follow(parent: int) -> None:
     """Leave Ctrl-C and its like to the parent, and do not outlive it."""
 
     def exit_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        if sys.platform == "win32":  # There a process keeps the number of a parent that has died.
+            multiprocessing.parent_process().join()
+        else:
+            while os.getppid() == parent:
+                time.sleep(1)
         os._exit(1)
 
     for number in (signal.SIGINT, *TERMINATIONS):
         signal.signal(number, signal.SIG_IGN)
-    if os.getppid() == parent:  # Windows starts a virtual environment's Python through a launcher.
-        threading.Thread(target=exit_with_parent, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 @contextmanager

@@ -151,7 +151,7 @@ def test_ctrl_c_saves_and_the_seed_need_not_be_given(path):
         ({}, {"seed": 2}, None, "seed was 1, and is 2"),
         ({}, {"islands": 2}, None, "islands was 1, and is 2"),
         ({}, {"start": "x"}, None, "start was None"),
-        ({}, {}, lambda text: text.replace('"version": 1', '"version": 99'), "version 99"),
+        ({}, {}, lambda text: text.replace('"version": 2', '"version": 99'), "version 99"),
         ({}, {}, lambda text: text[:-40], "damaged"),
         ({}, {}, lambda text: text.replace('"offspring": 9', '"offspring": 8'), "been changed"),
         ({}, {}, lambda text: "", "damaged"),
