@@ -38,7 +38,7 @@ def _all_deposit(colony: State, ants: Members, amount: np.ndarray) -> bool:
 @kernel
 def _by_quality(state: State, ants: Members, best: int) -> bool:
     for ant in range(ants.count):
-        state.amount[ant] = quality(ants.fitness[ant])
+        state.amount[ant] = quality(state.colony, ants.fitness[ant])
     return _all_deposit(state.colony, ants, state.amount)
 
 
@@ -47,11 +47,19 @@ def _by_own_best(state: State, ants: Members, best: int) -> bool:
     if not state.colony.iterations:
         state.own_best[:] = np.inf
     for ant in range(ants.count):
-        fitness = max(ants.fitness[ant], 0.0)
-        state.own_best[ant] = min(state.own_best[ant], fitness)
-        ratio = state.own_best[ant] / fitness if fitness else 1.0
-        state.amount[ant] = ratio if fitness < np.inf else 0.0
+        state.own_best[ant] = min(state.own_best[ant], ants.fitness[ant])
+        state.amount[ant] = _nearness(state.colony, state.own_best[ant], ants.fitness[ant])
     return _all_deposit(state.colony, ants, state.amount)
+
+
+@inline
+def _nearness(colony: State, own_best: float, fitness: float) -> float:
+    if colony.leader_fitness < 0:  # A ratio of fitnesses means nothing then.
+        present = quality(colony, fitness)
+        return present / quality(colony, own_best) if present else 0.0
+    if fitness == np.inf:
+        return 0.0
+    return own_best / fitness if fitness else 1.0
 
 
 ANT_SYSTEM = Component(

@@ -144,9 +144,9 @@ _SHARED = ("tau0", "rho", "beta", "beta_decay", "restart_after", "smoothing", "s
 
 
 @inline
-def quality(fitness: float) -> float:
-    """The paper's 1 / (1 + f). A fitness of the user's own that is negative counts as 0."""
-    return 1 / (1 + max(fitness, 0.0))
+def quality(colony: State, fitness: float) -> float:
+    """The paper's 1 / (1 + f), with f measured from the leader's fitness if that is negative."""
+    return 1 / (1 + (fitness - min(colony.leader_fitness, 0.0)))
 
 
 @kernel(boundscheck=False)
@@ -227,5 +227,5 @@ def _set_aside(archive: Members, genome: Genome, fitness: float) -> None:
 def best_ant(colony: State, ants: Members, best: int, is_global: bool) -> tuple[Any, float]:
     """Return the genes and the quality of the ant that deposits."""
     if is_global:
-        return colony.leader.genes, quality(colony.leader_fitness)
-    return ants.genes[best], quality(ants.fitness[best])
+        return colony.leader.genes, quality(colony, colony.leader_fitness)
+    return ants.genes[best], quality(colony, ants.fitness[best])

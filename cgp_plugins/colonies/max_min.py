@@ -25,7 +25,7 @@ class MaxMin(AntConstructor):
 @kernel
 def _update(state: State, ants: Members, best: int) -> bool:
     colony, trails, root = state.colony, state.colony.trails, state.root
-    tau_max = quality(colony.leader_fitness) / (1 - colony.rho)
+    tau_max = quality(colony, colony.leader_fitness) / (1 - colony.rho)
     had_limits = state.has_limits and colony.iterations > 0
     # Until some ant has a finite fitness, there is nothing to set the limits by.
     state.has_limits = tau_max > FLOOR
