@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from deap import base
+from deap import base, tools
 
 from .bridge.construction import Construct
 from .bridge.deap_operators import Adapter, Mate, Mutate, Reorder, Select
@@ -22,11 +22,12 @@ from .contracts.representation import Representation
 from .contracts.setting import Setting
 from .errors import InputError
 from .programs.function import Function
-from .registry import registry
+from .registry import OUR_PACKAGE, registry
 
 DATA_SEED = Setting("data_seed", int, 0, "fixes the points and the split", at_least=0)
 TEST_SIZE = Setting("test_size", float, 0.2, "the share of rows held out", at_least=0, below=1)
 _ROWS_A_COLLECTION = 30_000
+_TOURNSIZE = 3
 
 # For each kind of operator: its slot, and its adapter.
 OPERATORS: dict[str, tuple[str, type[Adapter]]] = {
@@ -62,6 +63,7 @@ class Recipe:
         roots = {"problem": component, "optimizer": registry().find("optimizer", optimizer)}
         self.choices = choose(roots, settings)
         self.problem = self.choices["problem"].build(*arguments, expected=Problem)
+        self._has_default_selection = not settings.get("selection")
 
     def toolbox(self, data_seed: int, test_size: float | None) -> base.Toolbox:
         run = self.choices["run"].values
@@ -90,6 +92,8 @@ class Recipe:
                 built[slot] = adapter.around(made, toolbox, needs)
                 toolbox.register(slot, built[slot])
         toolbox.optimizer = optimizer = _optimizer(self.choices["optimizer"], toolbox)
+        if self._has_default_selection:
+            _add_tournament(toolbox, self.choices["selection"])
         if run["stagnation"] is not None:
             optimizer.stagnation = run["stagnation"]
         optimizer.start()
@@ -148,6 +152,15 @@ def _optimizer(choice: Choice, toolbox: base.Toolbox) -> Optimizer:
             )
         slots.append("reorder")
     return SearchOptimizer(toolbox, built, component, slots) if isinstance(built, Search) else built
+
+
+def _add_tournament(toolbox: base.Toolbox, selection: Choice) -> None:
+    """`eaSimple` selects n of n, and the best n are everybody, which is no selection at all."""
+    calls_it = not (selection.is_spare or isinstance(toolbox.optimizer, SearchOptimizer))
+    if selection.component.twin_of is tools.selBest and not calls_it:
+        tournament = registry().find("selection", f"{OUR_PACKAGE}:tournament")
+        built = tournament.build(toolbox, tournsize=_TOURNSIZE)
+        toolbox.built["select"].for_whole_population = Select(toolbox, built)
 
 
 def _check_arity(primitives: Primitives, representation: Representation) -> None:

@@ -1,4 +1,4 @@
-"""One toolbox, unchanged, in three of DEAP's own algorithms."""
+"""One toolbox, unchanged, in four of DEAP's own algorithms."""
 
 import random
 
@@ -7,7 +7,9 @@ from deap import algorithms, tools
 import cgp_plugins
 
 random.seed(1)
-toolbox = cgp_plugins.make_toolbox("pagie-1", optimizer="mu-plus-lambda", mu=4, lambda_=16)
+toolbox = cgp_plugins.make_toolbox(
+    "pagie-1", optimizer="mu-plus-lambda", mu=4, lambda_=16, crossover="subgraph"
+)
 
 stats = tools.Statistics(lambda individual: individual.fitness.values[0])
 stats.register("min", min)
@@ -27,6 +29,11 @@ for algorithm in (algorithms.eaMuPlusLambda, algorithms.eaMuCommaLambda):
         verbose=False,
     )
     print(f"{algorithm.__name__}: from {logbook[0]['min']:.3f} to {hall[0].fitness.values[0]:.3f}")
+
+hall = tools.HallOfFame(1)
+population = toolbox.population(n=50)
+_, logbook = algorithms.eaSimple(population, toolbox, 0.5, 0.5, 60, stats, hall, verbose=False)
+print(f"eaSimple: from {logbook[0]['min']:.3f} to {hall[0].fitness.values[0]:.3f}")
 
 hall = tools.HallOfFame(1)
 _, logbook = algorithms.eaGenerateUpdate(toolbox, 200, hall, stats, verbose=False)

@@ -18,7 +18,7 @@ def output_of(name, capsys):
 
 def test_deaps_algorithms_improve_on_their_start(capsys):
     runs = re.findall(r"from (\S+) to (\S+)", output_of("deap_algorithms.py", capsys))
-    assert [float(end) < float(start) for start, end in runs] == [True] * 3
+    assert [float(end) < float(start) for start, end in runs] == [True] * 4
 
 
 def test_swapped_operators_are_honoured(capsys):

@@ -5,14 +5,13 @@ from typing import Any
 
 from ..contracts import signatures
 from ..contracts.constructor import Constructor
-from ..contracts.individual import Individual
+from ..contracts.individual import Individual, fitness_of
 from ..contracts.members import Members
 from ..kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ..kernels.lazy import lazy
 from ..kernels.snapshot import restore, snapshot
 from ..kernels.state import State
 from .deap_operators import Adapter
-from .individuals import fitness_of
 
 
 class Construct(Adapter):

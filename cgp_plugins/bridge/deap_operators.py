@@ -150,12 +150,16 @@ class Select(Adapter):
 
     signature = signatures.SELECT
     needs = ("fitness",)
+    for_whole_population: "Select | None" = None
+    """What selects in its place when `k` leaves nobody out, as in DEAP's `eaSimple`."""
 
     @lazy
     def _call(self) -> Any:
         return self._through(_select_indices, self.signature)
 
     def __call__(self, individuals: Sequence[Individual], k: int) -> list[Individual]:
+        if self.for_whole_population and k >= len(individuals):
+            return self.for_whole_population(individuals, k)
         try:
             weighted = [member.fitness.wvalues[0] for member in individuals]
         except IndexError:
@@ -164,6 +168,9 @@ class Select(Adapter):
             raise ContractError("select was given no individuals")
         fitness, chosen = np.empty(len(weighted)), np.zeros(k, np.int64)
         struct.pack_into(f"{len(weighted)}d", fitness.data, 0, *weighted)  # Quicker than NumPy.
+        # DEAP compares weighted values, so the members of a population share their weights.
+        if weighted and (weight := abs(individuals[0].fitness.weights[0])) != 1:
+            fitness /= weight
         self._call(fitness, chosen, self._stream())
         return [individuals[index] for index in chosen.tolist()]
 

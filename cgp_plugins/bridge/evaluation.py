@@ -60,11 +60,12 @@ class Evaluate(Adapter):
         self.calls += 1
         if self.representation.is_exact:
             return self._exactly(self.representation.genes_of(individual))
-        if self.task.is_noisy:
-            self._draw_noise(current_stream())
-        fitness = self._call(self.representation.genes_of(individual))
-        others = self._scores.other_objectives
-        return (fitness, *others[0].tolist()) if others.size else (fitness,)
+        with self.representation.lock:
+            if self.task.is_noisy:
+                self._draw_noise(current_stream())
+            fitness = self._call(self.representation.genes_of(individual))
+            others = self._scores.other_objectives
+            return (fitness, *others[0].tolist()) if others.size else (fitness,)
 
     def _exactly(self, genes: NDArray[np.int32]) -> tuple[float, ...]:
         program = self.representation.program(genes)

@@ -13,18 +13,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.individual import Individual, clone
+from ..contracts.individual import Individual, clone, set_objectives
+from ..contracts.individual import fitness_of as fitness_of
 from ..contracts.members import Members
 from ..contracts.population import Population
 from ..contracts.representation import Representation
 
 _SPARE_OBJECTS = 64
-
-
-def fitness_of(individual: Individual) -> float:
-    """Return the fitness as kernels have it, in which NaN and none at all are the worst."""
-    weighted = individual.fitness.wvalues
-    return -weighted[0] if weighted and not math.isnan(weighted[0]) else math.inf
 
 
 class Individuals:
@@ -81,7 +76,7 @@ class Individuals:
             if known.get("birth") == table.birth.item(row):  # The same member, but reordered.
                 vars(individual).update(known)
         if not individual.fitness.wvalues and not math.isnan(table.fitness.item(row)):
-            individual.fitness.wvalues = table.weighted_values(row)
+            set_objectives(individual, table.objectives_in(row))
         return individual
 
     def candidates(self) -> list[Individual]:

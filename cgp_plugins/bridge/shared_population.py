@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..contracts import signatures
 from ..contracts.genome import NOBODY
-from ..contracts.individual import Individual
+from ..contracts.individual import Individual, fitness_of, objectives_of
 from ..contracts.members import MEMBERS, Members, put
 from ..contracts.objectives import checked_values
 from ..contracts.population import DROPPED, Population, store_whole, victim
@@ -22,7 +22,7 @@ from ..kernels.snapshot import restore, snapshot
 from ..kernels.state import State
 from ..kernels.stream import STREAM
 from .construction import Construct, learner_in
-from .individuals import Individuals, fitness_of
+from .individuals import Individuals
 from .python_operators import PythonOperators
 from .python_scheme import PythonScheme
 from .slots import adapter_in, is_compiled
@@ -201,7 +201,7 @@ class SharedPopulation:
         )
         self._write_row(table, row, genes, fitness_of(individual), handle)
         if others := table.other_objectives.shape[1]:
-            values = [-value for value in individual.fitness.wvalues] or [np.inf] * (1 + others)
+            values = objectives_of(individual) or [np.inf] * (1 + others)
             table.other_objectives[row] = checked_values(values, 1 + others, "evaluate")[1:]
 
     def _call(self, function: Any, signature: Any) -> Any:

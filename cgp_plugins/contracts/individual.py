@@ -1,15 +1,16 @@
 """Individuals as DEAP sees them."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from operator import neg
+from operator import mul, truediv
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from deap import base
 from numpy.typing import ArrayLike
 
-from ..errors import ContractError
+from ..errors import ContractError, InputError
 from ..programs.model import Model, plain_model
 from ..programs.program import Program
 
@@ -21,27 +22,41 @@ _NOT_INHERITED = {"passed", "case_errors", "birth"}
 
 
 class Fitness(base.Fitness):  # type: ignore[misc]
-    """It takes any number of values, and all are minimised."""
+    """It takes any number of values, and all are minimised.
+
+    DEAP's penalties count the weights before there are values, so it is given those to expect.
+    """
 
     __slots__ = ("wvalues",)
+    expected_weights: tuple[float, ...] = (-1.0,)
 
-    def __init__(self, values: tuple[float, ...] = ()) -> None:
+    def __init__(
+        self, values: tuple[float, ...] = (), weights: tuple[float, ...] = expected_weights
+    ) -> None:
         # DEAP's own checks of the weights would be most of the cost of a clone.
         self.wvalues: tuple[float, ...] = ()
+        self.expected_weights = weights  # type: ignore[misc]  # DEAP's class has a __dict__.
         if len(values):
             self.setValues(values)
 
     @property
     def weights(self) -> tuple[float, ...]:
-        return (-1.0,) * (len(self.wvalues) or 1)
+        count, expected = len(self.wvalues), self.expected_weights
+        return expected if not count or count == len(expected) else (-1.0,) * count
 
     def getValues(self) -> tuple[float, ...]:  # noqa: N802 (DEAP's name)
-        return tuple(map(neg, self.wvalues))
+        return tuple(map(truediv, self.wvalues, self.weights))
 
     def setValues(self, values: Any) -> None:  # noqa: N802
-        self.wvalues = tuple([-1.0 * value for value in values])
+        self.wvalues = values = tuple(values)  # `weights` goes by their number.
+        self.wvalues = tuple(map(mul, values, self.weights))
 
     values = property(getValues, setValues, base.Fitness.delValues)
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Fitness":
+        copy = type(self)((), self.expected_weights)
+        copy.wvalues = self.wvalues
+        return copy
 
 
 class Individual:
@@ -55,7 +70,7 @@ class Individual:
         self.genes = np.array(genes, np.int32)
         # A class from DEAP's `creator` has brought its own.
         if type(self) is Individual or not hasattr(self, "fitness"):
-            self.fitness = Fitness()
+            self.fitness = Fitness((), representation.weights)
 
     @property
     def program(self) -> Program:
@@ -92,8 +107,7 @@ class Individual:
     def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Individual":
         copy = object.__new__(type(self))
         copy.representation, copy.genes = self.representation, self.genes.copy()
-        copy.fitness = type(self.fitness)()
-        copy.fitness.wvalues = self.fitness.wvalues
+        copy.fitness = self.fitness.__deepcopy__(memo)
         for name in vars(self):
             if name not in _NOT_INHERITED:
                 setattr(copy, name, deepcopy(getattr(self, name), memo))
@@ -108,6 +122,35 @@ class Individual:
 
 def clone(individual: Individual) -> Individual:
     return individual.__deepcopy__()
+
+
+def fitness_of(individual: Individual) -> float:
+    """Return the first objective as kernels have it, in which NaN and none at all are the worst."""
+    fitness = individual.fitness
+    if not fitness.wvalues or math.isnan(fitness.wvalues[0]):
+        return math.inf
+    return -fitness.wvalues[0] / abs(fitness.weights[0])
+
+
+def objectives_of(individual: Individual) -> tuple[float, ...]:
+    """Return its values as kernels have them: unweighted, and negated if they are maximised."""
+    pairs = zip(individual.fitness.wvalues, individual.fitness.weights, strict=False)
+    return tuple([-value / abs(weight) for value, weight in pairs])
+
+
+def set_objectives(individual: Individual, objectives: Sequence[float]) -> None:
+    """The reverse of `objectives_of`."""
+    fitness = individual.fitness
+    if type(fitness) is Fitness:
+        fitness.setValues(objectives)
+        return
+    if len(fitness.weights) != len(objectives):
+        raise InputError(
+            f"The fitness class {type(fitness).__name__} has the weights {fitness.weights!r:.60}, "
+            f"and the toolbox has objectives={len(objectives)}. Give it one weight for each."
+        )
+    pairs = zip(objectives, fitness.weights, strict=True)
+    fitness.wvalues = tuple([-value * abs(weight) for value, weight in pairs])
 
 
 def individuals_from(slot: str, returned: Any, count: int | None = None) -> list[Individual]:

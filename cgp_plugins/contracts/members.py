@@ -55,11 +55,10 @@ class Members(State):
         widths = (each.shape[1] for each in (self.case_errors, self.other_objectives))
         return Members(rows, self.genes.shape[1], self.cases, *widths)
 
-    def weighted_values(self, row: int) -> tuple[float, ...]:
-        """Return a row's objectives as DEAP keeps those that are minimised."""
+    def objectives_in(self, row: int) -> tuple[float, ...]:
         if not self.other_objectives.size:
-            return (-self.fitness.item(row),)
-        return (-self.fitness.item(row), *(-self.other_objectives[row]).tolist())
+            return (self.fitness.item(row),)
+        return (self.fitness.item(row), *self.other_objectives[row].tolist())
 
 
 MEMBERS = Members(1, 1)._numba_type_

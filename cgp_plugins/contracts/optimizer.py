@@ -7,7 +7,7 @@ from typing import Any
 
 from ..kernels.kernel import BoundKernel
 from ..kernels.state import State
-from .individual import Individual
+from .individual import Individual, objectives_of
 
 
 class Schedule:
@@ -92,4 +92,4 @@ class Optimizer(Schedule, ABC):
 
     def choose(self, front: Sequence[Individual]) -> int:
         """Return the place of the run's result in its front. By default it has the least error."""
-        return max(range(len(front)), key=lambda at: front[at].fitness.wvalues)
+        return min(range(len(front)), key=lambda at: objectives_of(front[at]))

@@ -1,6 +1,7 @@
 """A representation: how to make genomes, and what program each one means."""
 
 from collections.abc import Callable, Sequence
+from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -44,6 +45,8 @@ class Representation(Lazy):
     _checks_own_code = False
     columns: tuple[Any, ...] = ()
     """The inputs and the targets of its task."""
+    weights: tuple[float, ...] = (-1.0,)
+    """Those of a new individual's fitness, one for each objective of its task."""
     _needs_rows = False
 
     def __init__(self, primitives: Primitives, capacity: int, max_steps: int) -> None:
@@ -131,6 +134,11 @@ class Representation(Lazy):
             code=Code(self.primitives, self.max_steps, self.constants, self.affine_table),
         )
 
+    @lazy
+    def lock(self) -> RLock:
+        """Held while that genome and code are in use, since a `map` may evaluate in threads."""
+        return RLock()
+
     def prepare(self) -> None:
         """Compile now, and not on first use."""
         _ = self._reader
@@ -154,7 +162,7 @@ class Representation(Lazy):
     def individuals(self, table: Members) -> list[Individual]:
         made = [Individual(self, table.genes[at, : table.lengths[at]]) for at in range(table.count)]
         for row, individual in enumerate(made):
-            individual.fitness.wvalues = table.weighted_values(row)
+            individual.fitness.values = table.objectives_in(row)
         return made
 
     def genes_of(self, individual: Individual) -> NDArray[np.int32]:
@@ -197,13 +205,15 @@ class Representation(Lazy):
             return None
 
     def program(self, genes: Any) -> Program:
-        self.read(genes)
-        return self.kernels.code.program(self.primitives.functions)
+        with self.lock:
+            self.read(genes)
+            return self.kernels.code.program(self.primitives.functions)
 
     def serve(self, task: "Task") -> None:
         """Keep what it takes to make a model of an individual. The rows stay out of a pickle."""
         self._scratch["task"] = needed = task.for_models()
         self.columns, self._needs_rows = (task.inputs, task.targets), needed is not None
+        self.weights = (-1.0,) * task.objectives.total
 
     def model(self, genes: Any) -> Model:
         if task := self._scratch.get("task"):
@@ -216,14 +226,16 @@ class Representation(Lazy):
         return Model(self.program(genes), *self.columns)
 
     def size(self, genes: Any) -> int:
-        self.read(genes)
-        return self.kernels.code.size
+        with self.lock:
+            self.read(genes)
+            return self.kernels.code.size
 
     def active_genes(self, genes: Any) -> NDArray[np.bool_]:
         """Say for each gene whether the program depends on it."""
-        self.read(genes)
-        self.kernels.mark_active.call(self.kernels.genome)
-        return self.kernels.genome.active[: len(genes)] != 0
+        with self.lock:
+            self.read(genes)
+            self.kernels.mark_active.call(self.kernels.genome)
+            return self.kernels.genome.active[: len(genes)] != 0
 
     def active_nodes(self, genes: Any) -> NDArray[np.bool_]:
         """Say the same for each node. By default a node is one gene."""

@@ -3,13 +3,12 @@
 from collections import deque
 from collections.abc import Iterator
 from itertools import count, islice
-from operator import neg
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.individual import Individual, clone, individuals_from
+from ..contracts.individual import Individual, clone, fitness_of, individuals_from, set_objectives
 from ..contracts.objectives import checked_values
 from ..errors import ContractError
 from .counts import Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
@@ -78,11 +77,11 @@ class BatchDriver:
 
     def _score(self, candidate: Individual, values: Any, counts: Counts) -> None:
         values = checked_values(values, self._toolbox.task.objectives.total, "evaluate")
-        fitness, candidate.fitness.wvalues = values[0], tuple(map(neg, values))
-        if is_new_best(counts, fitness) or self._records.front.wants(values):
-            fitness = self._records.offer(clone(candidate), counts.evaluations + 1)
-            candidate.fitness.wvalues = (-fitness, *candidate.fitness.wvalues[1:])
-        count_evaluation(counts, fitness)
+        if is_new_best(counts, values[0]) or self._records.front.wants(values):
+            fitness = self._records.offer(clone(candidate), values, counts.evaluations + 1)
+            values = (fitness, *values[1:])
+        set_objectives(candidate, values)
+        count_evaluation(counts, values[0])
 
     def end_batch(self, counts: Counts) -> None:
         scored, self._batch, self._done = self._batch[: self._done], [], 0
@@ -95,4 +94,4 @@ class BatchDriver:
         self._batch, self._is_skipped, self._done = saved
 
     def fitness(self) -> NDArray[np.float64]:
-        return np.array([-member.fitness.wvalues[0] for member in self._optimizer.population])
+        return np.array(list(map(fitness_of, self._optimizer.population)))

@@ -6,7 +6,7 @@ from copy import copy
 from functools import partial
 from typing import Any
 
-from ..bridge.deap_operators import Adapter
+from ..bridge.deap_operators import Adapter, Select
 from ..bridge.replacement import Replace
 from ..bridge.search_optimizer import SearchOptimizer
 from ..bridge.slots import Populate, adapter_in, is_compiled, unwrap
@@ -79,6 +79,9 @@ def running(toolbox: Any) -> Iterator[Any]:
             stack.enter_context(adapter.initial.restored())
             if isinstance(adapter, Replace):
                 adapter.start()
+            if isinstance(adapter, Select):  # A wrapper of it has to select as its kernel does.
+                stand_in, adapter.for_whole_population = adapter.for_whole_population, None
+                stack.callback(setattr, adapter, "for_whole_population", stand_in)
         stack.callback(setattr, optimizer, "toolbox", optimizer.toolbox)
         optimizer.toolbox = view
         if isinstance(optimizer, SearchOptimizer):

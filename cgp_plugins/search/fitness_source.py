@@ -3,12 +3,13 @@
 from typing import Any
 
 from ..bridge.slots import has_own_evaluate, unwrap
+from ..contracts.individual import Individual, clone
 from ..errors import InputError
 
 
 class FitnessSource:
     def __init__(self, toolbox: Any) -> None:
-        self.built_in = toolbox.built["evaluate"]
+        self.built_in, self._evaluate = toolbox.built["evaluate"], toolbox.evaluate
         self.is_built_in = has_own_evaluate(toolbox)
         self.can_score_again = self.is_built_in and toolbox.task.can_score_again
         self.is_exact = toolbox.representation.is_exact
@@ -31,6 +32,11 @@ class FitnessSource:
         return self.is_built_in or self.has_used_built_in or is_called
 
     @property
-    def may_use_built_in(self) -> bool:
-        """Calls in another process leave no trace here."""
-        return self.uses_built_in or self._is_elsewhere
+    def is_unseen(self) -> bool:
+        """Whether the built-in fitness may have been called in another process, and only there."""
+        return self._is_elsewhere and not self.uses_built_in
+
+    def calls_built_in(self, individual: Individual) -> bool:
+        """Find that out by one evaluation in this process."""
+        self._evaluate(clone(individual))
+        return self.uses_built_in

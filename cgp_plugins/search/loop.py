@@ -59,12 +59,15 @@ class Loop:
     def _arrive(self, waiting: int) -> None:
         individual, genome = self._arrivals.popleft(), self.shared.population.genome
         genome.genes[: len(individual)], genome.length = individual.genes, len(individual)
-        genome.handle = self.shared.individuals.remember(individual) if vars(individual) else 0
+        if genome.handle or vars(individual):
+            # It takes the candidate's classes, so that its fitness compares with the others'.
+            candidate = self.shared.individuals.copy_being_made()
+            vars(candidate).update(vars(individual))
+            genome.handle = self.shared.individuals.remember(candidate)
 
     def _offer(self, evaluations: int) -> float:
         best = self.shared.individuals.copy_being_made()
-        best.fitness.wvalues = self._offered.weighted_values(0)
-        return self._records.offer(best, evaluations)
+        return self._records.offer(best, self._offered.objectives_in(0), evaluations)
 
     def end_batch(self, counts: Counts) -> None:
         self.advance(counts, 0)
@@ -136,7 +139,8 @@ def _admit_arrival(loop: State) -> bool:
     """Put a start or a migrant, if one is waiting, in place of the candidate."""
     if not loop.arrivals:
         return False
-    detach(loop.search.population.genome, 0)
+    genome = loop.search.population.genome
+    detach(genome, genome.handle)
     call_python(loop.arrive, loop.arrivals)
     loop.arrivals -= 1
     return True

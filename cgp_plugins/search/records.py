@@ -6,14 +6,16 @@ would be the best so far is scored again in float64 before the optimizer is told
 
 import math
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..contracts.individual import Individual, clone
+from ..contracts.individual import Individual, clone, fitness_of, objectives_of, set_objectives
 from ..contracts.optimizer import Optimizer
 from ..contracts.problem import Task
 from ..errors import InputError
+from ..programs.model import Model
 from ..programs.program import Program
 from .fitness_source import FitnessSource
 from .front import Front, exact_front
@@ -35,7 +37,7 @@ class Record:
 
     @property
     def search_fitness(self) -> float:
-        return -self.individual.fitness.wvalues[0]
+        return fitness_of(self.individual)
 
     @cached_property
     def program(self) -> Program:
@@ -52,7 +54,7 @@ class Record:
     @property
     def values(self) -> tuple[float, ...]:
         """Its objectives, as they are reported."""
-        return self.fitness, *(-value for value in self.individual.fitness.wvalues[1:])
+        return self.fitness, *objectives_of(self.individual)[1:]
 
     @cached_property
     def figures(self) -> dict[str, float]:
@@ -76,29 +78,32 @@ class Records:
             individual, evaluations, self._task, self.source.can_score_again and not is_known
         )
 
-    def offer(self, individual: Individual, evaluations: int) -> float:
-        """Keep a would-be best, or member of the front.
+    def offer(self, individual: Individual, values: Sequence[float], evaluations: int) -> float:
+        """Keep a would-be best, or member of the front, with the objectives that it has scored.
 
         Return its fitness, or infinity if it owes that to rounding.
         """
-        if max(individual.fitness.weights) > 0:
+        if max(individual.fitness.weights) >= 0:
             raise InputError(
                 "evolve minimises every objective, but this individual's fitness has a positive "
-                "weight. Give it weights of -1, and return the negative of what you maximise."
+                "weight, or one of 0. Give it negative weights, and return the negative of what "
+                "you maximise."
             )
+        set_objectives(individual, values)
         record = self.record_of(individual, evaluations)
         if self._is_good_by_rounding(record):
-            individual.fitness.wvalues = (-math.inf, *individual.fitness.wvalues[1:])
+            values = (math.inf, *values[1:])
+            set_objectives(individual, values)
         if not self.holders or record.search_fitness < self.latest.search_fitness:
             if self.holders:  # Many lasting steps would set off full garbage collections.
                 vars(self.latest).pop("program", None)
             self.holders.append(record)
         self._add_to_front(record)
-        return record.search_fitness
+        return values[0]
 
     def _add_to_front(self, record: Record) -> None:
         if self.front.is_kept:
-            self.front.add(record, [-value for value in record.individual.fitness.wvalues])
+            self.front.add(record, objectives_of(record.individual))
 
     def _is_good_by_rounding(self, record: Record) -> bool:
         source, resolution = self.source, self._task.resolution
@@ -134,14 +139,21 @@ class Records:
 
     def _member(self, record: Record) -> Member:
         task, individual = self._task, clone(record.individual)
-        individual.fitness.wvalues = tuple(-value for value in record.values)
+        set_objectives(individual, record.values)
         return Member(
             individual=individual,
-            model=task.model(record.program, self.source.may_use_built_in),
+            model=self._model(record),
             size=individual.size,
             train_fitness=record.fitness,
             test_fitness=None if task.test is None else task.fitness(record.program, task.test),
         )
+
+    def _model(self, record: Record) -> Model:
+        """The task's own fitness may have swapped two labels, which another fitness has not."""
+        model = self._task.model(record.program, self.source.uses_built_in)
+        if self.source.is_unseen and self._task.model(record.program).targets != model.targets:
+            return self._task.model(record.program, self.source.calls_built_in(record.individual))
+        return model
 
     def saved_state(self) -> Any:
         """Leave out the holders that `best` will never look back to."""

@@ -9,7 +9,7 @@ from scipy.stats import chi2_contingency, chisquare
 
 from cgp_plugins import make_toolbox
 
-BASE = make_toolbox("koza-3", nodes=1)
+BASE = make_toolbox("koza-3", nodes=1, selection="neutral")
 
 
 def pool(*fitness):
