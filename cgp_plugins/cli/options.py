@@ -23,7 +23,10 @@ _LIMIT_FLAGS = {
     "max_evaluations": ("N", "by default the optimizer's budget, if no limit is given"),
     "max_generations": ("N", "generations, or iterations of a colony"),
     "max_seconds": ("S", "seconds of search"),
-    "stop_below": ("X", "the fitness under which a run is solved (usually 1e-4; 0 is never)"),
+    "stop_below": (
+        "X",
+        "the fitness under which a run is solved (default: the problem's; 0 is never)",
+    ),
 }
 _LISTS = ("drop", "categorical")
 

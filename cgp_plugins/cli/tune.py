@@ -61,7 +61,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps({"problem": arguments.problem, "score": score, "variant": variant}))
         return 0
-    outcome = f"a mean fitness of {score:.4g}" if score >= 0 else f"{-1 / score:,.0f} evaluations"
+    outcome = trials.attrs["outcome"]
     print(f"# The best of {len(trials)} trials, with {outcome}. To test it on rows that tuning")
     split = f"data_seed = {arguments.data_seed or 0}"
     split += f" and test_size = {arguments.test_size}" if arguments.test_size else ""

@@ -71,7 +71,9 @@ class Task(ABC):
     values = 1
     """How many numbers its own fitness has."""
     goal = DEFAULT_GOAL
-    """The default of `stop_below`."""
+    """The default of `stop_below` for its own fitness, in `goal_unit`s. 0 is none."""
+    is_goal_given = False
+    """Whether the user has set the goal, which then holds for any `evaluate`."""
     can_score_again = True
     """Whether a program's reported fitness is found anew, and is not the search's."""
     is_noisy = False
@@ -87,6 +89,11 @@ class Task(ABC):
     def cases(self) -> NDArray[np.uint64] | None:
         """A bit for each case that a program passes or fails, if there are such."""
         return None
+
+    @property
+    def goal_unit(self) -> float:
+        """The size of its fitness, if that follows the units of the rows."""
+        return 1.0
 
     @property
     def identity(self) -> bytes:

@@ -63,6 +63,7 @@ def custom_problem(
         objectives=Objectives(count),
         is_noisy=Setting("noisy", bool, False, "").parse(noisy),
         goal=Setting("stop_below", float, 0.0, "").parse(stop_below),
+        is_goal_given=stop_below is not None,
     )
 
 

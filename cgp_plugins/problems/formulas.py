@@ -46,12 +46,21 @@ class Formula(Problem):
         return replace(self, scaling=scaling)
 
 
+class _Benchmark(Formula):
+    """It is solved under the paper's threshold, whatever the variance of its points."""
+
+    def task(self, data_seed: int, test_size: float) -> Task:
+        return super().task(data_seed, test_size).changed(is_goal_absolute=True)
+
+
 def _koza_3() -> Formula:
-    return Formula(lambda x: x**6 - 2 * x**4 + x**2, ["x"], lambda rng: rng.uniform(-1, 1, (20, 1)))
+    return _Benchmark(
+        lambda x: x**6 - 2 * x**4 + x**2, ["x"], lambda rng: rng.uniform(-1, 1, (20, 1))
+    )
 
 
 def _nguyen_7() -> Formula:
-    return Formula(
+    return _Benchmark(
         lambda x: np.log(x + 1) + np.log(x**2 + 1), ["x"], lambda rng: rng.uniform(0, 2, (20, 1))
     )
 
@@ -59,7 +68,7 @@ def _nguyen_7() -> Formula:
 def _pagie_1() -> Formula:
     axis = np.linspace(-5, 5, 26)
     grid = np.stack(np.meshgrid(axis, axis), axis=-1).reshape(-1, 2)
-    return Formula(lambda x, y: 1 / (1 + x**-4) + 1 / (1 + y**-4), ["x", "y"], lambda rng: grid)
+    return _Benchmark(lambda x, y: 1 / (1 + x**-4) + 1 / (1 + y**-4), ["x", "y"], lambda rng: grid)
 
 
 FORMULAS = (

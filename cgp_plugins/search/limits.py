@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ..bridge.slots import has_own_evaluate
 from ..contracts.problem import DEFAULT_GOAL
 from ..contracts.setting import Setting
 from .counts import NEVER, Counts
@@ -19,6 +20,14 @@ SETTINGS = (
     Setting("stagnation", int, 0, "stop when so many bring nothing", at_least=0),
     Setting("stop_below", float, DEFAULT_GOAL, "the fitness under which a run is solved"),
 )
+
+
+def _default_goal(toolbox: Any) -> float:
+    """A user's `evaluate` may have any sign and any size, so no default can say what solves it."""
+    task, of_optimizer = toolbox.task, toolbox.optimizer.stop_below
+    if not (has_own_evaluate(toolbox) or task.is_goal_given):
+        return 0.0
+    return task.goal * task.goal_unit if of_optimizer is None else of_optimizer
 
 
 @dataclass(frozen=True)
@@ -40,8 +49,7 @@ class Limits:
     def of(cls, toolbox: Any, **given: Any) -> "Limits":
         """Take what is not given from the optimizer and the problem."""
         optimizer = toolbox.optimizer
-        goal = toolbox.task.goal if optimizer.stop_below is None else optimizer.stop_below
-        usual = {"stagnation": optimizer.stagnation, "stop_below": goal}
+        usual = {"stagnation": optimizer.stagnation, "stop_below": _default_goal(toolbox)}
         if all(given.get(each.name) is None for each in SETTINGS if each.name.startswith("max_")):
             usual["max_evaluations"] = optimizer.max_evaluations
         return cls.parse(

@@ -11,7 +11,6 @@ from typing import Any
 
 from ..bridge.search_optimizer import SearchOptimizer
 from ..bridge.slots import is_compiled, unwrap
-from ..contracts.problem import DEFAULT_GOAL
 from .engine import SLOTS
 
 
@@ -76,13 +75,4 @@ def warn_of_unsaved_state(doubts: list[str]) -> None:
             "will not go on from a checkpoint, or in another worker, exactly as it would have. "
             "Keep such state in an object's attributes, as numbers, text, arrays, individuals, "
             "lists or dicts."
-        )
-
-
-def warn_of_negative_solution(fitness: float) -> None:
-    if fitness < 0:
-        warn(
-            f"The run stopped as solved, because the fitness {fitness:g} is under "
-            f"{DEFAULT_GOAL:g}. If yours can be negative, set stop_below to your own goal, or to 0 "
-            "for none."
         )

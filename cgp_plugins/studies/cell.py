@@ -48,6 +48,9 @@ class Cell:
         engine_of(toolbox, options.get("engine"))
         stops = limits.Limits.of(toolbox, **options)
         definition = settings_in_use(recipe.choices) | asdict(stops)
+        if stops.stop_below and options.get("stop_below") is None and toolbox.task.goal_unit != 1:
+            # The threshold itself differs from one seed's rows to another's.
+            definition["stop_below"] = f"{toolbox.task.goal:g}, relative to the target"
         return cls(problem, variant, given, definition)
 
     def with_activity(self) -> "Cell":

@@ -43,13 +43,14 @@ RUNS_A_TRIAL = 4
 _SEEDS_FROM = 2**31
 # After so many settings that do not fit together, TPE gives way to chance, and then we give up.
 _TPE_ATTEMPTS, _ATTEMPTS = 5, 200
+_FIGURES = ("trial", "score", "outcome")
 
 
 class Tuned(NamedTuple):
     variant: dict[str, Any]
     """The best trial's optimizer and settings, as a study takes them."""
     trials: pd.DataFrame
-    """Each trial's `score` and settings, the best first."""
+    """Each trial's `score` and settings, the best first. `attrs["outcome"]` words that score."""
 
 
 def tune(
@@ -90,12 +91,11 @@ def tune(
     table = pd.DataFrame(rows).sort_values("score", kind="stable")
     if not math.isfinite(table["score"].iloc[0]):
         raise InputError(f"No trial had four runs with a finite fitness. See the files in {out}.")
-    best = {
-        key: value for key, value in rows[table.index[0]].items() if key not in ("trial", "score")
-    }
+    best = {key: value for key, value in rows[table.index[0]].items() if key not in _FIGURES}
     # The budget belongs to the study. What was set is given back checked and converted.
     known = folder.manifest["variants"]["trial 0"]["on"][rows_seen.name]
     kept = [key for key in fixed if key not in EVOLVE or key == "stagnation"]
+    table.attrs["outcome"] = table.pop("outcome").iloc[0]
     return Tuned(
         {key: known.get(key, fixed[key]) for key in kept} | best, table.reset_index(drop=True)
     )
@@ -154,9 +154,10 @@ class _Tuner:
             asked = [self._ask(study, number, folder) for number in numbers]
             run_missing(Plan([cell for _, cell in asked], self._seeds), folder, workers)
             for number, (trial, cell) in zip(numbers, asked, strict=True):
-                study.tell(trial, score := self._score(cell, folder))
+                score, outcome = self._score(cell, folder)
+                study.tell(trial, score)
                 picked = {key: cell.given[key] for key in cell.given if key not in self._fixed}
-                yield {"trial": number, "score": score, **picked}
+                yield {"trial": number, "score": score, "outcome": outcome, **picked}
 
     def _ask(self, study: optuna.Study, number: int, folder: Folder) -> tuple[optuna.Trial, Cell]:
         name = f"trial {number}"
@@ -186,17 +187,26 @@ class _Tuner:
         folder.manifest["trials"][name] = trial.params
         return trial, cell
 
-    def _score(self, cell: Cell, folder: Folder) -> float:
-        """The mean fitness on the rows held out. A failed run makes it infinite."""
+    def _score(self, cell: Cell, folder: Folder) -> tuple[float, str]:
+        """Return the mean fitness on the rows held out, and what it is in words.
+
+        A failed run makes it infinite. Without such rows, four solutions beat any fitness.
+        """
         runs = [folder.finished.get(cell.key(seed), {}) for seed in self._seeds]
         is_split = self._problem.loaded.contents.task(0, self._problem.test_size).test is not None
+        goal = cell.definition["stop_below"]
+        floor = 0.0 if isinstance(goal, str) else min(goal, 0.0)  # A relative goal is positive.
         if not is_split and all(run.get("solved") for run in runs):
-            # Below any fitness, and lower for a quicker solution, or a smaller circuit.
-            return -1 / fmean(
-                run["gates"] + 1 if "gates" in run else run["evaluations"] for run in runs
-            )
-        scores = [run.get("test_fitness" if is_split else "train_fitness") for run in runs]
-        return fmean(math.inf if score is None else score for score in scores)
+            measure = "gates" if "gates" in runs[0] else "evaluations"
+            mean = fmean(run[measure] for run in runs)
+            cost = mean + 1 if measure == "gates" else mean
+            return floor - max(1, -floor) / cost, f"{mean:,.0f} {measure}"
+        found = [run.get("test_fitness" if is_split else "train_fitness") for run in runs]
+        scores = [math.inf if score is None else score for score in found]
+        outcome = f"a mean fitness of {fmean(scores):.4g}"
+        if goal and not is_split:  # A run gains nothing by going far under the goal.
+            scores = [max(score, floor) for score in scores]
+        return fmean(scores), outcome
 
 
 @contextmanager

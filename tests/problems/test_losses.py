@@ -22,7 +22,8 @@ def shifted_pinball(predicted, observed):
 
 
 def huber(observed, predicted, sample_weight):
-    losses = special.huber(1, predicted - observed).reshape(len(observed), -1)
+    spread = (observed if sample_weight is None else observed[sample_weight > 0]).std(axis=0)
+    losses = special.huber(spread, predicted - observed).reshape(len(observed), -1)
     return np.average(losses.mean(axis=1), weights=sample_weight)
 
 

@@ -109,7 +109,7 @@ def test_a_users_evaluate_is_the_fitness_and_its_nan_is_the_worst():
         return (math.nan if individual.size % 2 else abs(individual.size - 12),)
 
     toolbox.register("evaluate", evaluate)
-    result = evolve(toolbox, seed=0, max_evaluations=5000)
+    result = evolve(toolbox, seed=0, max_evaluations=5000, stop_below=1)
     assert (result.size, result.solved, result.evaluations) == (12, True, len(sizes))
     assert (result.engine, result.python_slots) == ("python", ("evaluate",))
     with pytest.raises(InputError, match="no kernel for evaluate"):

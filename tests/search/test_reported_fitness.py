@@ -131,11 +131,3 @@ def test_an_individual_that_means_the_same_is_taken(functions):
     toolbox, individual = make_toolbox("pagie-1", functions=functions), own.individual()
     assert toolbox.evaluate(individual) == own.evaluate(individual)
     assert toolbox.mutate(individual)[0].representation is toolbox.representation
-
-
-def test_a_negative_fitness_that_ends_a_run_is_warned_of():
-    toolbox = make_toolbox("koza-3")
-    toolbox.register("evaluate", lambda each: (-1.0 - each.size,))
-    with pytest.warns(UserWarning, match="stopped as solved.*stop_below"):
-        assert evolve(toolbox, seed=0).evaluations == 1
-    assert evolve(toolbox, seed=0, stop_below=-8).solved

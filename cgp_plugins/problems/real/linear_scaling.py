@@ -14,6 +14,7 @@ from ...kernels.state import State
 from ...programs.affine import ADD, MULTIPLY, Builder
 from ...programs.program import Program
 from .interpreter import LARGEST_BLOCK, in_lanes
+from .units import error_unit
 
 # Without it, evolution would blend nearly equal outputs to fit the rounding of their sums.
 RIDGE = 1e-6
@@ -24,10 +25,12 @@ def blend_error(y: NDArray[np.float64], weights: NDArray[Any], blend: NDArray[An
 
     It writes that blend's intercept and weights to `blend`.
     """
-    terms = len(blend) - 1
+    terms, mean = len(blend) - 1, float(np.average(y, weights=weights[: len(y)]))
+    unit = error_unit(y - mean)
     return _residual.bind(
-        y=in_lanes(y - y.mean()),
-        mean=float(y.mean()),
+        y=in_lanes((y - mean) / unit),
+        mean=mean,
+        unit=unit,
         root_weights=np.sqrt(weights),
         blend=blend,
         rows=len(y),
@@ -102,7 +105,7 @@ def _residual(state: State, outputs: NDArray[np.int64], start: int, rows: int) -
         return np.inf
     if start + rows < state.rows:
         return 0.0
-    error = _left_over(products) / state.rows
+    error = _left_over(products) / state.rows * state.unit**2
     _substitute_back(state)
     return error
 
@@ -138,6 +141,8 @@ def _substitute_back(state: State) -> None:
         for row in range(pivot + 1, len(blend)):
             rest -= products[row, pivot] * blend[row]
         blend[pivot] = rest / products[pivot, pivot] if products[pivot, pivot] > 0 else 0.0
+    for place in range(len(blend)):
+        blend[place] *= state.unit
     blend[0] += state.mean
     for term in range(len(state.shift)):
         blend[0] -= blend[term + 1] * state.shift[term]

@@ -39,6 +39,8 @@ def fast_log_loss(probability: Any) -> Any:
 
 
 MSE = Loss("mse", squared, help="the squared error")
+MAE = Loss("mae", absolute, help="the absolute error")
+HUBER = Loss("huber", huber, help="half the squared error up to the target's spread, then linear")
 LOG_LOSS = Loss(
     "log-loss",
     log_loss,
@@ -46,12 +48,7 @@ LOG_LOSS = Loss(
     fast=fast_log_loss,
     help="-ln of the right class's probability",
 )
-LOSSES = (
-    MSE,
-    Loss("mae", absolute, help="the absolute error"),
-    Loss("huber", huber, help="half the squared error up to 1, and linear beyond"),
-    LOG_LOSS,
-)
+LOSSES = (MSE, MAE, HUBER, LOG_LOSS)
 
 
 def loss_metric(template: Any, loss: Loss, probed: Any, **fields: Any) -> BoundKernel:

@@ -1,5 +1,6 @@
 """Regression of one or several targets, scored by a loss."""
 
+import sys
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -15,11 +16,13 @@ from ...kernels.intrinsics import floats_at
 from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ...kernels.state import SharedList, State
 from ...kernels.templates import number, scalar
+from ...programs.column import Column
 from ...programs.program import Program
 from .interpreter import METRIC, in_lanes, set_passed
 from .linear_scaling import Blend, blend_error, blended, fit_blend
-from .losses import MSE, absolute, add_block, loss_metric
-from .task import RealTask, Scoring, fitness_from
+from .losses import HUBER, MAE, MSE, absolute, add_block, loss_metric
+from .task import RealTask, Scoring, Split, fitness_from
+from .units import SQUARABLE_RANGE, error_unit, spread_of
 
 # The relative error that a program's steps in float32 usually stay within.
 _ROUNDING = 1e-6
@@ -31,6 +34,24 @@ class Regression(RealTask):
     loss: Loss = MSE
     tolerance = DEFAULT_TOLERANCE
     """The error of a case that counts as none, in standard deviations of the target."""
+    is_goal_absolute = False
+    """The paper's benchmarks are solved under its own threshold."""
+
+    def __init__(
+        self, inputs: tuple[Column, ...], targets: tuple[Column, ...], rows: Rows, split: Split
+    ) -> None:
+        super().__init__(inputs, targets, rows, split)
+        columns = _by_target(self.train.y).T
+        self._spreads = np.array([spread_of(y) for y in columns])
+        # The least, or a target in large units would hide that another is not fitted at all.
+        self._least_spread = min(spread_of(y, self.train.weights) for y in columns)
+
+    @property
+    def goal_unit(self) -> float:
+        if self.is_goal_absolute or not self.goal:
+            return 1.0
+        spread = self._least_spread
+        return spread if self.loss == MAE else min(spread * spread, sys.float_info.max)
 
     @property
     def graded_cases(self) -> int:  # type: ignore[override]
@@ -44,41 +65,54 @@ class Regression(RealTask):
         # For each target: the intercept of its answer, and the weight of each of its outputs.
         blends = np.tile([0.0] + [1.0] * (self.outputs // len(columns)), (len(columns), 1))
         metric, *others = each = [
-            self._metric(column, weights, blend)
-            for column, blend in zip(columns, blends, strict=True)
+            self._metric(column, weights, blend, spread)
+            for column, blend, spread in zip(columns, blends, self._spreads.tolist(), strict=True)
         ]
         if others:
             metrics = SharedList(CompiledKernel(bound, METRIC) for bound in each)
             metric = _mean_of_targets.bind(metrics=metrics, targets=len(each))
-        spread = columns.std(axis=1)
         grade = _grade.bind(
             y=np.array(_by_target(self.train.y)[: self.case_count], float, order="C"),
-            unit=np.where(spread > 0, spread, 1.0) * len(columns),
+            unit=self._spreads * len(columns),
             blends=blends,
             tolerance=float(self.tolerance),
         )
         return Scoring(metric, grade)
 
-    def _metric(self, y: NDArray[Any], weights: NDArray[Any], blend: NDArray[Any]) -> BoundKernel:
+    def _metric(
+        self, y: NDArray[Any], weights: NDArray[Any], blend: NDArray[Any], spread: float
+    ) -> BoundKernel:
+        """The kernel divides answers and targets by a unit, and multiplies the loss back."""
+        unit = 1.0
+        if self.loss == MSE:
+            unit = error_unit(y)
+        elif self.loss == HUBER:
+            unit = spread
+        fields = {"y": in_lanes(y / unit), "rows": len(y), "per_unit": 1 / unit, "square": unit**2}
         if self.loss == MSE and self.train.weights is None:
-            return _squared_error.bind(y=in_lanes(y), rows=len(y), total=0.0)
+            return _squared_error.bind(total=0.0, **fields)
         observed = np.quantile(y, np.linspace(0, 1, 33))
         misses = np.append(0, np.outer([-1, 1], np.logspace(-6, 6, 49)))
         probed = self.loss(*np.broadcast_arrays(np.add.outer(misses, observed), observed))
-        fields = {"y": in_lanes(y), "weights": weights, "rows": len(y)}
-        return loss_metric(_mean_loss, self.loss, probed, **fields)
+        return loss_metric(_mean_loss, self.loss, probed, weights=weights, **fields)
+
+    def _loss(self, predicted: NDArray[Any], observed: NDArray[Any]) -> NDArray[np.float64]:
+        """Huber's loss bends at one standard deviation of the target, whatever its units."""
+        if self.loss != HUBER:
+            return self.loss(predicted, observed)
+        return self._spreads**2 * HUBER(predicted / self._spreads, observed / self._spreads)
 
     @cached_property
     def resolution(self) -> float:  # type: ignore[override]
-        y = self.train.y
-        gaps = np.abs(self.loss(y * (1 + _ROUNDING), y) - self.loss(y, y))
-        return float(gaps[np.isfinite(gaps)].sum()) / y.size
+        y = _by_target(self.train.y)
+        gaps = np.abs(self._loss(y * (1 + _ROUNDING), y) - self._loss(y, y))
+        return float(self.train.mean(np.where(np.isfinite(gaps), gaps, 0)).mean())
 
     def fitness(self, program: Program, rows: Rows) -> float:
-        return fitness_from(rows, self._losses(self.loss, program, rows))
+        return fitness_from(rows, self._losses(self._loss, program, rows))
 
     def case_errors(self, program: Program) -> NDArray[np.float64]:
-        losses = self._losses(self.loss, program, self.train)
+        losses = self._losses(self._loss, program, self.train)
         return np.where(np.isfinite(losses), losses, np.inf)
 
     def observe(self, best: Callable[[], Program]) -> dict[str, float]:
@@ -103,19 +137,24 @@ class Regression(RealTask):
         """Return each row's mean over the targets. A bounded loss does not hide an overflow."""
         answers = self._answers(program, rows)
         losses = loss(answers, _by_target(rows.y))
-        losses = losses if loss in (MSE, absolute) else losses + 0 * answers
+        losses = losses if self.loss == MSE else losses + 0 * answers
         return losses[:, 0] if len(self.targets) == 1 else losses.mean(axis=1)
 
 
 class ScaledRegression(Regression):
     """A program has several outputs for each target, whose answer is their least-squares blend."""
 
+    input_range = SQUARABLE_RANGE
+
     def __init__(self, plain: Regression, terms: int) -> None:
         vars(self).update(vars(plain), outputs=terms * len(plain.targets))
         # The search finds this error as a difference of squares, which halves its digits.
-        self.resolution = _ROUNDING * float(np.var(self.train.y, axis=0).mean())
+        spreads = [spread_of(y, self.train.weights) for y in _by_target(self.train.y).T]
+        self.resolution = _ROUNDING * float(np.mean(np.square(spreads)))
 
-    def _metric(self, y: NDArray[Any], weights: NDArray[Any], blend: NDArray[Any]) -> BoundKernel:
+    def _metric(
+        self, y: NDArray[Any], weights: NDArray[Any], blend: NDArray[Any], spread: float
+    ) -> BoundKernel:
         return blend_error(y, weights, blend)
 
     def completed(self, program: Program) -> Program:
@@ -152,20 +191,21 @@ def _by_target(y: NDArray[Any]) -> NDArray[Any]:
 def _squared_error(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
     predicted, y = floats_at(outputs[0]), state.y[start:]
     real_rows, block_total = np.int32(min(rows, state.rows - start)), np.float32(0)
+    per_unit = np.float32(state.per_unit)
     for row in range(rows):
-        miss = predicted[row] - y[row]
+        miss = predicted[row] * per_unit - y[row]
         block_total += miss * miss if np.int32(row) < real_rows else np.float32(0)
     state.total = (state.total if start else 0.0) + block_total
-    return state.total / state.rows
+    return state.total / state.rows * state.square
 
 
 def _mean_loss(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
     predicted, y, weights = floats_at(outputs[0]), state.y[start:], state.weights[start:]
-    block_total = np.float32(0)
+    block_total, per_unit = np.float32(0), np.float32(state.per_unit)
     for row in range(rows):
-        loss = np.float32(number(scalar(predicted[row], y[row])))
+        loss = np.float32(number(scalar(predicted[row] * per_unit, y[row])))
         block_total += weights[row] * (loss + np.float32(0) * predicted[row])
-    return add_block(state, block_total, start, rows)
+    return add_block(state, block_total, start, rows) * state.square
 
 
 @kernel(boundscheck=False)

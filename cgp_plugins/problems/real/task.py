@@ -19,6 +19,8 @@ from ...programs.function import Function
 from ...programs.program import Program
 from ...programs.recent_values import RecentValues
 from .interpreter import in_lanes, interpreter
+from .losses import LOSSES
+from .units import FLOAT32_RANGE, check_range
 
 # With more cases, or a smaller tolerance, D marks nearly every member.
 DEFAULT_CASES = 16
@@ -59,6 +61,8 @@ class RealTask(Task):
     kind: str
     loss: Loss | None = None
     max_cases = DEFAULT_CASES
+    input_range = FLOAT32_RANGE
+    """The sizes of an input that the search can work with."""
 
     def __init__(
         self, inputs: tuple[Column, ...], targets: tuple[Column, ...], rows: Rows, split: Split
@@ -81,7 +85,9 @@ class RealTask(Task):
     def with_loss(self, loss: Loss) -> Task:
         if loss.task != self.kind:
             return super().with_loss(loss)
-        return self.changed(loss=loss, metric=f"mean {loss.name} loss")
+        # A plugin's loss may have any sign and any size.
+        goal = self.goal if loss in LOSSES else 0.0
+        return self.changed(loss=loss, metric=f"mean {loss.name} loss", goal=goal)
 
     def with_cases(self, max_cases: int | None, tolerance: float | None) -> Task:
         if tolerance is not None and not self.graded_cases:
@@ -103,8 +109,10 @@ class RealTask(Task):
         """`y` is in the interpreter's order, and `weights` are 0 in the lanes after its end."""
 
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
-        # Outlying targets have the largest errors, so with them first a cutoff comes sooner.
         x, y = self.train
+        check_range(self.inputs, x, self.input_range)
+        check_range(self.targets, y.reshape(len(y), -1), FLOAT32_RANGE)
+        # Outlying targets have the largest errors, so with them first a cutoff comes sooner.
         distance = np.abs(y - y.mean(axis=0)).reshape(len(y), -1).sum(axis=1)
         order = np.argsort(-distance, kind="stable")
         weights = in_lanes(

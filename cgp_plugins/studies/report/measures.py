@@ -56,7 +56,10 @@ def for_ranking(runs: pd.DataFrame) -> pd.DataFrame:
         return sizes[0].scores
     name, scores = fitness(runs)
     quickness = -1 / evaluations(runs).scores
-    return scores if name == "test fitness" else scores.mask(quickness < 0, quickness)
+    if name == "test fitness":
+        return scores
+    # Ranks are positive, as a fitness need not be, so any solution comes before them.
+    return scores.rank(axis=1).mask(quickness < 0, quickness)
 
 
 def _measure(name: str, runs: pd.DataFrame, values: pd.Series) -> Measure:
