@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ...programs.function import Function
 from ...programs.model import Model
 from .netlists import check_is_circuit
 from .writer import Writer
@@ -11,7 +10,7 @@ from .writer import Writer
 class _Verilog(Writer):
     language = "verilog"
 
-    def helper_name(self, function: Function) -> None:
+    def helper_name(self, name: str) -> None:
         return None
 
 
