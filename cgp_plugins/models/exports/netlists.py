@@ -8,6 +8,10 @@ from ...problems.circuits.netlist import XOR, Netlist
 from ...programs.encoding import column_names
 from ...programs.model import Model
 
+# In BLIF, # starts a comment, and a backslash at the end of a line continues it.
+_NOT_IN_BLIF = r"[\s#]|\\$"
+_NOT_IN_AIGER = r"^\s|\s$"
+
 
 def check_is_circuit(model: Model, format: str) -> None:
     if model.program.value_type is not bool:
@@ -17,9 +21,12 @@ def check_is_circuit(model: Model, format: str) -> None:
         )
 
 
-def _ports(model: Model, netlist: Netlist) -> tuple[list[str], list[str]]:
-    """A name is one word, and an output shares an input's only if it is that input."""
-    words = [re.sub(r"[\s#\\=]|^\.|^$", "_", each.name) for each in (*model.inputs, *model.targets)]
+def _ports(model: Model, netlist: Netlist, unwritable: str) -> tuple[list[str], list[str]]:
+    """Change no name that the format can hold, since tools match ports by name.
+
+    An output shares an input's name only if it is that input.
+    """
+    words = [re.sub(unwritable, "_", each.name) or "_" for each in (*model.inputs, *model.targets)]
     words = ["".join(each if each.isprintable() else "_" for each in word) for word in words]
     names, count = column_names(words), netlist.inputs
     outputs = [
@@ -34,7 +41,7 @@ def _ports(model: Model, netlist: Netlist) -> tuple[list[str], list[str]]:
 def to_blif(model: Model) -> Iterator[str]:
     check_is_circuit(model, "blif")
     netlist = Netlist.of(model.program)
-    inputs, outputs = _ports(model, netlist)
+    inputs, outputs = _ports(model, netlist, _NOT_IN_BLIF)
     prefix = "n"
     while any(re.fullmatch(rf"{prefix}\d+", name) for name in (*inputs, *outputs)):
         prefix += "_"
@@ -78,6 +85,6 @@ def _and_inverter_graph(model: Model) -> tuple[Netlist, str, list[str]]:
     check_is_circuit(model, "aiger")
     netlist = Netlist.of(model.program, has_xor=False)
     inputs, gates = netlist.inputs, len(netlist.gates)
-    sides = zip("io", _ports(model, netlist), strict=True)
+    sides = zip("io", _ports(model, netlist, _NOT_IN_AIGER), strict=True)
     symbols = [f"{side}{at} {name}" for side, names in sides for at, name in enumerate(names)]
     return netlist, f"{inputs + gates} {inputs} 0 {len(netlist.outputs)} {gates}", symbols

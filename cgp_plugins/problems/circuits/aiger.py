@@ -10,13 +10,15 @@ from ...errors import InputError
 from ...programs.model import numbered
 from .file_size import read_bytes
 from .netlist import FALSE, Netlist
-from .signals import Driver, Signals
+from .signals import Driver, Signals, check_gates
 from .table import TruthTable, check_size
 
 
 class _Reader:
     def __init__(self, path: Path) -> None:
         self._file, self._name, self._line = io.BytesIO(read_bytes(path)), path.name, 0
+        self.line_break = b""
+        """What ended the last line."""
 
     @property
     def where(self) -> str:
@@ -26,12 +28,15 @@ class _Reader:
         """Return the next line that is not blank."""
         for line in self._file:
             self._line += 1
+            self.line_break = line[len(line.rstrip(b"\r\n")) :]
             if text := line.decode("utf-8-sig", "replace").strip():
                 return text
         return None
 
     def numbers(self, count: int, what: str) -> list[int]:
-        words = (self.line() or "").split()
+        if (line := self.line()) is None:
+            raise InputError(f"{self._name} is cut short: it ends before {what}.")
+        words = line.split()
         if len(words) != count or not all(re.fullmatch("[0-9]{1,9}", word) for word in words):
             raise InputError(f"{self.where}: expected {what}, but found {' '.join(words)!r:.60}.")
         return list(map(int, words))
@@ -56,13 +61,19 @@ def read_aiger(path: Path) -> TruthTable:
         raise InputError(
             f"{file.where}: expected 'aag' or 'aig' and five numbers, but found {header!r:.60}."
         )
-    _, inputs, latches, outputs, gates, *properties = map(int, found[2].split())
+    variables, inputs, latches, outputs, gates, *properties = map(int, found[2].split())
     if latches or any(properties):
         raise InputError(
             f"{file.where}: it has latches or properties, and has to be combinational."
         )
     check_size(inputs, outputs, f"{file.where}: ")
+    check_gates(gates, file.where)
     is_binary = found[1] == "i"
+    if is_binary and file.line_break == b"\r\n":
+        raise InputError(
+            f"{file.where}: this binary file was copied as text, which changes its gates. Copy "
+            "or write it again as binary."
+        )
     signals.drive(0, Driver("the constant 0", (), lambda netlist: FALSE))
     for index in range(inputs):
         (literal,) = [2 * index + 2] if is_binary else file.numbers(1, "an input's literal")
@@ -81,14 +92,22 @@ def read_aiger(path: Path) -> TruthTable:
             _even(literal, file),
             Driver(where, [each & ~1 for each in sources], partial(_and, sources)),
         )
+    last = sources[-1] if gates else literal
+    if not file.line_break and 0 < 10 * last <= 2 * variables + 1:
+        raise InputError(
+            f"{file.where}: the last number may be cut short, since no line break follows it. "
+            "If the file is whole, add one."
+        )
     names = {"i": numbered("x", inputs), "o": numbered("y", outputs)}
     symbols = {f"{side}{at}": each.name for side in names for at, each in enumerate(names[side])}
     while (line := file.line()) and not re.match(r"c(?!\d)", line):
-        key, _, name = line.partition(" ")
+        key, name = [*line.split(maxsplit=1), ""][:2]
         if key not in symbols or not name:
             raise InputError(
                 f"{file.where}: expected a name after the {gates} gates, but found {line!r:.60}."
             )
+        if is_binary and not file.line_break:
+            raise InputError(f"{path.name} is cut short, in the name {name!r:.60}.")
         symbols[key] = name
     return signals.table(path.name, [*symbols.values()][:inputs], [*symbols.values()][inputs:])
 

@@ -1,16 +1,17 @@
 """Combinational netlists in the Berkeley Logic Interchange Format."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from ...contracts.component import Component
 from ...errors import DataWarning, InputError
-from .file_size import read_bytes
-from .netlist import Netlist
-from .signals import Driver, Signals
-from .table import TruthTable
+from .file_size import MAX_NETLIST_BYTES, NumberedLines, numbered_lines
+from .netlist import FALSE, TRUE, Netlist
+from .signals import Driver, Signals, check_gates
+from .table import TruthTable, check_size
 
 _REFUSED = {
     **dict.fromkeys(
@@ -27,19 +28,29 @@ _IGNORED = (
     ".attr", ".param", ".cname", ".area", ".delay", ".wire",
     ".default_", ".input_", ".output_", ".max_",
 )  # fmt: skip
+# With -impltf, Yosys leaves out these definitions, which it otherwise writes.
+_CONSTANTS = {"$false": FALSE, "$true": TRUE, "$undef": FALSE}
 
 
 def read_blif(path: Path) -> TruthTable:
+    with numbered_lines(path, MAX_NETLIST_BYTES) as text:
+        return _table(path.name, _lines(path.name, text))
+
+
+def _table(file_name: str, lines: Iterator[tuple[str, list[str]]]) -> TruthTable:
     signals, outputs, has_ended = Signals(), list[str](), False
     cover: list[tuple[str, str]] | None = None
-    where, width = f"{path.name}, line 1", 0
-    for where, (first, *rest) in (lines := _lines(path)):
+    where, width, gates = f"{file_name}, line 1", 0, 0
+    for where, (first, *rest) in lines:
         if not first.startswith("."):
             if cover is None:
                 raise InputError(
                     f"{where}: expected a directive such as .inputs, but found {first!r:.60}."
                 )
             cover.append(_row([first, *rest], width, cover, where))
+            if width > 2 and len(cover) > 1:  # A gate joins this row to the others.
+                gates += 1
+                check_gates(gates, where)
             continue
         cover = None
         match first.lower():
@@ -49,20 +60,19 @@ def read_blif(path: Path) -> TruthTable:
             case ".outputs":
                 outputs += rest
                 signals.outputs += [Driver(where, [name], _wire) for name in rest]
+                check_size(len(signals.inputs) or 1, len(outputs) or 1, f"{where}: ")
             case ".names" if rest:
                 cover, width = [], len(rest) - 1
+                if width > 1:
+                    gates += 1
+                    check_gates(max(gates, width - 1), where)
                 signals.drive(rest[-1], Driver(where, rest[:-1], partial(_covered, cover)))
             case ".conn" | ".barbuf" if len(rest) == 2:
                 signals.drive(rest[1], Driver(where, rest[:1], _wire))
             case ".model" if not (signals.inputs or outputs):
                 pass
             case ".end" | ".exdc" | ".model" as last:
-                _refuse_more_models([(where, [last]), *lines])
-                if last == ".exdc":
-                    warnings.warn(
-                        f"{where}: the don't-cares after .exdc are not used.", DataWarning, 1
-                    )
-                has_ended = True
+                has_ended = _ends(chain([(where, [last])], lines))
                 break
             case directive if not directive.startswith(_IGNORED):
                 reason = _REFUSED.get(
@@ -70,33 +80,42 @@ def read_blif(path: Path) -> TruthTable:
                     f"expected a directive of BLIF, but found {' '.join([first, *rest])!r:.60}",
                 )
                 raise InputError(f"{where}: {reason}.")
-    table = signals.table(where, list(map(str, signals.inputs)), outputs)
     if not has_ended:
-        warnings.warn(
-            f"{path.name} has no .end. If it was cut short, its last gate is wrong.", DataWarning, 1
+        raise InputError(
+            f"{file_name} has no .end, so it may be cut short. If it is whole, add a last line "
+            "that says .end."
         )
-    return table
+    for name, literal in _CONSTANTS.items():
+        if not signals.drives(name):
+            signals.drive(name, Driver(where, (), partial(_constant, literal)))
+    return signals.table(where, list(map(str, signals.inputs)), outputs)
 
 
-def _refuse_more_models(lines: list[tuple[str, list[str]]]) -> None:
-    for where, words in lines:
-        if words[0].lower() == ".model":
-            raise InputError(
-                f"{where}: this is a second model. Flatten the design to one, as Yosys does with "
-                "synth -flatten -top NAME."
-            )
+def _ends(lines: Iterable[tuple[str, list[str]]]) -> bool:
+    """Read what follows the gates, and say whether it has an `.end`."""
+    has_ended = False
+    for where, (first, *_) in lines:
+        match first.lower():
+            case ".end":
+                has_ended = True
+            case ".exdc":  # The circuit is then right on every row, and so on those that matter.
+                note = f"{where}: the don't-cares after .exdc are not used."
+                warnings.warn(note, DataWarning, stacklevel=1)
+            case ".model":
+                raise InputError(
+                    f"{where}: this is a second model. Flatten the design to one, as Yosys does "
+                    "with synth -flatten -top NAME."
+                )
+    return has_ended
 
 
-def _lines(path: Path) -> Iterator[tuple[str, list[str]]]:
+def _lines(file_name: str, lines: NumberedLines) -> Iterator[tuple[str, list[str]]]:
     words, first = list[str](), 0
-    # A comment may be in any encoding.
-    for number, line in enumerate(
-        [*read_bytes(path).decode("utf-8-sig", "replace").splitlines(), ""], 1
-    ):
+    for number, line in chain(lines, [(0, "")]):
         text, first = line.partition("#")[0].rstrip(), first if words else number
         words += text.removesuffix("\\").split()
         if words and not text.endswith("\\"):
-            yield f"{path.name}, line {first}", words
+            yield f"{file_name}, line {first}", words
             words = []
 
 
@@ -110,6 +129,10 @@ def _row(words: list[str], width: int, cover: list[tuple[str, str]], where: str)
     if cover and cover[0][1] != value:
         raise InputError(f"{where}: the rows of one .names must all end in 1, or all in 0.")
     return cube, value
+
+
+def _constant(literal: int, netlist: Netlist) -> int:
+    return literal
 
 
 def _wire(netlist: Netlist, source: int) -> int:

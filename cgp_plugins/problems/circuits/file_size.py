@@ -1,4 +1,4 @@
-"""Refuse a circuit's file that is too large, or cannot be read."""
+"""Open a circuit's file, and refuse one that is too large or cannot be read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +7,8 @@ from pathlib import Path
 from ...errors import InputError
 
 MAX_TABLE_BYTES, MAX_NETLIST_BYTES = 256 * 2**20, 32 * 2**20
+
+NumberedLines = Iterator[tuple[int, str]]
 
 
 @contextmanager
@@ -19,6 +21,19 @@ def reading(path: Path, most: int = MAX_TABLE_BYTES) -> Iterator[None]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def read_bytes(path: Path, most: int = MAX_NETLIST_BYTES) -> bytes:
-    with reading(path, most):
+@contextmanager
+def numbered_lines(path: Path, most: int = MAX_TABLE_BYTES) -> Iterator[NumberedLines]:
+    """Read no further than the caller asks, so that a fault near the top is refused at once."""
+    # A comment may be in any encoding. Anywhere else, a replaced byte is an error.
+    with reading(path, most), path.open(encoding="utf-8-sig", errors="replace") as file:
+        yield enumerate(file, 1)
+
+
+def count_lines(path: Path) -> int:
+    with numbered_lines(path) as lines:
+        return sum(1 for _ in lines)
+
+
+def read_bytes(path: Path) -> bytes:
+    with reading(path, MAX_NETLIST_BYTES):
         return path.read_bytes()

@@ -2,19 +2,22 @@
 
 import re
 import warnings
-from collections.abc import Collection
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple, TypeVar
 
 from ...errors import DataWarning, InputError
 from ...programs.encoding import column_names
 from ...programs.model import numbered
-from .file_size import reading
+from .file_size import NumberedLines
 from .table import check_size
 
 # For each directive that lists names: the one that counts them, and the letter of default names.
 _NAMES = {".ilb": (".i", "x"), ".ob": (".o", "y")}
+_MAX_TITLE_LINES = 100
 _LIKE_A_ROW = re.compile(r"[-~]*\d[-~\d]*")
+
+Row = TypeVar("Row")
 
 
 class Line(NamedTuple):
@@ -23,49 +26,87 @@ class Line(NamedTuple):
 
 
 class Listing:
-    def __init__(self, path: Path, known: Collection[str]) -> None:
-        self.name = path.name
+    """It reads the header at once, and `data` reads the rest, a line at a time."""
+
+    def __init__(self, name: str, text: NumberedLines, known: Collection[str]) -> None:
+        self.name = name
         self.directives: dict[str, Line] = {}
-        self.data: list[Line] = []
-        self._last_line = 1
-        # A comment may be in any encoding. Anywhere else, a replaced byte is an error.
-        with reading(path), path.open(encoding="utf-8-sig", errors="replace") as file:
-            for self._last_line, text in enumerate(file, 1):
-                words = text.partition("#")[0].replace("|", " ").split()
-                if words and words[0].lower() in (".e", ".end"):
-                    break
-                if words:
-                    self._add(Line(self._last_line, words), known)
-        if not self.data and not self.directives.keys() >= {".i", ".o", ".p"}:
+        self.has_end = False
+        self.stops_in_a_word = False
+        self._known, self._last_line = known, 1
+        lines = self._data_lines(text)
+        first = next(lines, None)
+        if first is None and not self.directives.keys() >= {".i", ".o", ".p"}:
             absent = [f"no `{size}`" for size in (".i", ".o") if size not in self.directives]
             raise self.error(self._last_line, "`.i`, `.o` and then rows", [*absent, "no rows"][0])
+        self.data: Iterator[Line] = lines if first is None else chain([first], lines)
         self.inputs, self.outputs = self._number(".i"), self._number(".o")
 
-    def check_count(self, rows: int) -> None:
-        """Refuse a file that has more or fewer rows than it declares."""
-        for count in self.directives.keys() & {".p", ".t"}:
-            if self._number(count) != rows:
-                found = f"{rows}. Restore the rows, or correct or remove `{count}`"
-                raise self.error(
-                    self.directives[count].number, f"{self._number(count)} rows", found
-                )
-
-    def _add(self, line: Line, known: Collection[str]) -> None:
-        first = line.words[0].lower()
-        if not first.startswith("."):
-            if not self.data and (names := self._names_continued_by(line)):
-                names.words.extend(line.words)
-            elif self.directives.keys() >= {".i", ".o"}:
-                self.data.append(line)
-            elif _LIKE_A_ROW.fullmatch("".join(line.words)):  # Anything else up there is a title.
+    def _data_lines(self, lines: NumberedLines) -> Iterator[Line]:
+        in_header, titles = True, 0
+        for self._last_line, text in lines:
+            if not (words := text.partition("#")[0].replace("|", " ").split()):
+                continue
+            line = Line(self._last_line, words)
+            if words[0].lower() in (".e", ".end"):
+                self.has_end = True
+                return
+            if words[0].startswith("."):
+                self._add_directive(line)
+            elif in_header and (names := self._names_continued_by(line)):
+                names.words.extend(words)
+            elif not in_header or self.directives.keys() >= {".i", ".o"}:
+                in_header, self.stops_in_a_word = False, text.endswith(words[-1])
+                yield line
+            elif _LIKE_A_ROW.fullmatch("".join(words)) or titles == _MAX_TITLE_LINES:
                 raise self.unexpected(line, "`.i` and `.o` before the first row")
-        elif first not in known or first in self.directives:
-            raise self.unexpected(line, f"one each of the directives {', '.join(known)} and .e")
-        else:
-            self.directives[first] = line
-            if first in (".i", ".o"):
-                sizes = [self._number(key) if key in self.directives else 1 for key in (".i", ".o")]
-                check_size(sizes[0], sizes[1], f"{self.name}, line {line.number}: ")
+            else:
+                titles += 1
+
+    @property
+    def marks_its_end(self) -> bool:
+        """Whether lost lines would show."""
+        return self.has_end or bool(self._counts)
+
+    def cut_short(self, sign: str) -> InputError:
+        return InputError(
+            f"{self.name} may be cut short: {sign}, and it has no `.e`. If it is whole, add a "
+            "last line that says .e."
+        )
+
+    def counted(self, rows: Iterable[Row]) -> list[Row]:
+        """Refuse a file that has more or fewer rows than it declares, and read no more of them."""
+        declared = [self._number(count) for count in self._counts]
+        found = list(islice(rows, min(declared) + 1 if declared else None))
+        for count in self._counts:
+            if len(found) != (wanted := self._number(count)):
+                raise self._miscounted(count, "more" if len(found) > wanted else str(len(found)))
+        return found
+
+    def check_room(self, lines: int) -> None:
+        """Refuse at once a long file that has too few lines for the rows that it declares."""
+        for count in self._counts:
+            if self._number(count) > lines:
+                raise self._miscounted(count, f"only {lines:,} lines")
+
+    @property
+    def _counts(self) -> list[str]:
+        return [count for count in (".p", ".t") if count in self.directives]
+
+    def _miscounted(self, count: str, found: str) -> InputError:
+        cure = f"Restore the rows, or correct or remove `{count}`"
+        number, expected = self.directives[count].number, f"{self._number(count)} rows"
+        return self.error(number, expected, f"{found}. {cure}")
+
+    def _add_directive(self, line: Line) -> None:
+        first = line.words[0].lower()
+        if first not in self._known or first in self.directives:
+            known = ", ".join(self._known)
+            raise self.unexpected(line, f"one each of the directives {known} and .e")
+        self.directives[first] = line
+        if first in (".i", ".o"):
+            sizes = [self._number(key) if key in self.directives else 1 for key in (".i", ".o")]
+            check_size(sizes[0], sizes[1], f"{self.name}, line {line.number}: ")
 
     def _names_continued_by(self, line: Line) -> Line | None:
         last = next(reversed(self.directives), "")

@@ -1,7 +1,6 @@
 """Espresso's PLA files."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...contracts.component import Component
-from ...errors import DataWarning
+from .file_size import count_lines, numbered_lines
 from .listing import Line, Listing
 from .table import Bits, TruthTable, bits_of, contradiction
 
@@ -24,9 +23,14 @@ class Cube(NamedTuple):
 
 
 def read_pla(path: Path) -> TruthTable:
-    listing = Listing(path, (".i", ".o", ".ilb", ".ob", ".p", ".type", ".model"))
-    sets, cubes = _type(listing), list(_cubes(listing))
-    listing.check_count(len(cubes))
+    with numbered_lines(path) as text:
+        listing = Listing(path.name, text, (".i", ".o", ".ilb", ".ob", ".p", ".type", ".model"))
+        _type(listing)  # A wrong type is refused before the cubes are read.
+        listing.check_room(count_lines(path))
+        cubes = listing.counted(_cubes(listing))
+    sets, names = _type(listing), (listing.names(".ilb"), listing.names(".ob"))
+    if not listing.marks_its_end and "r" not in sets and _stops_counting(cubes, listing.inputs):
+        raise listing.cut_short(f"it lists the first {len(cubes):,} of {2**listing.inputs:,} rows")
     # The type's letters name the sets that the file lists: f is on, r is off, d is don't-care.
     on = _covered(listing, cubes, "1")
     off = _covered(listing, cubes, "0") if "r" in sets else ~on
@@ -35,12 +39,6 @@ def read_pla(path: Path) -> TruthTable:
     for row, output in np.argwhere(on & off & ~free)[:1]:
         one, zero = (f"line {_line_that_says(cubes, x[row], output, bit)}" for bit in "10")
         raise contradiction(x[row], output, one, zero)
-    for cube in [cube for cube in cubes if cube.outputs.strip("012-~")][:1]:
-        note = (
-            f"{listing.name}, line {cube.line}: an output other than 0, 1, 2, 4 or - says nothing."
-        )
-        warnings.warn(note, DataWarning, stacklevel=1)
-    names = listing.names(".ilb"), listing.names(".ob")
     return TruthTable(x, on, (on | off) & ~free, *names)
 
 
@@ -52,6 +50,15 @@ def _type(listing: Listing) -> str:
     return sets
 
 
+def _stops_counting(cubes: list[Cube], inputs: int) -> bool:
+    """Only a full table needs rows that are off, so one that lists them should reach its end."""
+    return (
+        len(cubes) < 2**inputs
+        and all(cube.inputs == f"{row:0{inputs}b}" for row, cube in enumerate(cubes))
+        and any(not cube.outputs.strip("0") for cube in cubes)
+    )
+
+
 def _cubes(listing: Listing) -> Iterator[Cube]:
     """A cube takes as many whole lines as it needs."""
     lines: list[Line] = []
@@ -59,9 +66,11 @@ def _cubes(listing: Listing) -> Iterator[Cube]:
     for line in listing.data:
         lines.append(line)
         length += sum(map(len, line.words))
-        if length >= listing.inputs + listing.outputs or line is listing.data[-1]:
+        if length >= listing.inputs + listing.outputs:
             yield _cube(listing, lines)
             lines, length = [], 0
+    if lines:
+        yield _cube(listing, lines)
 
 
 def _cube(listing: Listing, lines: list[Line]) -> Cube:
@@ -73,17 +82,26 @@ def _cube(listing: Listing, lines: list[Line]) -> Cube:
         raise listing.unexpected(line, f"{inputs} inputs and then {outputs} outputs")
     if text[:inputs].strip("012-"):
         raise listing.unexpected(line, "inputs that are 0, 1, - or 2")
+    if text[inputs:].strip("01234-~"):
+        raise listing.unexpected(line, "outputs that are 0, 1, - or ~")
     return Cube(line.number, text[:inputs], text[inputs:].replace("4", "1"))
 
 
 def _covered(listing: Listing, cubes: list[Cube], symbols: str) -> Bits:
     """Return for each row and output whether some line gives it one of `symbols`."""
     table = np.zeros((listing.outputs, *[2] * listing.inputs), bool)
+    # A full table has a million cubes of one row each, so those are set all at once.
+    single = [cube for cube in cubes if not cube.inputs.strip("01")]
+    written = np.frombuffer("".join(cube.outputs for cube in single).encode(), np.uint8)
+    at, outputs = np.nonzero(np.isin(written, list(symbols.encode())).reshape(-1, listing.outputs))
+    numbers = np.array([int(cube.inputs, 2) for cube in single], int)
+    table.reshape(listing.outputs, -1)[outputs, numbers[at]] = True
     for cube in cubes:
-        if outputs := [at for at, symbol in enumerate(cube.outputs) if symbol in symbols]:
+        if cube.inputs.strip("01"):
             rows = tuple(map(_VALUES.__getitem__, cube.inputs))
-            for output in outputs:
-                table[output, *rows] = True
+            for output, symbol in enumerate(cube.outputs):
+                if symbol in symbols:
+                    table[output, *rows] = True
     return table.reshape(listing.outputs, -1).T
 
 

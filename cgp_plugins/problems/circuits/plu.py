@@ -1,14 +1,13 @@
 """PLU files: each line has a decimal word for each column, and a word holds up to 32 rows."""
 
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...contracts.component import Component
-from ...errors import DataWarning
+from .file_size import numbered_lines
 from .listing import Line, Listing
 from .table import TruthTable, merge_repeats
 
@@ -16,25 +15,34 @@ WORD_BITS = 32
 
 
 def read_plu(path: Path) -> TruthTable:
-    listing = Listing(path, (".i", ".o", ".p", ".t"))
-    listing.check_count(len(listing.data))
-    if not listing.data:
+    with numbered_lines(path) as text:
+        listing = Listing(path.name, text, (".i", ".o", ".p", ".t"))
+        parsed = dict(
+            listing.counted((each.number, _words(listing, each)) for each in listing.data)
+        )
+    if not parsed:
         raise listing.error(listing.directives[".p"].number, "one line or more", "none")
-    words = np.array([_words(listing, line) for line in listing.data], "<u4")
+    numbers, words = list(parsed), np.array(list(parsed.values()), "<u4")
     bits = np.unpackbits(words[..., None].view(np.uint8), axis=-1, bitorder="little")
     bits = bits.swapaxes(1, 2).astype(bool)
     is_row = _rows_in_use(bits[..., : listing.inputs].any(axis=-1), listing.inputs)
-    for stray, _, _ in np.argwhere(bits & ~is_row[..., None])[:1]:
-        where = f"{listing.name}, line {listing.data[stray].number}"
-        note = f"{where}: output bits beyond the width of the input words are ignored."
-        warnings.warn(note, DataWarning, stacklevel=1)
+    if (strays := (bits & ~is_row[..., None]).any(axis=(1, 2))).any():
+        at = int(strays.argmax())
+        expected = f"outputs of {is_row[at].sum()} bits, as the inputs have"
+        raise listing.error(numbers[at], expected, "higher bits. Clear those, or add their inputs")
     x, y = np.hsplit(bits[is_row], [listing.inputs])
     lines, places = np.nonzero(is_row)
 
     def locate(row: int) -> str:
-        return f"bit {places[row]} of line {listing.data[lines[row]].number}"
+        return f"bit {places[row]} of line {numbers[lines[row]]}"
 
-    return TruthTable(*merge_repeats(x, y, np.ones_like(y), locate))
+    x, y, care = merge_repeats(x, y, np.ones_like(y), locate)
+    if not listing.marks_its_end and len(x) < 2**listing.inputs:
+        raise listing.cut_short(f"it lists {len(x):,} of {2**listing.inputs:,} rows")
+    has_room_for_a_digit = 0 < 10 * int(words[-1, -1]) < 2 ** int(is_row[-1].sum())
+    if not listing.has_end and listing.stops_in_a_word and has_room_for_a_digit:
+        raise listing.cut_short("no line break follows its last word")
+    return TruthTable(x, y, care)
 
 
 def _words(listing: Listing, line: Line) -> list[int]:

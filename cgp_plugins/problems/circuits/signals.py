@@ -1,6 +1,6 @@
 """What the readers of netlists share: from named signals, in any order, to a truth table."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,26 @@ from .netlist import Netlist
 from .table import TruthTable, bits_of, check_size
 
 MAX_GATES = 10_000
+MAX_NETLIST_GATES = 30_000
+
+
+def check_gates(count: int, where: str) -> None:
+    if count > MAX_NETLIST_GATES:
+        raise InputError(
+            f"{where}: a netlist has at most {MAX_NETLIST_GATES:,} gates. Shrink it first, as "
+            "ABC does with dc2."
+        )
+
+
+class _BoundedNetlist(Netlist):
+    """One wide cover can make any number of gates, so each is counted as it is added."""
+
+    where = ""
+
+    def _add(self, a: int, b: int, kind: int) -> int:
+        literal = super()._add(a, b, kind)
+        check_gates(len(self.gates), self.where)
+        return literal
 
 
 class Driver(NamedTuple):
@@ -35,6 +55,9 @@ class Signals:
         self.inputs.append(signal)
         check_size(len(self.inputs), where=f"{where}: ")
 
+    def drives(self, signal: Hashable) -> bool:
+        return signal in self._drivers
+
     def drive(self, signal: Hashable, driver: Driver) -> None:
         if earlier := self._drivers.get(signal):
             raise InputError(
@@ -46,7 +69,7 @@ class Signals:
         self, where: str, input_names: Sequence[str], output_names: Sequence[str]
     ) -> TruthTable:
         check_size(len(self.inputs), len(self.outputs), f"{where}: ")
-        netlist, literals = Netlist(len(self.inputs)), dict[Hashable, int]()
+        netlist, literals = _BoundedNetlist(len(self.inputs)), dict[Hashable, int]()
         outputs = [self._literal(each, netlist, literals) for each in self.outputs]
         circuit = netlist.giving(outputs).program()
         x = bits_of(np.arange(2 ** len(self.inputs)), len(self.inputs))
@@ -55,20 +78,20 @@ class Signals:
         )
         return table.changed(circuit=circuit)
 
-    def _literal(self, output: Driver, netlist: Netlist, literals: dict[Hashable, int]) -> int:
+    def _literal(
+        self, output: Driver, netlist: _BoundedNetlist, literals: dict[Hashable, int]
+    ) -> int:
         # A chain of gates may be longer than Python's stack.
-        path: dict[Hashable, Driver] = {None: output}
+        path: dict[Hashable, tuple[Driver, Iterator[Hashable]]]
+        path = {None: (output, iter(output.sources))}
         while True:
-            signal, driver = next(reversed(path.items()))
-            missing = next((each for each in driver.sources if each not in literals), None)
+            signal, (driver, unseen) = next(reversed(path.items()))
+            missing = next((each for each in unseen if each not in literals), None)
             if missing is None:
+                netlist.where = driver.where
                 literals[signal] = driver.build(
                     netlist, *(literals[each] for each in driver.sources)
                 )
-                if len(netlist.gates) > 3 * MAX_GATES:
-                    raise InputError(
-                        f"{driver.where}: a netlist has at most {3 * MAX_GATES:,} gates."
-                    )
                 if path.popitem()[0] is None:
                     return literals[None]
             elif missing in path:
@@ -78,4 +101,4 @@ class Signals:
             elif missing not in self._drivers:
                 raise InputError(f"{driver.where}: nothing drives the signal {missing!r}.")
             else:
-                path[missing] = self._drivers[missing]
+                path[missing] = self._drivers[missing], iter(self._drivers[missing].sources)

@@ -129,11 +129,6 @@ def test_names_may_run_over_lines_or_stop_short(tmp_path):
     assert [each.name for each in task.inputs + task.targets] == ["a", "b", "y2", "y1", "y2.1"]
 
 
-def test_a_stray_output_symbol_says_nothing_but_is_pointed_out(read):
-    with pytest.warns(DataWarning, match="line 4"):
-        assert read("t.pla", ".i 1\n.o 1\n0 1\n1 l") == {"0": "1", "1": "0"}
-
-
 @pytest.mark.parametrize(
     ("lines", "expected"),
     [
@@ -145,7 +140,7 @@ def test_a_stray_output_symbol_says_nothing_but_is_pointed_out(read):
     ],
 )
 def test_unused_plu_bits_are_no_rows(read, lines, expected):
-    assert read("t.plu", f".i 2\n.o 1\n{lines}") == expected
+    assert read("t.plu", f".i 2\n.o 1\n{lines}\n.e") == expected
 
 
 @pytest.mark.parametrize(
@@ -166,6 +161,15 @@ def test_unused_plu_bits_are_no_rows(read, lines, expected):
         ("t.pla", "a,b,y\n0,1,1", "found no `.i`"),
         ("t.plu", ".i 1\n.o 1\n.p 2\n2 2", "line 3: expected 2 rows, but found 1"),
         ("t.pla", ".i 2\n.o 1\n.type q\n00 1", "line 3: expected the type"),
+        ("t.pla", ".i 1\n.o 1\n0 1\n1 l", "line 4: expected outputs that are 0, 1"),
+        ("t.plu", ".i 2\n.o 1\n12 10 25\n", "line 3: expected outputs of 4 bits"),
+        ("t.pla", ".i 2\n.o 1\n00 0\n01 1\n10 1\n", "cut short: .* first 3 of 4 rows"),
+        ("t.plu", ".i 2\n.o 1\n0 2 1\n", "cut short: it lists 2 of 4 rows"),
+        ("t.plu", ".i 2\n.o 1\n.p 1\n12 10 1", "cut short: no line break"),
+        ("t.pla", "words\n" * 200, "line 101: expected `.i` and `.o`"),
+        ("t.pla", ".i 2\n.o 1\n0x 1\n.unknown", "line 3: expected inputs"),
+        ("t.pla", ".i 1\n.o 1\n.p 1\n0 1\n1 1\n?", "line 3: expected 1 rows, but found more"),
+        ("t.pla", ".i 9\n.o 1\n.p 512\n?", "line 3: expected 512 rows, but found only 4 lines"),
         ("t.pla", ".mv 2 0", "line 1: expected one each of the directives"),
         ("t.pla", ".i 2\n.o 1\n.type fr\n1- 1\n00 0\n-0 0", "10.*1 in line 4 and 0 in line 6"),
         ("t.plu", ".i 2\n.o 1\n12 10", "line 3: expected 2 words of inputs and 1"),
