@@ -3,7 +3,7 @@
 import ast
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
@@ -18,10 +18,9 @@ MAX_CHARACTERS = 100_000
 _MAX_POWER = 64
 
 # Names are taken out before parsing, since a column or a gate may be called `lambda` or `and`.
-_TOKEN = re.compile(
-    r"(?P<number>(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)|(?P<name>[^\W\d]\w*)"
-    r"|(?P<quote>['\"`])(?P<quoted>.*?)(?P=quote)"
-)
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
+_NAME = r"[^\W\d]\w*(?:\.\w+)*"
+_TOKEN = rf"(?P<number>{_NUMBER})|(?P<name>{_NAME})|(?P<quote>['\"`])(?P<quoted>.*?)(?P=quote)"
 _OPERATORS: dict[type, dict[type, str]] = {
     float: {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div"},
     bool: {ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor", ast.Invert: "not_a"},
@@ -42,19 +41,44 @@ def parse_formula(
     """`text` is one expression, or lines `name = expression` that end with each target's."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"A formula has at most {MAX_CHARACTERS:,} characters.")
-    reader = _Reader(inputs, value_type, find_function)
-    try:
-        outputs = reader.read(text, targets)
-    except (SyntaxError, RecursionError, MemoryError, OverflowError):
-        raise InputError(
-            f"Cannot read the start {text!r:.80} as a formula, and it names no file. Write it as "
-            "in \"2 * sin(x) + 'column name'^2\"."
-        ) from None
-    columns = [
-        Column(each.name, categories=each.categories if place in reader.indicated else None)
-        for place, each in enumerate(inputs)
+
+    def read(whole: Collection[str], split: str = "") -> Model:
+        return _Reader(inputs, value_type, find_function, split).model(text, targets, whole)
+
+    def attempt(whole: Collection[str], split: str = "") -> Model | None:
+        try:
+            return read(whole, split)
+        except InputError:
+            return None
+
+    signed = _signed_names(text, [*(each.name for each in inputs), *targets])
+    if (model := attempt(signed)) is None:
+        return attempt(()) or read(signed)
+    for name in sorted(signed):
+        if attempt(signed - {name}, split=name):
+            raise InputError(
+                f"In the start, {name} could be the column of that name, or arithmetic. Put the "
+                "column in quotes, or else the names that the arithmetic reads."
+            )
+    return model
+
+
+def _signed_names(text: str, names: Sequence[str]) -> set[str]:
+    """Return the columns with signs or spaces, such as `mass (kg)`, that stand unquoted."""
+    signed = [
+        name
+        for name in names
+        if name in text
+        and any(map(str.isalpha, name))
+        and not re.fullmatch(f"{_NAME}|{_NUMBER}", name)
     ]
-    return Model(reader.built.program(outputs), tuple(columns), tuple(map(Column, targets)))
+    return {token["whole"] for token in _tokens(signed).finditer(text) if token["whole"]}
+
+
+def _tokens(whole: Collection[str]) -> re.Pattern[str]:
+    """The names in `whole` are one token each, and the longest wins."""
+    names = "|".join(map(re.escape, sorted(whole, key=len, reverse=True))) or "(?!)"
+    return re.compile(rf"(?P<whole>{names})(?![\w.])|{_TOKEN}")
 
 
 def unknown_input(name: str, known: list[str]) -> InputError:
@@ -66,19 +90,40 @@ def unknown_input(name: str, known: list[str]) -> InputError:
 
 class _Reader:
     def __init__(
-        self, inputs: Sequence[Column], value_type: type, find_function: Callable[[str], Function]
+        self,
+        inputs: Sequence[Column],
+        value_type: type,
+        find_function: Callable[[str], Function],
+        split: str,
     ) -> None:
+        """The column `split` loses its printed name, lest `Na+` be read as `Na` and a plus."""
         self.built, self._value_type = Builder(len(inputs), value_type), value_type
         self._inputs, self._find_function = inputs, find_function
         printed = identifiers(inputs).items()
-        self._known: dict[str, Value] = {name: at for (at, code), name in printed if code is None}
+        self._known: dict[str, Value] = {
+            name: at for (at, code), name in printed if code is None and inputs[at].name != split
+        }
         self._known |= {each.name: place for place, each in enumerate(inputs)}
         self._indicators = {name: (at, code) for (at, code), name in printed if code is not None}
         self.indicated: set[int] = set()
         self._names: list[str] = []
 
-    def read(self, text: str, targets: Sequence[str]) -> list[int]:
-        text = _TOKEN.sub(self._placeholder, text).replace("\N{MINUS SIGN}", "-")
+    def model(self, text: str, targets: Sequence[str], whole: Collection[str]) -> Model:
+        try:
+            outputs = self._read(text, targets, whole)
+        except (SyntaxError, RecursionError, MemoryError, OverflowError):
+            raise InputError(
+                f"Cannot read the start {text!r:.80} as a formula, and it names no file. Write it "
+                "as in \"2 * sin(x) + 'column name'^2\"."
+            ) from None
+        columns = [
+            Column(each.name, categories=each.categories if place in self.indicated else None)
+            for place, each in enumerate(self._inputs)
+        ]
+        return Model(self.built.program(outputs), tuple(columns), tuple(map(Column, targets)))
+
+    def _read(self, text: str, targets: Sequence[str], whole: Collection[str]) -> list[int]:
+        text = _tokens(whole).sub(self._placeholder, text).replace("\N{MINUS SIGN}", "-")
         text = text.replace("^", "**") if self._value_type is float else text
         lines = ast.parse("\n".join(map(str.strip, text.splitlines()))).body
         for line in lines:
@@ -96,7 +141,7 @@ class _Reader:
     def _placeholder(self, token: re.Match[str]) -> str:
         if token["number"]:
             return token["number"]
-        self._names.append(token["name"] or token["quoted"])
+        self._names.append(token["whole"] or token["name"] or token["quoted"])
         return f" _{len(self._names) - 1} "  # Without the spaces, 2x would be the number 2_0.
 
     def _name(self, placeholder: str) -> str:

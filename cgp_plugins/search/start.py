@@ -1,8 +1,9 @@
 """From what a user gives as `start` to individuals of the toolbox, the best known first."""
 
 import os
-import re
 from collections.abc import Iterable
+from dataclasses import replace
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,12 @@ from ..contracts.problem import Task
 from ..contracts.representation import as_genes
 from ..errors import InputError
 from ..models.storage import load_model
-from ..programs.column import Column
 from ..programs.function import Function
 from ..programs.model import Model
 from ..programs.parsing import parse_formula
 from ..registry import registry
 from .model_fitting import fitted
+from .ports import wired
 from .result import Member, Result
 
 
@@ -50,17 +51,19 @@ def _from(start: Any, toolbox: Any) -> list[Individual]:
         start = start.model
     if isinstance(start, Individual):
         return [_from_individual(start, toolbox)]
-    if isinstance(start, os.PathLike) or (isinstance(start, str) and _names_a_file(start)):
+    if isinstance(start, os.PathLike):
         start = _stored(Path(start).expanduser(), toolbox.task)
     elif isinstance(start, str):
-        start = _parsed(start, toolbox)
+        start = _file_or_formula(start, toolbox)
     if not isinstance(start, Model):
         raise InputError(
             "start takes a result, individuals, a model, the path of one, or a formula as text, "
             f"and not {start!r:.60}."
         )
-    representation = toolbox.representation
-    genes = representation.genes_for(fitted(start, toolbox.task, representation))
+    representation, task = toolbox.representation, toolbox.task
+    if start.program.value_type is task.function_type.value_type is bool:
+        start = replace(start, targets=wired(start.targets, task.targets, "outputs"))
+    genes = representation.genes_for(fitted(start, task, representation))
     return [Individual(representation, genes)]
 
 
@@ -74,9 +77,21 @@ def _has_other_scales(individual: Individual, task: Task) -> bool:
     return scales != own or (names != own_names and sorted(names) == sorted(own_names))
 
 
-def _names_a_file(text: str) -> bool:
-    # Unlike pathlib's, this takes a text that is too long for a path.
-    return bool(re.search(r"\.[a-z]{3,5}$", text.lower())) or os.path.exists(text)  # noqa: PTH110
+def _file_or_formula(text: str, toolbox: Any) -> Model:
+    # Unlike pathlib's, these take a text that is too long for a path, and ~a for "not a".
+    path = os.path.expanduser(text)  # noqa: PTH111
+    if not os.path.exists(path):  # noqa: PTH110
+        try:
+            return _parsed(text, toolbox)
+        except InputError:
+            if not _ends_like_a_file(text):
+                raise
+    return _stored(Path(path), toolbox.task)
+
+
+def _ends_like_a_file(text: str) -> bool:
+    patterns = [each.name for each in registry().components("problem") if "*." in each.name]
+    return any(fnmatch(text.lower(), pattern) for pattern in ("*.json", *patterns))
 
 
 def _stored(path: Path, task: Task) -> Model:
@@ -88,20 +103,7 @@ def _stored(path: Path, task: Task) -> Model:
     given = component.build(*arguments, **defaults).task(0, 0)
     if given.circuit is None:
         raise InputError(f"{path} is a table, and has no gates to start from. Give a netlist.")
-    # Tools rename the ports, and keep their order.
-    ports = [
-        own if len(own) == len(theirs) and _names(own) != _names(theirs) else theirs
-        for own, theirs in ((task.inputs, given.inputs), (task.targets, given.targets))
-    ]
-    if len(given.inputs) != len(task.inputs) and not _names(given.inputs) <= _names(task.inputs):
-        raise InputError(
-            f"{path} has {len(given.inputs)} inputs, and the problem {len(task.inputs)}."
-        )
-    return Model(given.circuit, *ports)
-
-
-def _names(columns: Iterable[Column]) -> set[str]:
-    return {column.name for column in columns}
+    return Model(given.circuit, wired(given.inputs, task.inputs, "inputs"), given.targets)
 
 
 def _parsed(text: str, toolbox: Any) -> Model:

@@ -194,3 +194,78 @@ def test_of_several_formulas_the_best_comes_first():
     toolbox = make_toolbox(PENDULUM)
     best = evolve(toolbox, start="1 + length", max_evaluations=1).train_fitness
     assert evolve(toolbox, start=["mass", "1 + length"], max_evaluations=1).train_fitness == best
+
+
+SIGNED = ["Sepal.Width", "Sepal.Width.2", "mass (kg)", "CD4+", "2x", "it's", "p-1", "p", "n#"]
+
+
+@pytest.fixture
+def signed():
+    table = pd.DataFrame(np.random.default_rng(0).uniform(1, 2, (20, 9)), columns=SIGNED)
+    return table.assign(**{"Petal.Length": table.p})
+
+
+@pytest.mark.parametrize(
+    ("formula", "expected"),
+    [
+        ("2*Sepal.Width", lambda t: 2 * t["Sepal.Width"]),
+        ("Petal.Length = Sepal.Width.2-.5", lambda t: t["Sepal.Width.2"] - 0.5),
+        ("sin(mass (kg))*CD4+ + 2x", lambda t: np.sin(t["mass (kg)"]) * t["CD4+"] + t["2x"]),
+        ("it's * n# + it's", lambda t: t["it's"] * t["n#"] + t["it's"]),
+        ("'p-1' * (p-1.5) + 'p'-1", lambda t: t["p-1"] * (t.p - 1.5) + t.p - 1),
+    ],
+)
+def test_a_name_with_signs_needs_no_quotes(formula, expected, signed):
+    model = evolve(make_toolbox(signed), start=formula, max_evaluations=1).model
+    assert model.predict(signed) == pytest.approx(expected(signed).to_numpy())
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("2x + p-1", "p-1 could be the column of that name, or arithmetic"),
+        ("2*Sepal.Widht", "reads 'Sepal.Widht'.*Sepal.Width"),
+        ("runs/absent.blif", "Cannot read runs.absent.blif"),
+    ],
+)
+def test_a_name_in_doubt_is_refused(formula, message, signed):
+    with pytest.raises(InputError, match=message):
+        evolve(make_toolbox(signed), start=formula)
+
+
+def run_from_netlist(folder, table_inputs, inputs, gate, outputs="y z", gives="y"):
+    """The table's y is its first input and neither of the others, and its z is never true."""
+    names = f".ilb {table_inputs}\n" if table_inputs else ""
+    (folder / "t.pla").write_text(f".i 3\n.o 2\n{names}.ob y z\n100 10\n.e\n")
+    (other,) = set(outputs.split()) - {gives}
+    ports = f".inputs {inputs}\n.outputs {outputs}\n"
+    (folder / "s.blif").write_text(f"{ports}.names {gate} {gives}\n100 1\n.names {other}\n.end\n")
+    return evolve(make_toolbox(folder / "t.pla"), start=folder / "s.blif", max_evaluations=1)
+
+
+@pytest.mark.parametrize(
+    "wiring",
+    [
+        ("a b c", "C B A", "A B C", "Z Y", "Y"),
+        ("a A c", "C A a", "a A C"),
+        ("2x v[0] v[1]", r"v_1_ v_0_ \2x", r"\2x v_0_ v_1_"),
+        ("a b c", "pi0 pi1 pi2", "pi0 pi1 pi2", "po0 po1", "po0"),
+        ("a b c", "a b carry", "a b carry"),
+        ("", "x1 x2 x3", "x1 x2 x3"),
+    ],
+)
+def test_a_netlist_is_wired_by_name_or_else_by_order(wiring, tmp_path):
+    assert run_from_netlist(tmp_path, *wiring).solved
+
+
+@pytest.mark.parametrize(
+    "wiring",
+    [
+        ("a b c", "b a carry", "a b carry"),
+        ("ab c d", "d1 AB Ab", "AB Ab d1"),
+        ("a b c", "a b c", "a b c", "other y"),
+    ],
+)
+def test_wiring_in_doubt_is_refused(wiring, tmp_path):
+    with pytest.raises(InputError, match="Cannot tell how to wire"):
+        run_from_netlist(tmp_path, *wiring)
