@@ -92,7 +92,7 @@ def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -
         executor = stack.enter_context(cluster_of(arguments))
         for seed in range(first_seed, first_seed + runs):
             toolbox = recipe.toolbox(seed, arguments.test_size)
-            options = limits_of(arguments) | {
+            options: dict[str, Any] = limits_of(arguments) | {
                 "start": folder.start if folder else arguments.start,
                 "checkpoint": arguments.checkpoint
                 and numbered(arguments.checkpoint, seed - first_seed),

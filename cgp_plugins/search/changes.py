@@ -216,7 +216,7 @@ class Kernels(Tracked):
 def _arrays_in(state: Any, route: tuple[Any, ...] = ()) -> dict[tuple[Any, ...], Any]:
     if isinstance(state, np.ndarray) and state.ndim and _FIELD.match(str(route[-1])):
         return {route: state}
-    arrays = {}
+    arrays: dict[tuple[Any, ...], Any] = {}
     if isinstance(state, tuple | dict):
         for key, item in state.items() if isinstance(state, dict) else enumerate(state):
             # Restoring the members works on a scheme's arrays, so all of those are put back.

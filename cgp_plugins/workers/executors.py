@@ -1,5 +1,6 @@
 """Where runs take place: in this process, in processes of this machine, or on a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import pickle
@@ -168,4 +169,8 @@ def dask_executor(address: str) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise InputError(f"There is no Dask scheduler at {address!r}: {error}") from None
     with client:
-        yield client.get_executor(pure=False)
+        try:
+            yield client.get_executor(pure=False)
+        finally:
+            if client.status != "running":  # Closing would log its search for the scheduler.
+                logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
