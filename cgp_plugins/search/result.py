@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..contracts.individual import Individual, clone
+from ..contracts.individual import Individual, clone, objectives_of
 from ..programs.model import Model
 
 SUMMARY = (
@@ -67,7 +67,7 @@ class Member(_HasModel):
 
     @property
     def values(self) -> tuple[float, ...]:
-        return tuple(-value for value in self.individual.fitness.wvalues)
+        return objectives_of(self.individual)
 
 
 @dataclass(frozen=True)
