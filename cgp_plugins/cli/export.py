@@ -1,6 +1,7 @@
 """Print a stored model as code, a formula or a graph."""
 
 import argparse
+import io
 import sys
 
 from ..errors import InputError
@@ -18,6 +19,8 @@ def execute(arguments: argparse.Namespace) -> int:
 
     written = export(load_model(arguments.model), arguments.format)
     if isinstance(written, str):
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(newline="\n")  # AIGER's tools refuse the line ends of Windows.
         print(written.rstrip("\n"))
     elif sys.stdout.isatty():
         raise InputError("AIGER is binary. Send it to a file with > NAME.aig, or use --format aag.")
