@@ -100,7 +100,8 @@ def test_weights_decide_which_rows_are_fitted():
     is_first = np.arange(len(X)) % 2 == 0
     y = np.where(is_first, X[:, 0], -X[:, 0])
     regressor = CGPRegressor("standard", max_evaluations=1000, random_state=0)
-    assert regressor.fit(X, y, np.where(is_first, 0.9, 1e-4)).score(X, X[:, 0]) > 0.99
+    regressor.fit(X, y, np.where(is_first, 0.9, 1e-4))
+    assert regressor.score(X[is_first], y[is_first]) > 0.99
 
 
 def test_scores_and_probabilities_serve_scikit_learns_tools():
