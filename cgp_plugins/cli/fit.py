@@ -55,6 +55,12 @@ class _Front(run.Report):
         formulas = " ".join(row[-1].rpartition(" = ")[2] for row in table[1:])
         if key := meanings(result.model.inputs, formulas):
             lines.append(f"Names: {'; '.join(key)}.")
+        judged = len(self.task.train.judging(result.model.program).x)
+        if judged < len(self.task.train.x):
+            lines.append(
+                "Each formula is fitted and judged on the rows that have its inputs. For the "
+                f"choice, these are {judged:,} of the training rows."
+            )
         held_out = 0 if self.task.test is None else len(self.task.test.x)
         ending = "solved" if result.solved else f"stopped by {result.stopped_by}"
         lines.append(

@@ -33,17 +33,36 @@ class Rows(_Pair):
 
     weights: NDArray[np.float64] | None = None
     """Positive, with a mean of 1."""
+    gaps: NDArray[np.bool_] | None = None
+    """Where `x` holds a column's fill in place of a value, if it does anywhere."""
 
     def weighted(self, weights: NDArray[np.float64] | None) -> "Rows":
-        rows = Rows(*self)
+        rows = Rows(*self).with_gaps(self.gaps)
         if weights is not None and len(weights):
             relative = weights / weights.max()
             rows.weights = relative / relative.mean()
         return rows
 
+    def with_gaps(self, gaps: NDArray[np.bool_] | None) -> "Rows":
+        rows = Rows(*self)
+        rows.weights, rows.gaps = self.weights, gaps
+        return rows
+
     def part(self, chosen: Any) -> "Rows":
         weights = None if self.weights is None else self.weights[chosen]
-        return Rows(self.x[chosen], self.y[chosen]).weighted(weights)
+        gaps = None if self.gaps is None else self.gaps[chosen]
+        return Rows(self.x[chosen], self.y[chosen]).weighted(weights).with_gaps(gaps)
+
+    def judging(self, program: Program) -> "Rows":
+        """Return the rows that a program is judged on.
+
+        A formula is judged on those that have the inputs which it reads, if there are any. An
+        evolved program has learnt from the fills too.
+        """
+        if self.gaps is None or not program.is_formula:
+            return self
+        is_complete = ~self.gaps[:, program.inputs_read].any(axis=1)
+        return self.part(is_complete) if 0 < is_complete.sum() < len(is_complete) else self
 
     def mean(self, values: NDArray[Any]) -> Any:
         """Return the weighted mean of a value, or a row of values, for each row."""

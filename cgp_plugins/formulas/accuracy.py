@@ -14,6 +14,7 @@ from ..programs.model import Model
 @np.errstate(all="ignore")
 def answers(model: Model, task: Task, rows: Rows) -> tuple[NDArray[Any], NDArray[Any]]:
     """Return what is predicted and what is observed: in the targets' units, or as class numbers."""
+    rows = rows.judging(model.program)
     outputs = model.program(rows.x)
     if model.classes is not None:
         winners = outputs.argmax(axis=1)
@@ -28,8 +29,10 @@ def accuracy(model: Model, task: Task) -> dict[str, float]:
     if model.program.value_type is bool or not len(task.train.x):
         raise InputError("fit is for a table of numbers. Use run, or for a circuit, synthesize.")
     figures = {}
-    for name, rows in [("train", task.train), *[("test", task.test)] * (task.test is not None)]:
-        assert rows is not None
+    for name, all_rows in (("train", task.train), ("test", task.test)):
+        if all_rows is None:
+            continue
+        rows = all_rows.judging(model.program)
         predicted, observed = answers(model, task, rows)
         if model.classes is None:
             squared = rows.mean((predicted - observed) ** 2)

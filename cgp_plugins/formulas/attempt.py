@@ -11,11 +11,12 @@ from threadpoolctl import ThreadpoolController
 from . import algebra
 from .algebra import ONE, POSITIVE_COLUMN, Base, Number, Sum
 from .climbing import UNDEFINED, Climb
-from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError, Target
+from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
 from .growing import Library
 from .linearised import Linearised, Values
-from .restarts import restart
+from .restarts import restart, rows_to_begin_on
 from .shrinking import reductions
+from .target import Target
 
 FEW_ROWS, MANY_ROWS = 200, 1_500
 _MOST_LEAVES, _LEAVES_OF_A_RESTART = 300, 10
@@ -73,7 +74,7 @@ class _Work:
             count = self._on_all_rows.count if self._is_rough else MANY_ROWS
         elif self._is_rough and self._kind != "restart" and number > 8:
             count = MANY_ROWS
-        rows = target.rows.part(rng.permutation(self._on_all_rows.count)[:count])
+        rows = target.sample(count, rng)
         # Some evaluations are kept for fitting the results to all the rows.
         self._kept = attempt.evaluations // 4
         self._fitter = Fitter(target, rows, attempt.evaluations - self._kept)
@@ -162,7 +163,7 @@ class _Work:
         """Fit a product of powers by its logarithm. Return the exponents and the coefficient."""
         fitter = self._fitter
         leaves = [leaf for leaf in self._leaves(12) if leaf.name == POSITIVE_COLUMN]
-        size, usable = np.abs(fitter.y), fitter.y != 0
+        size, usable = np.abs(fitter.y), (fitter.y != 0) & rows_to_begin_on(fitter, leaves)
         if fitter.loss is None or not leaves or usable.sum() <= len(leaves):
             raise ValueError
         logs = np.log([np.full(len(size), np.e), *(fitter.columns[leaf.column] for leaf in leaves)])

@@ -1,13 +1,13 @@
 """Fit a formula's free numbers to some rows, and charge it for its size."""
 
 import math
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.loss import Loss
 from ..contracts.problem import Rows
 from ..kernels.kernel import CompiledKernel
 from ..kernels.state import State
@@ -16,8 +16,10 @@ from ..problems.real.losses import MSE
 from ..programs.row_interpreter import compiled_functions
 from . import algebra
 from . import least_squares as steps
-from .algebra import BRACKET, INDICATOR, ONE, Base, Number, Sum, Term
-from .vocabulary import BUILT_IN, Vocabulary
+from .algebra import INDICATOR, ONE, Sum
+from .formula_code import FormulaCode
+from .target import Target
+from .vocabulary import BUILT_IN
 
 ROWS_AN_EVALUATION = 256
 # A miss under this share of the target's spread counts as none.
@@ -40,14 +42,6 @@ NO_FIT = Fit(math.inf, 0, math.inf, (), 0.0)
 
 class OutOfEvaluationsError(Exception):
     pass
-
-
-class Target(NamedTuple):
-    """The rows of one output. Without a loss, `y` says whether a row is of one class."""
-
-    rows: Rows
-    loss: Loss | None
-    vocabulary: Vocabulary
 
 
 def usual_charge(formula: Sum) -> float:
@@ -79,12 +73,13 @@ class Fitter:
             (np.ones_like(y) if rows.weights is None else rows.weights) / len(y),
         )
         self._measure(target.rows, exact)
+        self._gaps = _gaps_by_column(rows)
         # A little doubt about each label keeps the scores of classes that separate finite.
         doubted = y if self.loss else (y * len(y) + 0.5) / (len(y) + 1)
         slope, curvature, weighted = np.zeros((3, len(y)))
         self.rows = State(
             y=doubted,
-            weights=self.weights,
+            weights=self.weights.copy(),
             slope=slope,
             curvature=curvature,
             least_miss=self._spread * 1e-4,
@@ -182,15 +177,34 @@ class Fitter:
         choosing = _cost_of_choosing(len(factors), len(self.vocabulary.leaves)) / self.price
         return min(charge, 1.5 + choosing + 0.5 * len(formula))
 
+    def having(self, columns: Iterable[int]) -> NDArray[np.bool_]:
+        """Say which rows have a value in all of the columns."""
+        is_complete = np.ones(self.count, bool)
+        for column in self._gaps.keys() & columns:
+            is_complete &= ~self._gaps[column]
+        return is_complete
+
+    def weigh_for(self, formula: Sum) -> int:
+        """Let only the rows count that have the formula's inputs, and return their number."""
+        if not self._gaps:
+            return self.count
+        if (chosen := self.having(_columns_in(formula))).any():
+            self._weigh(chosen)
+        return int(chosen.sum())
+
+    def _weigh(self, chosen: NDArray[np.bool_]) -> None:
+        self.rows.weights[:] = chosen * self.weights / self.weights[chosen].sum()
+
     def fit(self, formula: Sum, passes: int = 12, goal: float = math.inf) -> Fit:
         """Return NO_FIT if it is undefined on a row, or if its score will not be under `goal`."""
-        code = _Code(formula, self._calls)
+        code = FormulaCode(formula, self._calls)
         is_allowed = all(map(self.vocabulary.allows, code.exponents))
         if not is_allowed or len(code.steps) > steps.MAX_STEPS or len(code.free) > steps.MAX_FREE:
             return NO_FIT
         size, blocks = algebra.size(formula), -(-self.count // ROWS_AN_EVALUATION)
         charge, cost = self.charge_for(formula), blocks * (len(code.free) + 1)
-        if charge and max(charge, 2 * len(code.free)) > self.count:  # It could fit anything.
+        usable = self.weigh_for(formula)
+        if charge and max(charge, 2 * len(code.free)) > usable:  # It could fit anything.
             return NO_FIT
         if self.left < blocks:
             raise OutOfEvaluationsError
@@ -207,8 +221,45 @@ class Fitter:
         if self._state.passes > 1:
             fitted = iter(numbers[free[:, 0]].tolist())
             formula = algebra.renumbered(formula, lambda _: next(fitted))
-        score = self.deviance(error * (1 + self._wildness(table, numbers, error)))
+        penalty = 1 + self._wildness(table, numbers, error)
+        if usable == self.count:
+            score = self.deviance(error * penalty)
+        else:
+            groups = self._errors_with_gaps(formula, table, numbers, error)
+            score = sum(share * self.deviance(each * penalty) for share, each in groups)
+        if not score < math.inf:
+            return NO_FIT
         return Fit(float(score) + self.price * charge, size, error, formula, charge)
+
+    def _errors_with_gaps(
+        self, formula: Sum, table: Any, numbers: Any, error: float
+    ) -> list[tuple[float, float]]:
+        """Return the share and the error of the rows that have a formula's inputs, and of the rest.
+
+        The rest are answered from the fills, and have an error of their own for each column. So
+        all formulas describe the same rows, and none gains or loses by the gaps in a column.
+        """
+        own, filled_errors = self.having(_columns_in(formula)), {}
+        for column in sorted(_columns_in(formula) & self._gaps.keys()):
+            filled = self.columns.copy()
+            filled[column] = filled[column, self._gaps[column].argmax()]
+            self._run(table, numbers, filled)
+            filled_errors[column] = np.nan_to_num(self._error_on(own, table), nan=math.inf)
+        self._run(table, numbers, self.columns)
+        groups, left = [], np.ones(self.count, bool)
+        for column in sorted(filled_errors, key=filled_errors.__getitem__, reverse=True):
+            # Otherwise, reading a column that it does not need would set a bad row apart.
+            is_needed = self.deviance(filled_errors[column]) > self.deviance(error) + self.price
+            if is_needed and (lacking := left & self._gaps[column]).any():
+                groups.append((lacking, max(self._error_on(lacking, table), error)))
+                left = left & ~lacking
+        groups.append((left, self._error_on(left, table)))
+        return [(float(self.weights[chosen].sum()), each) for chosen, each in groups]
+
+    def _error_on(self, chosen: NDArray[np.bool_], table: Any) -> float:
+        """Return the error of the formula that has just been run, on some of the rows."""
+        self._weigh(chosen)
+        return self.error_of(self._values[len(table) - 1])
 
     def _wildness(self, table: Any, numbers: Any, error: float) -> float:
         """The share of its error that a formula is charged for going far astray near the rows.
@@ -227,6 +278,16 @@ class Fitter:
         return excess if excess < most else most
 
 
+def _gaps_by_column(rows: Rows) -> dict[int, NDArray[np.bool_]]:
+    if rows.gaps is None:
+        return {}
+    return {at: rows.gaps[:, at] for at in np.flatnonzero(rows.gaps.any(axis=0)).tolist()}
+
+
+def _columns_in(formula: Sum) -> set[int]:
+    return {base.column for base, _ in algebra.factors_in(formula) if not base.arguments}
+
+
 def _probes(target: Target, count: int) -> NDArray[np.float64]:
     """Return rows in which one number is moved, up to a little outside its column's range."""
     rng, x = np.random.default_rng(0), target.rows.x
@@ -237,58 +298,3 @@ def _probes(target: Target, count: int) -> NDArray[np.float64]:
         values = low + share * (high - low)
         probes[moved, np.arange(count)] = np.where(low >= 0, np.maximum(values, low / 2), values)
     return probes
-
-
-class _Code:
-    """A formula as the steps of `least_squares.py`."""
-
-    def __init__(self, formula: Sum, calls: dict[str, int]) -> None:
-        self.steps: list[tuple[int, int, int, bool]] = []
-        self.numbers: list[float] = []
-        self.free: list[tuple[int, bool]] = []
-        self.exponents: set[Number] = set()
-        self._calls = calls
-        self._sum(formula)
-
-    def _add(
-        self, operation: int, a: int, b: int, number: Number = ONE, is_logarithmic: bool = False
-    ) -> int:
-        step, varies = len(self.steps), number.is_free
-        if varies:
-            self.free.append((step, is_logarithmic))
-        varies = varies or (operation > steps.CONSTANT and (self.steps[a][3] or self.steps[b][3]))
-        self.steps.append((operation, a, b, varies))
-        self.numbers.append(number.value)
-        return step
-
-    def _sum(self, terms: Sum) -> int:
-        total = self._term(terms[0] if terms else Term((), Number(0.0)))
-        for term in terms[1:]:
-            total = self._add(steps.ADD, total, self._term(term))
-        return total
-
-    def _term(self, term: Term) -> int:
-        result, is_steep = -1, False
-        for base, exponent in term.factors:
-            value = self._base(base)
-            if exponent != ONE:
-                self.exponents.add(exponent)
-                value = self._add(steps.POWER, value, value, exponent)
-            is_steep |= exponent.is_free
-            result = value if result < 0 else self._add(steps.MULTIPLY, result, value)
-        if result < 0:
-            return self._add(steps.CONSTANT, 0, 0, term.coefficient)
-        if term.coefficient == ONE:
-            return result
-        # Beside a free exponent, the valley of the error is straight in the logarithm.
-        return self._add(steps.SCALE, result, result, term.coefficient, is_steep)
-
-    def _base(self, base: Base) -> int:
-        if base.name == INDICATOR:
-            return self._add(steps.INDICATE, base.column, 0, Number(float(base.category)))
-        if not base.arguments:
-            return self._add(steps.READ, base.column, 0)
-        sources = list(map(self._sum, base.arguments))
-        if base.name == BRACKET:
-            return sources[0]
-        return self._add(self._calls[base.name], sources[0], sources[-1])

@@ -7,8 +7,9 @@ import numpy as np
 from . import algebra
 from .algebra import Sum
 from .attempt import is_worth
-from .fitting import EXACT, NO_FIT, Fit, Fitter, Target
+from .fitting import EXACT, NO_FIT, Fit, Fitter
 from .rounding import rounded
+from .target import Target
 
 # Constants are printed, and formulas compared, to this share of the target's spread.
 _PRINTED = 1e-7
@@ -30,6 +31,10 @@ class Fronts:
         kept = [each for each in front[1:] if is_worth(each, [fit], price)]
         self.fits[output] = [front[0], *sorted([fit, *kept], key=lambda each: each.size)]
         return fit.score < min(front).score
+
+    def floor(self, output: int) -> float:
+        """The error that does not show in print."""
+        return self._fitters[output].floor
 
     def inexact_outputs(self) -> list[int]:
         share = (EXACT / _PRINTED) ** 2

@@ -83,6 +83,7 @@ class Linearised:
 
     def __init__(self, fit: Fit, fitter: Fitter) -> None:
         self.fit, self.values = fit, Values(fitter)
+        fitter.weigh_for(fit.formula)
         fitter.error_of(self.values.of_sum(fit.formula))
         root = np.sqrt(fitter.rows.curvature)
         self.residual = np.nan_to_num(fitter.rows.slope / root)

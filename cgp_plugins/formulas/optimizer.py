@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from ..contracts.component import Component
 from ..contracts.individual import Individual, clone
 from ..contracts.optimizer import Optimizer
-from ..contracts.problem import Rows
 from ..contracts.representation import require
 from ..contracts.setting import Setting
 from ..kernels.lazy import Lazy, lazy
@@ -20,13 +20,14 @@ from ..workers.pickled import Pickled
 from . import algebra
 from .algebra import Sum
 from .attempt import Attempt, perform
-from .fitting import Fit, Target
+from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
 from .fronts import Fronts
 from .representation import Formulas
+from .target import MOST_ROWS, Target, further_outlying, searched_part, targets_of
 
-MOST_ROWS = 5_000
 DEFAULT_FUNCTIONS = "add,sub,mul,div,sqrt,square,pow,exp,ln,sin,cos,tanh,arcsin"
 _ROUND, _EVALUATIONS_AN_ATTEMPT = 8, 60_000
+_EVALUATIONS_A_REFIT = 20_000
 _TOO_FEW_ROWS, _IDLE_ROUNDS = 3, 8
 _SAVED = ("population", "_attempts", "_last_gain", "_scored", "_made", "_start_fitness")
 
@@ -46,27 +47,29 @@ class FormulaSearch(Optimizer, Lazy):
 
     def start(self) -> None:
         super().start()
-        self._scratch.pop("_fronts", None)
+        self._search_with([])
         self._attempts, self._last_gain, self._start_fitness = 0, 0, np.inf
         # The checksums of all candidates so far, and of the latest that were its own.
         self._scored: list[int] = []
         self._made: list[int] = []
         self._starts: list[tuple[int, Sum]] = []
 
+    def _search_with(self, outlying: list[int]) -> None:
+        """Begin new fronts, on rows that include these of a large table."""
+        self._outlying = outlying
+        self._scratch.pop("_targets", None)
+        self._scratch.pop("_fronts", None)
+
     def start_from(self, starts: Sequence[Individual]) -> None:
         self._start_fitness = self.toolbox.built["evaluate"](starts[0])[0]
 
     @lazy
+    def _whole_targets(self) -> list[Target]:
+        return targets_of(self.toolbox.task, self._formulas.vocabulary)
+
+    @lazy
     def _targets(self) -> Pickled[list[Target]]:
-        task = self.toolbox.task
-        rows = task.train.part(slice(MOST_ROWS))
-        if task.kind == "regression":
-            columns, loss = rows.y.reshape(len(rows.y), -1).T, task.loss
-        else:  # With two classes, the first has the score 0.
-            labels = range(task.outputs == 2, task.outputs)
-            columns, loss = [(rows.y == label).astype(float) for label in labels], None
-        weighted = (Rows(rows.x, y).weighted(rows.weights) for y in columns)
-        return Pickled([Target(each, loss, self._formulas.vocabulary) for each in weighted])
+        return Pickled([searched_part(each, self._outlying) for each in self._whole_targets])
 
     @lazy
     def _fronts(self) -> Fronts:
@@ -74,6 +77,7 @@ class FormulaSearch(Optimizer, Lazy):
 
     def generate(self) -> list[Individual]:
         if not (candidates := self._unscored()) and not self.is_solved:
+            self._bring_in_outlying_rows()
             self._do_round()
             candidates = self._unscored()
         if not candidates:
@@ -89,11 +93,32 @@ class FormulaSearch(Optimizer, Lazy):
         candidates = (Individual(self._formulas, genes) for genes in genomes)
         return [each for each in candidates if _checksum(each) not in self._scored]
 
+    def _bring_in_outlying_rows(self) -> None:
+        """Check the best formulas on all the rows of a large table."""
+        is_large = len(self.toolbox.task.train.x) > MOST_ROWS
+        if not is_large or not self._attempts or self.allowance < 2 * _EVALUATIONS_A_REFIT:
+            return
+        earlier, outlying = self._fronts, list(self._outlying)
+        for output, whole in enumerate(self._whole_targets):
+            best = min(earlier.fits[output]).formula
+            outlying += further_outlying(whole, best, outlying, earlier.floor(output))
+        if outlying == self._outlying:
+            return
+        self._search_with(outlying)
+        share = _EVALUATIONS_A_REFIT // len(earlier.fits)
+        for output, target in enumerate(self._targets.contents):
+            fitter = Fitter(target, target.rows, share)
+            with suppress(OutOfEvaluationsError), np.errstate(all="ignore"):
+                for fit in sorted(earlier.fits[output][1:]):
+                    if (again := fitter.fit(fit.formula, passes=4)) is not NO_FIT:
+                        self._fronts.admit(again, output)
+            self.spent += share - int(fitter.left)
+
     def _do_round(self) -> None:
         """The first rounds are small, so that a simple law is found at once."""
         fronts = self._fronts
         outputs = fronts.inexact_outputs() or range(len(fronts.fits))
-        left = self.allowance - min(self.allowance // 4, 20)
+        left = self.allowance - self.spent - min(self.allowance // 4, 20)
         count = min(self._attempts + 1, _ROUND, max(1, left // _EVALUATIONS_AN_ATTEMPT))
         calls = []
         for _ in range(count if left > 4 else 0):
@@ -155,10 +180,11 @@ class FormulaSearch(Optimizer, Lazy):
             for front in self._fronts.fits
         ]
         starts = [(output, genes([formula])) for output, formula in self._starts]
-        return [getattr(self, name) for name in _SAVED], fronts, starts
+        return [getattr(self, name) for name in _SAVED], fronts, starts, self._outlying
 
     def restore_state(self, saved: Any) -> None:
-        (values, fronts, starts), formula = saved, self._formulas.formula
+        (values, fronts, starts, *outlying), formula = saved, self._formulas.formula
+        self._search_with(outlying[0] if outlying else [])
         vars(self).update(zip(_SAVED, values, strict=True))
         self._starts = [(output, formula(genes)) for output, genes in starts]
         self._fronts.fits = [

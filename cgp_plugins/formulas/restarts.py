@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..contracts.problem import Problem, Rows, Task
 from ..problems.real.regression import Regression
@@ -73,6 +74,12 @@ class _Sample(Problem):
         return _Unchecked(numbered("x", columns), numbered("y", 1), self._rows, split)
 
 
+def rows_to_begin_on(fitter: Fitter, leaves: Sequence[Base]) -> NDArray[np.bool_]:
+    """Choose the rows that have all the leaves, or if those are too few, all the rows."""
+    is_complete = fitter.having(leaf.column for leaf in leaves)
+    return is_complete if is_complete.sum() > 2 * len(leaves) else np.ones(fitter.count, bool)
+
+
 def restart(fitter: Fitter, leaves: Sequence[Base], known: Sum, rng: np.random.Generator) -> Sum:
     """Return a formula that has the factor `known`. It may raise as `algebra` does."""
     values = Values(fitter)
@@ -85,7 +92,7 @@ def restart(fitter: Fitter, leaves: Sequence[Base], known: Sum, rng: np.random.G
         np.abs(fitter.y) + np.abs(fitter.y).mean() / 10
     ) ** rng.choice([0, 0.5, 1] if fitter.loss else [0])
     weights = fitter.weights * (reach / np.nanmax(reach)) ** 2
-    usable = np.isfinite(link.inner) & (weights > 0)
+    usable = np.isfinite(link.inner) & (weights > 0) & rows_to_begin_on(fitter, leaves)
     if usable.sum() < 2 or not 0 < np.ptp(link.inner[usable]) < np.inf:
         raise ValueError
     columns = np.array([values.of_factor((leaf, ONE)) for leaf in leaves])

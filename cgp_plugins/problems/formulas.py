@@ -34,12 +34,11 @@ class Formula(Problem):
             )
         split = split_rows(len(x), test_size, rng)
         named = zip(self.variables, x.T, strict=True)
-        inputs, columns = zip(
+        inputs, columns, _ = zip(
             *(scale_input(*each, split[0], self.scaling) for each in named), strict=True
         )
         y = np.asarray(self.function(*x.T), float)
         target, y = scale_target("f", y, split[0], self.scaling)
-        inputs = tuple(replace(column, fill=0.0) for column in inputs)
         return Regression(inputs, (target,), Rows(np.column_stack(columns), y), split)
 
     def scaled(self, scaling: str) -> Problem:

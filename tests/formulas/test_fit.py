@@ -63,6 +63,7 @@ def test_a_limit_does_not_drop_the_simpler_formulas_of_the_last_round():
 
 def test_a_formula_that_is_exact_only_on_the_sample_is_no_solution(monkeypatch):
     monkeypatch.setattr("cgp_plugins.formulas.optimizer.MOST_ROWS", 10)
+    monkeypatch.setattr("cgp_plugins.formulas.target.MOST_ROWS", 10)
     assert not fit(regression(TABLE, A + 9 * (np.arange(300) == 7)), 5000, test_size=0).solved
 
 

@@ -50,6 +50,7 @@ class Classification(RealTask):
         return Scoring(metric, _grade.bind(labels))
 
     def fitness(self, program: Program, rows: Rows) -> float:
+        rows = rows.judging(program)
         if self.loss:
             return fitness_from(rows, self._losses(program, rows))
         correlation = self._correlation(program, rows)

@@ -109,6 +109,7 @@ class Regression(RealTask):
         return float(self.train.mean(np.where(np.isfinite(gaps), gaps, 0)).mean())
 
     def fitness(self, program: Program, rows: Rows) -> float:
+        rows = rows.judging(program)
         return fitness_from(rows, self._losses(self._loss, program, rows))
 
     def case_errors(self, program: Program) -> NDArray[np.float64]:

@@ -100,8 +100,9 @@ class Dataset:
                 )
         columns = []
         x = np.empty((len(self), len(self._inputs)))
+        gaps = np.empty(x.shape, bool)
         for index, (name, values) in enumerate(self._inputs.items()):
-            column, x[:, index] = scale_input(name, values, train_rows, scaling)
+            column, x[:, index], gaps[:, index] = scale_input(name, values, train_rows, scaling)
             if spellings := self._spellings.get(name):
                 labels = tuple(spellings[category] for category in column.categories or ())
                 column = replace(column, labels=labels)
@@ -117,7 +118,7 @@ class Dataset:
             decimal=self._decimal,
         )
         rows = Rows(x, np.column_stack(y) if others else y[0]).weighted(self._weights)
-        return tuple(columns), (first, *others), rows
+        return tuple(columns), (first, *others), rows.with_gaps(gaps if gaps.any() else None)
 
 
 def dataset_from_arrays(

@@ -15,8 +15,8 @@ from .column_kinds import Values
 
 def scale_input(
     name: str, values: Values, train_rows: NDArray[np.intp], scaling: str
-) -> tuple[Column, NDArray[np.float64]]:
-    """Fit the scale to the training rows, and return all rows on it."""
+) -> tuple[Column, NDArray[np.float64], NDArray[np.bool_]]:
+    """Fit the scale to the training rows. Return all rows on it, and which were filled."""
     categories = None
     if isinstance(values, pd.Categorical):
         # A category that only test rows have would shift the codes that training sees.
@@ -30,7 +30,7 @@ def scale_input(
         fill = np.median(train) if categories is None else np.bincount(train.astype(int)).argmax()
         column = Column(name, *_SCALES[scaling](train), categories, float(fill))
     column = replace(column, is_strict=True, had_gaps=0 < len(train) < len(train_rows))
-    return column, apply_scale(column, values)
+    return column, apply_scale(column, values), np.isnan(values)
 
 
 def scale_target(
