@@ -200,6 +200,9 @@ class SharedPopulation:
             self.individuals.remember(individual),
         )
         self._write_row(table, row, genes, fitness_of(individual), handle)
+        # A user's loop may show a scheme members that it has not evaluated.
+        if self._toolbox.task.ranks_by_cases and len(table.cases) and not individual.fitness.valid:
+            table.fitness[row] = table.errors[row]
         if others := table.other_objectives.shape[1]:
             values = objectives_of(individual) or [np.inf] * (1 + others)
             table.other_objectives[row] = checked_values(values, 1 + others, "evaluate")[1:]

@@ -46,10 +46,8 @@ def _move(marks: Marks, member: int, place: int) -> None:
 
 
 @inline
-def lead(marks: Marks, members: Members, a: int, b: int) -> float:
-    """By how much a is the better: in cases passed (equation 1), or else in fitness."""
-    if marks.by_cases:
-        return float(members.errors[b] - members.errors[a])
+def lead(members: Members, a: int, b: int) -> float:
+    """By how much a is the better: in fitness, which on a truth table is equation 1."""
     mine, theirs = members.fitness[a], members.fitness[b]
     return 0.0 if mine == theirs else theirs - mine
 
@@ -57,7 +55,7 @@ def lead(marks: Marks, members: Members, a: int, b: int) -> float:
 @inline
 def outranks(marks: Marks, members: Members, a: int, b: int) -> Any:
     """The better aggregate, then under parsimony fewer nodes, then the earlier birth."""
-    ahead = lead(marks, members, a, b)
+    ahead = lead(members, a, b)
     if ahead != 0:
         return ahead > 0
     if marks.parsimony and members.size[a] != members.size[b]:

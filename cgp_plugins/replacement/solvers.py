@@ -45,7 +45,8 @@ def _remark(state: State, members: Members, entrant: int) -> None:
             solved[word] |= passed[word]
         if unsolved:
             mark(marks, member)
-    if not marks.by_cases:  # It may fail all the cases, which are only some of the rows.
+    # The best may fail all the cases, if they are not what its fitness counts.
+    if not marks.by_cases or members.fitness[marks.best] != members.errors[marks.best]:
         mark(marks, marks.best)
 
 

@@ -71,4 +71,4 @@ def _enter(state: State, members: Members, entrant: int) -> None:
 
 @kernel
 def aggregate_lead(marks: Marks, members: Members, a: int, b: int) -> float:
-    return lead(marks, members, a, b)
+    return lead(members, a, b)

@@ -84,6 +84,7 @@ class Started:
         members = self.members
         members.departed[:], members.passed[index] = members.passed[index], words(passed)
         members.errors[index], members.size[index] = len(BITS) - len(passed), size
+        members.fitness[index] = members.errors[index]
         members.birth[index], members.count = next(self.births), max(members.count, index + 1)
         self._enter.call(members, index)
 
