@@ -98,7 +98,7 @@ def _find_cared_rows(state: State, place: int) -> None:
         a, b = 2 * shown[left >> U32(1)] + (left & 1), 2 * shown[right >> U32(1)] + (right & 1)
         simulate(values, shown[gate], a, b, circuit.kind[gate])
     for block in range(values.shape[1]):
-        care = faults_in(circuit, values, state.sample, state.specification.has_bound, block)
+        care = faults_in(circuit, values, state.sample, state.specification, block)
         store(offers.rows, _ON, block, load(values, node, block) & care)
         store(offers.rows, _OFF, block, ~load(values, node, block) & care)
     shown[node] = node

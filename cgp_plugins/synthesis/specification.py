@@ -13,7 +13,7 @@ from ..kernels.intrinsics import lowest_bit
 from ..kernels.kernel import inline
 from ..kernels.state import Scratch, State
 from ..kernels.stream import Stream, below
-from ..problems.circuits.table import TruthTable, bits_of, numbers_of
+from ..problems.circuits.table import TruthTable, bits_of, by_significance, numbers_of
 from .circuit import Circuit, simulate_all
 
 _MOST_BLOCKS = 4
@@ -25,13 +25,15 @@ class Specification(Scratch):
 
     A table has the inputs and then two rows of blocks for each output: the wanted bit and whether
     it matters, or with `has_bound` the bits of the least and the greatest number that will do.
+    Those bits are in the `order` of the outputs' significance.
     """
 
     def __init__(self, task: TruthTable) -> None:
         (x, y), rng = task.train, np.random.default_rng(0)
-        bounds = [y, task.care]
+        bounds, order = [y, task.care], list(range(task.outputs))
         if task.max_error:
-            numbers, top = numbers_of(y), 2**task.outputs - 1
+            order = by_significance(task.targets)
+            numbers, top = numbers_of(y[:, order]), 2**task.outputs - 1
             reach = min(task.max_error, top)
             bounds = [
                 bits_of((numbers + each).clip(0, top), task.outputs) for each in (-reach, reach)
@@ -41,7 +43,12 @@ class Specification(Scratch):
         rows = rng.permutation(count * blocks * BITS) % len(x)
         table = table_of(np.hstack([x, *bounds])[rows])
         parts = np.array(table.reshape(len(table), count, blocks, WORDS).swapaxes(0, 1), order="C")
-        super().__init__(parts=parts, has_bound=bool(task.max_error), faults=empty_table(1, blocks))
+        super().__init__(
+            parts=parts,
+            order=np.array(order),
+            has_bound=bool(task.max_error),
+            faults=empty_table(1, blocks),
+        )
 
     def sample(self) -> NDArray[np.uint64]:
         sample = empty_table(*self.parts.shape[1:3])
@@ -50,15 +57,16 @@ class Specification(Scratch):
 
 
 @inline
-def faults_in(circuit: Circuit, values: Any, table: Any, has_bound: bool, block: int) -> Any:
+def faults_in(circuit: Circuit, values: Any, table: Any, specification: State, block: int) -> Any:
     """Return the rows of a block on which the values that are `shown` will not do."""
     outputs, under = len(circuit.outputs), all_if(0)
     over = under
-    for output, literal in enumerate(circuit.outputs):
+    for place, output in enumerate(specification.order):
+        literal = circuit.outputs[np.uint64(output)]
         value = load(values, circuit.shown[literal >> 1], block) ^ all_if(literal)
-        first = load(table, circuit.first - 1 + output, block)
-        second = load(table, circuit.first - 1 + outputs + output, block)
-        if has_bound:  # A higher bit overrules the lower ones, unless it is equal.
+        first = load(table, circuit.first - 1 + place, block)
+        second = load(table, circuit.first - 1 + outputs + place, block)
+        if specification.has_bound:  # A higher bit overrules the lower ones, unless it is equal.
             under = (~value & first) | (~(value ^ first) & under)
             over = (value & ~second) | (~(value ^ second) & over)
         else:
@@ -85,7 +93,7 @@ def holds_everywhere(state: State, rng: Stream) -> bool:
         simulate_all(circuit, values)
         state.work += circuit.count * values.shape[1] // 2
         for block in range(values.shape[1]):
-            faults = faults_in(circuit, values, table, specification.has_bound, block)
+            faults = faults_in(circuit, values, table, specification, block)
             if has_bit(faults):
                 store(specification.faults, 0, 0, faults)
                 _take_row(state, table, block, rng)

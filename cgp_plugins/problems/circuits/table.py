@@ -1,5 +1,6 @@
 """A truth table, whose fitness is the number of wrong output bits."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -98,7 +99,9 @@ class TruthTable(Problem, Task):
 
     def errors(self, program: Program) -> NDArray[np.int64]:
         """Return how far each row's outputs are from the table's, as numbers."""
-        return np.abs(numbers_of(program(self.train.x)) - numbers_of(self.train.y))
+        order = by_significance(self.targets)
+        found, wanted = program(self.train.x)[:, order], self.train.y[:, order]
+        return np.abs(numbers_of(found) - numbers_of(wanted))
 
     def case_errors(self, program: Program) -> NDArray[np.float64]:
         return (program(self.train.x) != self.train.y)[self.care].astype(float)
@@ -111,6 +114,20 @@ def check_size(inputs: int, outputs: int = 1, where: str = "") -> None:
     if outputs << inputs > MAX_BITS:
         limit = MAX_BITS >> inputs
         raise InputError(f"{where}A table of {inputs} inputs has at most {limit} outputs.")
+
+
+def by_significance(outputs: Sequence[Column]) -> list[int]:
+    """Return the places of a number's bits, the least significant first.
+
+    The bits of a bus, such as p1 p0 or s[0] s[1], go by their numbers. Any other output, such as
+    a carry, is above them.
+    """
+    buses: dict[str, list[tuple[int, int]]] = {}
+    for place, output in enumerate(outputs):
+        if bit := re.fullmatch(r"(.*?)(\d{1,9})[\]>)_]?", output.name):
+            buses.setdefault(bit[1], []).append((int(bit[2]), place))
+    order = [place for bus in buses.values() if len(bus) > 1 for _, place in sorted(bus)]
+    return order + [place for place in range(len(outputs)) if place not in order]
 
 
 def bits_of(numbers: NDArray[np.int64], width: int) -> Bits:
