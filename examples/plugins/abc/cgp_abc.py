@@ -12,10 +12,11 @@ from cgp_plugins.compiled import Search, State, fresh, inline, kernel, mutant, r
 
 @inline
 def by_nectar(fitness, rng):
-    """Draw a source, with a weight of 1 / (1 + its fitness)."""
+    """Draw a source, with a weight of 1 / (1 + its fitness), or 1 - its fitness under 0."""
     drawn, total = 0, 0.0
     for source in range(len(fitness)):
-        nectar = 1 / (1 + max(fitness[source], 0.0)) + 1e-12
+        own = fitness[source]
+        nectar = 1 - own if own < 0 else 1 / (1 + own) + 1e-12
         total += nectar
         if uniform(rng) * total < nectar:
             drawn = source
