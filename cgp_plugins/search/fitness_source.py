@@ -4,6 +4,7 @@ from typing import Any
 
 from ..bridge.slots import has_own_evaluate, unwrap
 from ..contracts.individual import Individual, clone
+from ..contracts.objectives import checked_values
 from ..errors import InputError
 
 
@@ -35,6 +36,11 @@ class FitnessSource:
     def is_unseen(self) -> bool:
         """Whether the built-in fitness may have been called in another process, and only there."""
         return self._is_elsewhere and not self.uses_built_in
+
+    def score(self, individual: Individual, objectives: int) -> tuple[float, ...]:
+        candidate = clone(individual)
+        del candidate.fitness.values
+        return checked_values(self._evaluate(candidate), objectives, "evaluate")
 
     def calls_built_in(self, individual: Individual) -> bool:
         """Find that out by one evaluation in this process."""

@@ -21,7 +21,7 @@ from .fitness_source import FitnessSource
 from .front import Front, exact_front
 from .result import Member
 
-_KEPT = 256
+_KEPT, _MOST_REPEATS = 256, 100
 # The share of its fitness that a new best may owe to rounding. With ten times as much, a parent
 # can gain more by rounding than its children can by real steps.
 _TOLERANCE = 1e-3
@@ -126,16 +126,28 @@ class Records:
         # float32 may have failed on a start that is good in float64.
         return self.start if self.start and self.start.fitness < best.fitness else best
 
-    def outcome(self, optimizer: Optimizer) -> tuple[Record, Member, list[Member]]:
-        """Return the record of the result, the same as a member, and the front."""
+    def outcome(self, optimizer: Optimizer, spare: int) -> tuple[Record, Member, list[Member]]:
+        """Return the record of the result, the same as a member, and the front.
+
+        A noisy program holds its record by luck, so `spare` evaluations go into fresh scores.
+        """
         front = [self.best()]
         if self.front.is_kept:
             if not front[0].individual.fitness.valid:  # It is the start.
                 front[0].individual.fitness.values = self.source.built_in(front[0].individual)
             front = exact_front([*self.front.records, *front])
+        if self._task.is_noisy:
+            repeats = max(1, min(_MOST_REPEATS, spare // len(front)))
+            front = exact_front([self._scored_afresh(record, repeats) for record in front])
         members = list(map(self._member, front))
         chosen = optimizer.choose([member.individual for member in members])
         return front[chosen], members[chosen], members
+
+    def _scored_afresh(self, record: Record, repeats: int) -> Record:
+        individual, count = clone(record.individual), self._task.objectives.total
+        scores = [self.source.score(individual, count) for _ in range(repeats)]
+        set_objectives(individual, [sum(each) / repeats for each in zip(*scores, strict=True)])
+        return self.record_of(individual, record.evaluations)
 
     def _member(self, record: Record) -> Member:
         task, individual = self._task, clone(record.individual)

@@ -13,6 +13,7 @@ from ..bridge.construction import ask_learner
 from ..contracts.individual import Individual, clone
 from ..kernels.kernel import search_clock
 from ..kernels.stream import Stream, current_random
+from . import numba_random
 from .component_state import ComponentState
 from .counts import NEVER, Counts
 from .encoding import Decoder, Encoder
@@ -28,6 +29,8 @@ from .watch import Watch, generations_begun
 # Python sees Ctrl-C and the clock only between chunks.
 CHUNK_SECONDS = 0.05
 MAX_CHUNK = 2**20
+# Of a run's evaluations, what scoring a noisy result afresh may add.
+_RESCORING_SHARE = 0.05
 
 _COUNTS = (
     "evaluations", "offspring", "best", "generation", "batches", "is_batch_open",
@@ -43,6 +46,7 @@ class Run:
     ) -> None:
         self._toolbox, self._limits, self._watch = toolbox, limits, watch
         self._engine, optimizer = engine_of(toolbox, wanted), toolbox.optimizer
+        numba_random.seed(rng.word)
         optimizer.start()
         self.arrivals: deque[Individual] = deque()
         self.records = Records(toolbox.task, FitnessSource(toolbox))
@@ -125,6 +129,7 @@ class Run:
                 [self._first_word, counts.rng.word, python_stream, np.random.get_state()]
             ),
             "own stream": encode(current_random()),
+            "numba's streams": encode(numba_random.saved_state()),
             **self.components.saved(encode),
             "population": encode(list(self.population)),
             "arrivals": encode(list(self.arrivals)),
@@ -161,6 +166,7 @@ class Run:
         own_stream = decode(saved.get("own stream")) or python_stream
         current_random().setstate(own_stream.getstate())
         np.random.set_state(numpy_state)
+        numba_random.restore_state(decode(saved.get("numba's streams")) or [])
         self._start = search_clock() - saved["seconds"]
 
     def finish(self, stopped_by: str) -> Result:
@@ -174,7 +180,9 @@ class Run:
             self._driver.end_batch(counts)
         self._watch.log(self, counts, self.records.latest)
         optimizer.population = optimizer.population  # A compiled one lets go of its tables.
-        seconds, (record, best, front) = self.seconds, self.records.outcome(optimizer)
+        # After Ctrl-C nobody wants to wait for more than one score.
+        spare = 0 if stopped_by == "interrupt" else int(counts.evaluations * _RESCORING_SHARE)
+        seconds, (record, best, front) = self.seconds, self.records.outcome(optimizer, spare)
         self._watch.see_front(front)
         return Result(
             best=best.individual,

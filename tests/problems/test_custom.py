@@ -70,7 +70,7 @@ def test_only_a_noisy_fitness_is_called_for_every_candidate(noisy):
     calls = []
     problem = custom_problem(lambda program: calls.append(0) or random.random(), 1, noisy=noisy)
     evolve(make_toolbox(problem, mutation="probabilistic"), seed=1, max_evaluations=500)
-    assert len(calls) == 500 if noisy else len(calls) < 250
+    assert len(calls) == 500 + 25 if noisy else len(calls) < 250
 
 
 @pytest.mark.parametrize("noisy", [False, True])
@@ -161,5 +161,18 @@ def test_the_state_of_a_noisy_fitness_is_in_the_checkpoint(tmp_path):
         return evolve(toolbox, seed=1, max_evaluations=budget, **options).train_fitness
 
     run(2, checkpoint=tmp_path / "run.json")
-    assert run(6, checkpoint=tmp_path / "run.json") == np.random.default_rng(0).random(6).min()
-    assert run(12, checkpoint=tmp_path / "run.json") == np.random.default_rng(0).random(12).min()
+    # The result's fresh score is the draw that follows the search's own.
+    assert run(6, checkpoint=tmp_path / "run.json") == np.random.default_rng(0).random(7)[-1]
+    assert run(12, checkpoint=tmp_path / "run.json") == np.random.default_rng(0).random(13)[-1]
+
+
+@pytest.mark.parametrize("islands", [1, 2])
+def test_a_noisy_run_reports_a_fresh_mean_and_not_its_luckiest_score(islands):
+    def truth(program):
+        return min(abs(program([1.0])[0] - 3), 10)
+
+    problem = custom_problem(lambda program: truth(program) + random.gauss(0, 1), 1, noisy=True)
+    result = evolve(make_toolbox(problem, **FEW), seed=1, max_evaluations=4000, islands=islands)
+    # The mean of 100 scores has a standard deviation of 0.1.
+    assert result.train_fitness == pytest.approx(truth(result.model.program), abs=0.4)
+    assert result.evaluations == 4000
