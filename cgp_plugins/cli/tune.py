@@ -61,11 +61,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps({"problem": arguments.problem, "score": score, "variant": variant}))
         return 0
-    outcome = trials.attrs["outcome"]
-    print(f"# The best of {len(trials)} trials, with {outcome}. To test it on rows that tuning")
-    split = f"data_seed = {arguments.data_seed or 0}"
-    split += f" and test_size = {arguments.test_size}" if arguments.test_size else ""
-    print(f"# has not seen, put {split} at the top of the study.")
+    print(f"# The best of {len(trials)} trials, with {trials.attrs['outcome']}.")
     print("[variants.tuned]")
     for key, value in variant.items():
         print(key if re.fullmatch(r"[\w-]+", key, re.ASCII) else _toml(key), "=", _toml(value))

@@ -7,11 +7,14 @@ from numbers import Integral, Real
 from typing import Any
 
 from ..choices import settings_in_use
+from ..contracts.individual import fitness_of
+from ..contracts.problem import Task
 from ..contracts.representation import active_nodes
-from ..registry import SCRIPT, register, registry
+from ..registry import OUR_PACKAGE, SCRIPT, register, registry
 from ..search import limits
 from ..search.driver import ENGINE, LOG_EVERY, evolve
 from ..search.engine import engine_of
+from ..search.result import Progress
 from ..toolbox import Recipe
 from ..workers.executors import one_run_at_a_time
 from ..workers.pickled import Pickled
@@ -38,6 +41,10 @@ class Cell:
     """The optimizer, its settings, and arguments of `evolve`."""
     definition: dict[str, Any]
     """The same with the defaults filled in, as JSON."""
+    plugins: tuple[tuple[str, str], ...]
+    """The kind and full name of each component in use that is not built in."""
+    is_goal_set: bool
+    """Whether the user or the optimizer has chosen `stop_below`."""
 
     @classmethod
     def checked(
@@ -51,7 +58,9 @@ class Cell:
         if stops.stop_below and options.get("stop_below") is None and toolbox.task.goal_unit != 1:
             # The threshold itself differs from one seed's rows to another's.
             definition["stop_below"] = f"{toolbox.task.goal:g}, relative to the target"
-        return cls(problem, variant, given, definition)
+        goals = options.get("stop_below"), toolbox.optimizer.stop_below
+        is_goal_set = toolbox.task.is_goal_given or goals != (None, None)
+        return cls(problem, variant, given, definition, _plugins(recipe, toolbox), is_goal_set)
 
     def with_activity(self) -> "Cell":
         """Its runs record their active nodes, so they cannot be mixed with runs that do not."""
@@ -62,6 +71,19 @@ class Cell:
 
     def names(self, seed: int) -> Row:
         return dict(zip(("problem", "variant", "seed"), self.key(seed), strict=True))
+
+
+def _plugins(recipe: Recipe, toolbox: Any) -> tuple[tuple[str, str], ...]:
+    used = [choice.component for choice in recipe.choices.values() if not choice.is_spare]
+    used += toolbox.representation.primitives.functions
+    if loss := recipe.choices["run"].values["loss"]:
+        used.append(registry().find("loss", loss))
+    return tuple(
+        (kind, f"{entry.package}:{entry.component.name}")
+        for kind, entries in registry().entries.items()
+        for entry in entries
+        if entry.package != OUR_PACKAGE and any(entry.component is each for each in used)
+    )
 
 
 def script_components() -> Pickled[list[tuple[str, Any]]]:
@@ -83,16 +105,31 @@ def perform(cell: Cell, seed: int, components: Pickled[list[tuple[str, Any]]]) -
         for offer in components.contents:
             register(*offer)
         _, toolbox, options = _prepare(cell.problem, cell.given, seed)
-        result = evolve(toolbox, seed=seed, **options)
+        first = _FirstSolution(toolbox.task) if cell.definition.get("minimise") is True else None
+        result = evolve(toolbox, seed=seed, callback=first, **options)
     if result.stopped_by == "interrupt":
         raise KeyboardInterrupt
     names = cell.names(seed)
     fields = dict.fromkeys(field for entry in result.logbook for field in entry)
     log = {field: [_logged(entry.get(field)) for entry in result.logbook] for field in fields}
     run = names | {"optimizer": cell.definition["optimizer"]} | result.summary()
+    if first and result.solved:
+        run["evaluations_to_solution"] = first.evaluations or result.evaluations
     if cell.definition.get("activity"):
         run["active_nodes"] = active_nodes(result.best).nonzero()[0].tolist()
     return run, names | {"log": log}
+
+
+class _FirstSolution:
+    """A callback for a run that goes on after it is solved. It is shown every new best."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, self.evaluations = task, 0
+
+    def __call__(self, progress: Progress) -> None:
+        best = progress.best
+        if not self.evaluations and fitness_of(best) <= self._task.in_search(0.0, best.size):
+            self.evaluations = progress.evaluations
 
 
 def _prepare(problem: StudyProblem, given: Mapping[str, Any], seed: int) -> tuple[Recipe, Any, Row]:

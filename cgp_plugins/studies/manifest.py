@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from ..contracts.problem import DEFAULT_GOAL
 from ..errors import InputError, StudyWarning
 from ..files import write_whole
 from ..registry import HOOKS, SCRIPT, registry
@@ -64,9 +65,11 @@ def add_problem(manifest: Manifest, problem: StudyProblem, folder: Path) -> None
 
 def add_cells(manifest: Manifest, cells: Sequence[Cell], folder: Path) -> None:
     """Enter the new cells, and refuse any that differs from its entry."""
+    planned = {(cell.variant.name, cell.problem.name): cell for cell in cells}
     for cell in cells:
         problem, variant = cell.problem, cell.variant
         add_problem(manifest, problem, folder)
+        _check_meaning_of_solved(manifest, cell, planned, folder)
         entry = {"group": variant.group, "grid": _as_json(variant.grid), "on": {}}
         on = manifest["variants"].setdefault(variant.name, entry)["on"]
         stored = on.setdefault(problem.name, _as_json(cell.definition))
@@ -74,6 +77,26 @@ def add_cells(manifest: Manifest, cells: Sequence[Cell], folder: Path) -> None:
             raise InputError(
                 f"The variant {variant.name!r} on {problem.name!r} has changed since its runs in "
                 f"{folder}: {change}. Give it another name, or use another folder."
+            )
+
+
+def _check_meaning_of_solved(
+    manifest: Manifest, cell: Cell, planned: Mapping[tuple[str, str], Cell], folder: Path
+) -> None:
+    """The first release's default was always 1e-4. Under a new name, a variant would hide that."""
+    if cell.is_goal_set or cell.definition["stop_below"] == DEFAULT_GOAL:
+        return
+    for name, entry in manifest["variants"].items():
+        other = planned.get((name, cell.problem.name))
+        is_meant = other is not None and other.definition["stop_below"] == DEFAULT_GOAL
+        if (
+            entry["on"].get(cell.problem.name, {}).get("stop_below") == DEFAULT_GOAL
+            and not is_meant
+        ):
+            raise InputError(
+                f"The runs of {name!r} on {cell.problem.name!r} in {folder} count as solved under "
+                f"{DEFAULT_GOAL}, which is no longer the default here. To go on, put "
+                f"stop_below = {DEFAULT_GOAL} in the study. Or use another folder."
             )
 
 

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from ..choices import find_problem
 from ..contracts.setting import Setting
 from ..errors import InputError, suggest
+from ..toolbox import DATA_SEED, TEST_SIZE
 from .cell import EVOLVE, Cell, Variant
 from .study_problem import SPLIT, StudyProblem, load_problem
 
@@ -66,6 +67,7 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
     tables = _table(top.get("tables", {}), "tables")
     problems = _distinct(top.get("problems"), "problems", '["koza-3"]')
     variants = _variants(_table(top.get("variants", {}), "variants"), [*problems, *tables])
+    top |= _split_of_variants(variants, [top, *(_table(tables[k], f"tables.{k}") for k in tables)])
     if (total := len(problems) * len(variants) * runs) > MAX_RUNS:
         raise InputError(f"It has {total:,} runs, past the limit of {MAX_RUNS:,}. Lower 'runs'.")
     shared = {key: top[key] for key in top if key in (*SPLIT, *EVOLVE)}
@@ -82,6 +84,25 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
                 cell = Cell.checked(problem, variant, limits | given | on.get(name, {}), first)
             cells.append(cell.with_activity() if records_activity else cell)
     return Plan(cells, range(first, first + runs))
+
+
+def _split_of_variants(
+    variants: list[tuple[Variant, dict[str, Any], dict[str, Any]]], others: list[dict[str, Any]]
+) -> dict[str, Any]:
+    """Take out the split that a tuned variant brings, which then holds for the whole study."""
+    split: dict[str, Any] = {}
+    for variant, given, _ in variants:
+        for setting in (each for each in (DATA_SEED, TEST_SIZE) if each.name in given):
+            key, value = setting.name, setting.parse(given.pop(setting.name))
+            for other in (_as_options(each).get(key) for each in (split, *others)):
+                if other is not None and setting.parse(other) != value:
+                    raise InputError(
+                        f"The variant {variant.name!r} has {key} = {value}, and elsewhere it is "
+                        f"{other}. All variants share one split, and only that of its tuning tests "
+                        "a tuned variant on unseen rows. Make them equal, or tune again."
+                    )
+            split[key] = value
+    return split
 
 
 def _problem(name: str, options: dict[str, Any], folder: Path, tables: list[str]) -> StudyProblem:
@@ -118,7 +139,7 @@ def _variants(
             given, on = _flat(given), {name: _flat(_table(on[name], f"on.{name}")) for name in on}
             for key in grid.keys() & {*given, *(key for each in on.values() for key in each)}:
                 raise InputError(f"{key!r} is in the grid, and is set too. Keep one of them.")
-            for key in {*given, *grid} & {"runs", "seed", *SPLIT}:
+            for key in (given.keys() & {"runs", "seed"}) | (grid.keys() & {"runs", "seed", *SPLIT}):
                 raise InputError(f"{key!r} is the same for all variants. Put it at the top.")
             axes = [_distinct(grid[key], f"grid.{key}", "[50, 500]") for key in grid]
             if len(variants) + math.prod(map(len, axes)) > MAX_VARIANTS:

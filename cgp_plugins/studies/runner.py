@@ -14,6 +14,7 @@ from tqdm import tqdm
 from ..errors import StudyWarning
 from ..workers.executors import InThisProcess, Processes, executor_for
 from .cell import Cell, perform, script_components
+from .code_record import admitted
 from .folder import Folder, load_study, writing_to
 from .plan import Plan, read_plan
 
@@ -53,7 +54,11 @@ def runs_of(plan: Plan, runs: pd.DataFrame) -> pd.DataFrame:
 
 
 def run_missing(plan: Plan, folder: Folder, executor: Executor) -> tuple[int, int]:
-    folder.admit(plan.cells)
+    with admitted(plan.cells, folder):
+        return _run_admitted(plan, folder, executor)
+
+
+def _run_admitted(plan: Plan, folder: Folder, executor: Executor) -> tuple[int, int]:
     # Seed by seed, so that a study that is cut short still covers every cell.
     runs = [(cell, seed) for seed in plan.seeds for cell in plan.cells]
     missing = [(cell, seed) for cell, seed in runs if cell.key(seed) not in folder.finished]
@@ -87,7 +92,7 @@ def run_missing(plan: Plan, folder: Folder, executor: Executor) -> tuple[int, in
             f"{len(errors):,} of {len(runs):,} runs failed, and are tried again next time. "
             f"{folder.path / 'failures.jsonl'} has the tracebacks. The first was {errors[0]}",
             StudyWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
     return len(missing) - len(errors), len(errors)
 

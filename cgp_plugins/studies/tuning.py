@@ -26,6 +26,7 @@ from ..contracts.problem import Problem, Task
 from ..contracts.setting import Setting
 from ..errors import InputError
 from ..problems.real.task import split_rows
+from ..toolbox import TEST_SIZE
 from ..workers.executors import executor_for
 from ..workers.pickled import Pickled
 from .cell import EVOLVE, Cell, Row, Variant
@@ -48,7 +49,7 @@ _FIGURES = ("trial", "score", "outcome")
 
 class Tuned(NamedTuple):
     variant: dict[str, Any]
-    """The best trial's optimizer and settings, as a study takes them."""
+    """The best trial's optimizer and settings, and the split, as a study takes them."""
     trials: pd.DataFrame
     """Each trial's `score` and settings, the best first. `attrs["outcome"]` words that score."""
 
@@ -79,7 +80,9 @@ def tune(
     fixed = {"optimizer": optimizer, **fixed}
     ranges = {k: "..".join(map(str, v)) if type(v) is tuple else spelt(v) for k, v in vary.items()}
     search = {"optimizer": optimizer, "seed": seed, "set": sorted(fixed), "vary": ranges}
-    rows_seen = _training_rows(problem, options)
+    name = Path(problem).name if isinstance(problem, str | os.PathLike) else "data"
+    whole = load_problem(name, problem, {"data_seed": 0} | options)
+    rows_seen = _training_rows(whole)
     tuner = _Tuner(rows_seen, fixed, SearchSpace(rows_seen, fixed, vary), seed)
     with (
         executor_for(jobs, executor) as workers,
@@ -96,9 +99,11 @@ def tune(
     known = folder.manifest["variants"]["trial 0"]["on"][rows_seen.name]
     kept = [key for key in fixed if key not in EVOLVE or key == "stagnation"]
     table.attrs["outcome"] = table.pop("outcome").iloc[0]
-    return Tuned(
-        {key: known.get(key, fixed[key]) for key in kept} | best, table.reset_index(drop=True)
-    )
+    variant = {key: known.get(key, fixed[key]) for key in kept} | best
+    # Any other split would test the variant on rows that it was tuned on.
+    if whole.loaded.contents.task(0, whole.test_size or TEST_SIZE.default).test is not None:
+        variant |= {key: whole.definition[key] for key in SPLIT}
+    return Tuned(variant, table.reset_index(drop=True))
 
 
 def _claim(folder: Folder, search: dict[str, Any]) -> None:
@@ -130,9 +135,7 @@ class _TrainingRows(Problem):
         return _TrainingRows(self._whole.scaled(scaling), *self._split)
 
 
-def _training_rows(problem: Any, options: dict[str, Any]) -> StudyProblem:
-    name = Path(problem).name if isinstance(problem, str | os.PathLike) else "data"
-    whole = load_problem(name, problem, {"data_seed": 0} | options)
+def _training_rows(whole: StudyProblem) -> StudyProblem:
     rows = _TrainingRows(whole.loaded.contents, whole.data_seed or 0, whole.test_size)
     return replace(whole, loaded=Pickled(rows), data_seed=None)
 
@@ -197,10 +200,13 @@ class _Tuner:
         goal = cell.definition["stop_below"]
         floor = 0.0 if isinstance(goal, str) else min(goal, 0.0)  # A relative goal is positive.
         if not is_split and all(run.get("solved") for run in runs):
-            measure = "gates" if "gates" in runs[0] else "evaluations"
+            # A run that minimises spends its whole budget.
+            measure = "size" if cell.definition.get("minimise") is True else "evaluations"
+            measure = "gates" if "gates" in runs[0] else measure
             mean = fmean(run[measure] for run in runs)
-            cost = mean + 1 if measure == "gates" else mean
-            return floor - max(1, -floor) / cost, f"{mean:,.0f} {measure}"
+            cost = mean if measure == "evaluations" else mean + 1
+            unit = "active nodes" if measure == "size" else measure
+            return floor - max(1, -floor) / cost, f"{mean:,.0f} {unit}"
         found = [run.get("test_fitness" if is_split else "train_fitness") for run in runs]
         scores = [math.inf if score is None else score for score in found]
         outcome = f"a mean fitness of {fmean(scores):.4g}"

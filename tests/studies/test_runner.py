@@ -160,7 +160,8 @@ def test_a_damaged_folder_is_named(study, tmp_path, name, old, new, message):
 
 def test_a_failed_run_is_recorded_and_tried_again(study, tmp_path, offer, cli):
     unlucky = make_toolbox("koza-3", data_seed=1).task.train.y[0]
-    offer("flaky", lambda toolbox: 1 / bool(toolbox.task.train.y[0] != unlucky))
+    mended = tmp_path / "mended"
+    offer("flaky", lambda toolbox: mended.exists() or 1 / bool(toolbox.task.train.y[0] != unlucky))
     path = tmp_path / "study.toml"
     path.write_text(
         'problems = ["koza-3"]\nruns = 3\nmax_evaluations = 50\nvariants.v.mutation = "flaky"'
@@ -174,7 +175,7 @@ def test_a_failed_run_is_recorded_and_tried_again(study, tmp_path, offer, cli):
     assert (status, "ZeroDivisionError" in errors) == (1, True)
     (failure,) = load_study(tmp_path, "failures").itertuples()
     assert (failure.seed, "in mutate" in failure.traceback) == (1, True)
-    offer("flaky", lambda toolbox: None)
+    mended.touch()
     assert run_study(path, tmp_path).seed.tolist() == [0, 1, 2]
     assert load_study(tmp_path, "failures").empty
 
@@ -213,3 +214,15 @@ def test_other_versions_are_recorded_and_told_of(study, tmp_path):
         "0.1",
         version("deap"),
     ]
+
+
+@pytest.mark.parametrize("name", ["old", "new"])
+def test_an_absolute_threshold_is_not_mixed_with_the_relative_default(tmp_path, name):
+    frame = pd.DataFrame({"x": [1.5, 7, 3, 9, 4, 8], "y": [30.5, 10, 80, 20, 70, 50]})
+    study = {"problems": ["t"], "tables": {"t": {"data": frame}}, "runs": 1, "max_evaluations": 9}
+    raw, absolute = {"scaling": "none"}, {"stop_below": 1e-4}
+    run_study(study | absolute | {"variants": {"old": raw, "z-scored": {}}}, tmp_path)
+    study |= {"runs": 2, "variants": {name: raw, "z-scored": {}}}
+    with pytest.raises(InputError, match=r"put stop_below = 0\.0001"):
+        run_study(study, tmp_path)
+    assert len(run_study(study | absolute, tmp_path)) == 4

@@ -41,9 +41,32 @@ def test_what_is_set_need_not_fit_the_defaults_of_what_is_tuned(tmp_path, given)
     assert "mutation" in trials
 
 
-def test_the_hint_gives_the_whole_split(tmp_path, cli):
-    flags = ["--trials", 1, "--max-evaluations", 9, "--test-size", 0.1, "--out", tmp_path]
-    assert "data_seed = 0 and test_size = 0.1" in cli("tune", "koza-3", *flags)[1]
+def test_a_study_tests_a_tuned_variant_on_rows_that_tuning_has_not_seen(tmp_path, offer):
+    seen = {"train": set(), "test": set()}
+
+    def note_rows(toolbox):
+        for part, rows in seen.items():
+            rows.update(getattr(toolbox.task, part).x[:, 0].tolist())
+
+    offer("spy", note_rows)
+    problem = regression(np.sqrt(np.arange(60.0))[:, None], np.sin(np.arange(60.0)))
+    spy = {"mutation": "spy", "scaling": "none", "max_evaluations": 9}
+    split = {"data_seed": 4, "test_size": 0.1}
+    variant = tune(problem, "standard", tmp_path / "tuning", trials=1, **split, **spy).variant
+    tuned_on, seen["test"] = seen["train"] | seen["test"], set()
+    study = {"problems": ["p"], "tables": {"p": {"data": problem}}, "runs": 3, **QUICK}
+    study["variants"] = {"plain": spy, "tuned": variant}
+    run_study(study, tmp_path / "study")
+    assert (len(seen["test"]), seen["test"] & tuned_on) == (6, set())
+    with pytest.raises(InputError, match="'tuned' has data_seed = 4, and elsewhere it is 0"):
+        run_study(study | {"data_seed": 0}, tmp_path / "other")
+
+
+def test_trials_that_minimise_are_told_apart_by_size(tmp_path):
+    trials = tune("adder-1", "standard", tmp_path, trials=1, minimise=True, max_evaluations=20_000)
+    runs = load_study(tmp_path)
+    assert runs.solved.all()
+    assert trials.trials.score[0] == pytest.approx(-1 / (runs["size"].mean() + 1))
 
 
 def test_a_studys_folder_is_refused(tmp_path):
@@ -62,7 +85,7 @@ def test_conditional_settings_follow_their_component(tmp_path):
 def test_a_colony_keeps_its_constructor_and_has_the_papers_settings(tmp_path):
     variant = tune("koza-3", "acs", tmp_path, trials=1, nodes=10, **QUICK).variant
     table_2 = {"nodes", "beta", "ants", "tau0", "rho", "distance", "global_decay", "best"}
-    assert variant.keys() == {"optimizer", *table_2}
+    assert variant.keys() == {"optimizer", "data_seed", "test_size", *table_2}
 
 
 def test_it_homes_in_on_a_plugins_own_setting(tmp_path, offer):

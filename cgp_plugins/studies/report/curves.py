@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..plan import label, spelt
-from .measures import EVALUATIONS, cap, measures
+from .measures import EVALUATIONS, cap, measures, until_solved
 
 _POINTS, _STRETCHES = 80, 25
 # The tables and the plot of convergence cover these.
@@ -66,9 +66,9 @@ def share_solved(runs: pd.DataFrame) -> Iterator[Panel]:
     for problem, all_runs in runs.groupby("problem", sort=False):
         if not all_runs["solved"].any():
             continue
-        first, lines = all_runs["evaluations"][all_runs["solved"]].min(), {}
+        first, lines = until_solved(all_runs)[all_runs["solved"]].min(), {}
         for variant, own in all_runs.groupby("variant", sort=False):
-            spent = np.sort(own["evaluations"][own["solved"]])
+            spent = np.sort(until_solved(own)[own["solved"]])
             counts = [0, *range(1, len(spent) + 1), len(spent)]
             lines[str(variant)] = [first / 1.5, *spent, cap(all_runs)], np.divide(counts, len(own))
         yield Panel(str(problem), "evaluations", "share solved", lines, is_steps=True)

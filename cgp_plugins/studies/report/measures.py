@@ -23,19 +23,24 @@ def fitness(runs: pd.DataFrame) -> Measure:
 
 def evaluations(runs: pd.DataFrame) -> Measure:
     """An unsolved run is infinite, however early it stopped."""
-    return _measure(EVALUATIONS, runs, _if_solved(runs, "evaluations"))
+    return _measure(EVALUATIONS, runs, _if_solved(runs, until_solved(runs)))
+
+
+def until_solved(runs: pd.DataFrame) -> "pd.Series[float]":
+    """The evaluations of each run, less those that `minimise` spent after its first solution."""
+    return runs.get("evaluations_to_solution", runs["evaluations"]).fillna(runs["evaluations"])
 
 
 def gates(runs: pd.DataFrame) -> list[Measure]:
     """Where a variant shrinks circuits, all that solve are told apart by their size."""
     if "gates" not in runs or runs["gates"].isna().all():
         return []
-    return [_measure("gates", runs, _if_solved(runs, "size"))]
+    return [_measure("gates", runs, _if_solved(runs, runs["size"]))]
 
 
-def _if_solved(runs: pd.DataFrame, column: str) -> "pd.Series[float]":
+def _if_solved(runs: pd.DataFrame, values: "pd.Series[float]") -> "pd.Series[float]":
     # pandas 2.2 would try to turn the infinities back into integers, and warn.
-    return runs[column].astype(float).where(runs["solved"], np.inf)
+    return values.astype(float).where(runs["solved"], np.inf)
 
 
 def cap(runs: pd.DataFrame) -> float:

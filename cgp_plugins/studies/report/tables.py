@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..statistics import expected_running_time, plackett_luce, signed_rank
-from .measures import EVALUATIONS, cap, evaluations, fitness, for_ranking, measures
+from .measures import EVALUATIONS, cap, evaluations, fitness, for_ranking, measures, until_solved
 
 ALPHA = 0.05
 VERDICTS = ("better with parsimony", "no significant difference", "better without")
@@ -48,7 +48,7 @@ def _deviation(values: "pd.Series[float]") -> float:
 def success(runs: pd.DataFrame) -> Iterator[Row]:
     medians = evaluations(runs).scores.median()
     for variant, own in runs.groupby("variant", sort=False):
-        spent, solved = own["evaluations"].to_numpy(), own["solved"].to_numpy()
+        spent, solved = np.asarray(until_solved(own), float), own["solved"].to_numpy()
         yield {
             "variant": variant,
             "runs": len(own),
