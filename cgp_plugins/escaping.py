@@ -113,7 +113,7 @@ def _symbol(character: str) -> str | None:
 def _letter(character: str) -> str:
     if character in _PRINTABLE:
         return _LATEX.get(character, character)
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     if base.isascii() and base.isalpha() and len(accents) == 1 and accents[0] in _ACCENTS:
         return rf"\{_ACCENTS[accents[0]]}{{{base}}}"
     return f"[U+{ord(character):04X}]"

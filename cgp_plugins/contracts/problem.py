@@ -62,7 +62,7 @@ class Rows(_Pair):
         if self.gaps is None or not program.is_formula:
             return self
         is_complete = ~self.gaps[:, program.inputs_read].any(axis=1)
-        return self.part(is_complete) if 0 < is_complete.sum() < len(is_complete) else self
+        return self.part(is_complete) if 0 < is_complete.sum() < len(self.x) else self
 
     def mean(self, values: NDArray[Any]) -> Any:
         """Return the weighted mean of a value, or a row of values, for each row."""
@@ -102,7 +102,7 @@ class Task(ABC):
     circuit: Program | None = None
     """The netlist that it was read from."""
     ranks_by_cases = False
-    """Whether the program that passes more cases is the better, whatever its fitness."""
+    """Whether its own fitness is the number of cases that a program fails."""
 
     @property
     def cases(self) -> NDArray[np.uint64] | None:

@@ -92,7 +92,7 @@ class Model:
         self._warn_of_unanswered(unanswered)
         return labels
 
-    def _warn_of_unanswered(self, unanswered: NDArray[np.bool_]) -> None:
+    def _warn_of_unanswered(self, unanswered: Any) -> None:
         if self.is_strict and unanswered.any():
             message = (
                 f"There is no prediction for {unanswered.sum():,} of the {len(unanswered):,} rows "
