@@ -22,10 +22,10 @@ except ImportError as error:
 from .choices import declared_settings
 from .contracts.problem import Problem
 from .errors import InputError
-from .problems.tables.table import classification, regression
-from .problems.tables.weights import read_weights, weights_column
+from .problems.tables.roles import read_weights
+from .problems.tables.table import classification, regression, weights_column
+from .programs.cells import Conventions, column_names
 from .programs.column import Column
-from .programs.encoding import column_names
 from .programs.model import Model, numbered
 from .programs.program import Constant, Program, Step
 from .search.driver import evolve
@@ -74,7 +74,7 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         rows = np.arange(len(x))
         if weights is not None:
             weights = np.full(len(x), weights) if isinstance(weights, Real) else weights
-            weights = read_weights(weights_column(weights, len(x)), "sample_weight")
+            weights = read_weights(weights_column(weights, len(x)), "sample_weight", Conventions())
             if not (weights % 1).any() and weights.sum() <= _MOST_REPEATED:
                 rows, weights = rows.repeat(weights.astype(int)), None
             else:

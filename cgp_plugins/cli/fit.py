@@ -45,7 +45,8 @@ class _Front(run.Report):
         result, names = self.result, list(self._accuracies[0])
         table = [["", "size", *(_HEADINGS[name] for name in names), "formula"]]
         for at in self._shown():
-            first, *others = result.front[at].expression.splitlines()
+            printed = result.front[at].expression.splitlines()
+            first, *others = (line for line in printed if not line.startswith("#"))
             figures = [_figure(name, self._accuracies[at][name]) for name in names]
             table.append([">" * (at == self._choice), str(result.front[at].size), *figures, first])
             table += [[""] * (len(names) + 2) + [line] for line in others]
@@ -53,7 +54,8 @@ class _Front(run.Report):
         lines = ["  ".join([*map(str.rjust, row, widths), row[-1]]) for row in table]
         lines += ["", "> is the choice: the best fit once size is charged for."]
         formulas = " ".join(row[-1].rpartition(" = ")[2] for row in table[1:])
-        if key := meanings(result.model.inputs, formulas):
+        times = dict.fromkeys(note for each in result.front for note in each.model.time_notes)
+        if key := [*meanings(result.model.inputs, formulas), *times]:
             lines.append(f"Names: {'; '.join(key)}.")
         judged = len(self.task.train.judging(result.model.program).x)
         if judged < len(self.task.train.x):

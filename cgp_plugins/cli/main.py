@@ -4,12 +4,14 @@ import argparse
 import errno
 import gc
 import io
+import logging
 import os
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor
+from contextlib import contextmanager
 from typing import Any
 
 from ..errors import ContractError, InputError
@@ -60,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         encoding = None if sys.stdout.isatty() else "utf-8"
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), _showing_what_is_read():
             warnings.showwarning = _show_warning
             status = arguments.execute(arguments)
         print(end="", flush=True)
@@ -90,6 +92,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         place = error.filename2 or error.filename or "the output"
         print(f"cgp-plugins: {error.strerror}: {place}.", file=sys.stderr)
         return 2
+
+
+@contextmanager
+def _showing_what_is_read() -> Iterator[None]:
+    log, handler = logging.getLogger("cgp_plugins.tables"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        log.setLevel(logging.NOTSET)
 
 
 def _drop_unwritten_output() -> None:

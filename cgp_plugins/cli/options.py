@@ -16,7 +16,11 @@ _TABLE_FLAGS = {
 _FILE_FLAGS = {
     "sep": ("S", "what separates the columns (default: found)"),
     "decimal": ("S", "the decimal mark (default: found)"),
-    "skip_rows": ("N", "lines above the table"),
+    "date_order": ("ORDER", "dmy, mdy or ymd (default: found)"),
+    "missing": ("CELLS", "what marks a gap, such as -999, with commas between"),
+    "sheet": ("NAME", "the sheet of an .xlsx file (default: the first)"),
+    "header_line": ("N", "the line that names the columns (default: found)"),
+    "skip_rows": ("N", "lines to pass over at the top"),
     "encoding": ("NAME", "the file's text encoding (default: utf-8)"),
 }
 _LIMIT_FLAGS = {
@@ -28,7 +32,7 @@ _LIMIT_FLAGS = {
         "the fitness under which a run is solved (default: the problem's; 0 is never)",
     ),
 }
-_LISTS = ("drop", "categorical")
+_LISTS = ("drop", "categorical", "missing")
 
 
 def add_problem_arguments(parser: argparse.ArgumentParser, optimizer: str = "standard") -> None:
@@ -71,7 +75,7 @@ def cluster_of(arguments: argparse.Namespace) -> AbstractContextManager[Any]:
 
 def add_file_arguments(parser: Any) -> None:
     _add_flags(parser, _FILE_FLAGS)
-    parser.add_argument("--no-header", action="store_true", help="the first line is data")
+    parser.add_argument("--no-header", action="store_true", help="no line names the columns")
 
 
 def _add_flags(parser: Any, flags: dict[str, tuple[str, str]]) -> None:

@@ -17,16 +17,20 @@ _NO_ANSWER = '""'
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="MODEL", help="a model.json")
-    parser.add_argument("file", metavar="FILE", help="a table with the model's input columns")
+    parser.add_argument(
+        "file", metavar="FILE", help="a table with the columns that the model reads"
+    )
     add_file_arguments(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..models.storage import load_model
-    from ..problems.tables.table import read_inputs
+    from ..problems.tables.prediction import rows_for
+    from ..problems.tables.table import options_of
 
     model = load_model(arguments.model)
-    answers = model.predict(read_inputs(Path(arguments.file), model, **file_settings_of(arguments)))
+    options = options_of(file_settings_of(arguments))
+    answers = model.predict(rows_for(model, Path(arguments.file), options))
     print(",".join(_cell(target.name) for target in model.targets))
     spell = _number if model.classes is None else cache(_label)
     table = answers.reshape(len(answers), len(model.targets))

@@ -4,6 +4,7 @@ import json
 import math
 import os
 from dataclasses import asdict
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from ..programs.column import MAX_COLUMNS, Column
 from ..programs.model import Model, model_of
 from ..programs.program import Constant, Program, Step
 from ..programs.protection import Unprotected, unprotected
+from ..programs.times import DATE_ORDERS, MIDNIGHT, UNITS
 from ..registry import registry
 
 FORMAT, VERSION = "cgp-plugins model", 3
@@ -112,9 +114,17 @@ def _column(fields: dict[str, Any]) -> Column:
     _require(width is None or (_is_count(width) and width <= MAX_COLUMNS), "a width is impossible")
     decimal = fields.get("decimal")  # Version 1 has none.
     _require(decimal in (None, ".", ","), "a decimal mark is impossible")
-    flags = [fields.get(key, False) for key in ("is_strict", "had_gaps")]  # From version 3 on.
+    # The rest is from version 3 on.
+    flags = fields.get("is_strict", False), fields.get("had_gaps", False)
     _require(all(isinstance(flag, bool) for flag in flags), "a flag is neither true nor false")
-    return Column(name, offset, scale, categories, fill, labels, width, decimal, *flags)
+    origin, unit, order = map(fields.get, ("origin", "unit", "date_order"))
+    is_time = unit in UNITS and (origin == MIDNIGHT or datetime.fromisoformat(origin or ""))
+    _require(is_time or origin is unit is None, "a time has no origin or no unit")
+    _require(order in (None, *DATE_ORDERS), "an order of dates is impossible")
+    times, missing = (origin, unit, order), _items(fields.get("missing"), str)
+    return Column(
+        name, offset, scale, categories, fill, labels, width, decimal, *flags, *times, missing
+    )
 
 
 _NUMBERS = ("offset", "scale", "fill")

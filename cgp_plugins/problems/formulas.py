@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ..contracts.component import Component
 from ..contracts.problem import Problem, Rows, Task
 from ..errors import ContractError
+from ..programs.column import Column
 from .real.regression import Regression
 from .real.task import split_rows
 from .tables.scaling import scale_input, scale_target
@@ -33,12 +34,12 @@ class Formula(Problem):
                 f"{self.variables!r} and the shape {x.shape}"
             )
         split = split_rows(len(x), test_size, rng)
-        named = zip(self.variables, x.T, strict=True)
+        named = zip(map(Column, self.variables), x.T, strict=True)
         inputs, columns, _ = zip(
             *(scale_input(*each, split[0], self.scaling) for each in named), strict=True
         )
         y = np.asarray(self.function(*x.T), float)
-        target, y = scale_target("f", y, split[0], self.scaling)
+        target, y = scale_target(Column("f"), y, split[0], self.scaling)
         return Regression(inputs, (target,), Rows(np.column_stack(columns), y), split)
 
     def scaled(self, scaling: str) -> Problem:

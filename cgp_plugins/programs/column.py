@@ -12,8 +12,9 @@ class Column:
     The value of a category is its index in `categories`. A missing value or an unseen category
     counts as `fill`, unless the column `is_strict`. It then leaves the row without a prediction,
     except that a missing value is still filled if the training rows `had_gaps`.
-    `labels` are the categories as the user gave them. A target's need not be text, and an input
-    has them only if some category is a number, which has many spellings.
+    The value of a time is the number of `unit`s since its `origin`. `date_order` and `missing`
+    are the settings of those names that held in training.
+    A target's `labels` are its categories as the user gave them, and need not be text.
     A target also tells of the training file: `headerless_width` counts its columns, if it had no
     header, and `decimal` is its decimal mark, if one was named or found.
     """
@@ -28,6 +29,10 @@ class Column:
     decimal: str | None = None
     is_strict: bool = False
     had_gaps: bool = False
+    origin: str | None = None
+    unit: str | None = None
+    date_order: str | None = None
+    missing: tuple[str, ...] | None = None
 
     @property
     def fills_gaps(self) -> bool:

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataWarning, InputError
+from .cells import name_rows
 from .column import Column
-from .encoding import encode, encode_bits, name_rows
+from .encoding import encode, encode_bits
 from .formula import formula, quote, unscaled
 from .one_line import Notation
 from .program import Program
@@ -44,6 +45,16 @@ class Model:
     def is_strict(self) -> bool:
         """Whether a row that it has no finite answer for is left without a prediction."""
         return any(column.is_strict for column in self.inputs)
+
+    @property
+    def time_notes(self) -> list[str]:
+        """Say what number stands for each column of times that it reads or predicts."""
+        columns = [*(self.inputs[at] for at in self.program.inputs_read), *self.targets]
+        return [
+            f"{quote(each.name)} is in {each.unit} since {each.origin}"
+            for each in columns
+            if each.origin
+        ]
 
     def predict(self, rows: Any) -> NDArray[Any]:
         """Answer for raw rows: a DataFrame, matched by name, or an array, matched by position.
@@ -123,7 +134,7 @@ class Model:
             for label, term in zip(self.classes, terms, strict=True):
                 lines.append(f"score[{label!r}] = {term.text}")
             lines.append(f"{quote(self.targets[0].name)} = argmax(score)")
-        return "\n".join(lines)
+        return "\n".join([*lines, *(f"# {note}" for note in self.time_notes)])
 
 
 def model_of(given: object, call: str) -> Model:

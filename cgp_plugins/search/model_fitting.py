@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ..contracts.problem import Task
 from ..contracts.representation import Representation
 from ..errors import InputError
@@ -12,6 +14,7 @@ from ..programs.function import Function
 from ..programs.model import Model
 from ..programs.parsing import unknown_input
 from ..programs.program import Constant, Program
+from ..programs.times import MIDNIGHT, since
 from ..registry import OUR_PACKAGE, registry
 
 
@@ -34,7 +37,7 @@ def fitted(model: Model, task: Task, representation: Representation) -> Program:
     for source, column in enumerate(model.inputs):
         if source in read:
             index = _input_for(column, task)
-            places[source] = rescaled(index, task.inputs[index], column)
+            places[source] = rescaled(index, _counted_as(column, task.inputs[index]), column)
     evolving: dict[float, int] = {}
     fixed: dict[int, float] = {}
     missing: dict[str, None] = {}
@@ -126,6 +129,19 @@ def _input_for(column: Column, task: Task) -> int:
             "of its own run."
         )
     return index
+
+
+def _counted_as(column: Column, own: Column) -> Column:
+    """Describe the task's column of times as counted from the start's origin."""
+    if not column.origin or (column.origin, column.unit) == (own.origin, own.unit):
+        return own
+    if column.unit != own.unit or not own.origin or MIDNIGHT in (column.origin, own.origin):
+        raise InputError(
+            f"The start has {column.name!r} in {column.unit} since {column.origin}, and the "
+            "problem does not. Give the start as a formula."
+        )
+    (later,) = since(np.array([own.origin], "M8[us]"), column.origin, str(own.unit), own.name)
+    return replace(own, offset=own.offset + float(later))
 
 
 def _as_affine(

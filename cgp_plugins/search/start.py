@@ -73,7 +73,9 @@ def _has_other_scales(individual: Individual, task: Task) -> bool:
         return False
     sides = [(*theirs[0], *theirs[1]), (*task.inputs, *task.targets)]
     names, own_names = ([each.name for each in side] for side in sides)
-    scales, own = ([(each.offset, each.scale, each.categories) for each in side] for side in sides)
+    scales, own = (
+        [(each.offset, each.scale, each.categories, each.origin) for each in side] for side in sides
+    )
     return scales != own or (names != own_names and sorted(names) == sorted(own_names))
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from cgp_plugins import evolve, make_toolbox, regression
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:Missing input values")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:Read .* Missing input values")
 
 RNG = np.random.default_rng(0)
 A, B, C = RNG.uniform(1, 9, (3, 200))

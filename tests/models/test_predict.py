@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from cgp_plugins import DataWarning, InputError, export, load_model, make_toolbox
-from cgp_plugins.problems.tables import records
-from cgp_plugins.problems.tables.table import read_inputs
+from cgp_plugins.problems.tables.prediction import rows_for
+from cgp_plugins.problems.tables.reader import Options
 from cgp_plugins.programs.column import Column
 from cgp_plugins.programs.model import plain_model
 from cgp_plugins.programs.program import Program
@@ -28,7 +28,7 @@ HEADERLESS = replace(echo(Column("column1")), targets=(Column("column2", headerl
 def predict(tmp_path):
     def run(model, text, **options):
         (tmp_path / "rows.csv").write_text(text)
-        return model.predict(read_inputs(tmp_path / "rows.csv", model, **options)).tolist()
+        return model.predict(rows_for(model, tmp_path / "rows.csv", Options(**options))).tolist()
 
     return run
 
@@ -47,6 +47,8 @@ def predict(tmp_path):
         (echo(CITY), "city\nNew York\nSan Jose\n", {}, [0, 1]),
         (echo(CITY), "k,City\nred,New York\n" + "blue,San Jose\n" * 12, {}, [0] + [1] * 12),
         (echo(X, Z), "x,z,1,2,3\n1,2,3,4,5\n", {}, [[1, 2]]),
+        (echo(X, Z), "Title\nz;x\nkg;m\n2,5;1\nSource: me\n", {}, [[1, 2.5]]),
+        (HEADERLESS, "1,2\n3,4\n", {}, [1, 3]),
         (CIRCUIT, "z,x\ntrue,0\nFALSE,1\n", {}, [[0, 1], [1, 0]]),
     ],
 )
@@ -54,8 +56,8 @@ def test_a_file_is_read_in_the_light_of_the_model(predict, model, text, options,
     assert predict(model, text, **options) == expected
 
 
-def remembering(mark, model=None):
-    model = model or echo(Column("x", offset=1, scale=4000))
+def remembering(mark, fill=0):
+    model = echo(Column("x", offset=1, scale=4000, fill=fill))
     return replace(model, targets=(replace(model.targets[0], offset=1, scale=4000, decimal=mark),))
 
 
@@ -83,11 +85,16 @@ def test_a_remembered_comma_does_not_split_a_lone_column(predict):
     assert predict(model, "1.5,7\n2.5,8\n", header=False) == [1.5, 2.5]
 
 
-def test_a_doubtful_mark_is_pointed_out(predict):
-    with pytest.warns(DataWarning, match=r"read as 987654, .* nearer to 987\.654.*--decimal"):
-        predict(remembering(","), "x\n987.654\n")
-    with pytest.warns(DataWarning, match="'1.538' in column 'x'.*--decimal"):
-        assert predict(echo(X), "x\n1.538\n819\n") == [1.538, 819]
+def test_a_doubtful_mark_is_refused(predict):
+    with pytest.raises(InputError, match=r"is 987654, far from the training rows.*--decimal"):
+        predict(remembering(",", fill=900), "x\n987.654\n")
+    with pytest.raises(InputError, match=r"'1\.538' in column 'x'.*--decimal"):
+        predict(echo(X), "x\n1.538\n819\n")
+
+
+def test_only_the_columns_that_the_model_reads_are_needed(predict):
+    model = replace(plain_model(Program(2, (), (1,))), inputs=(X, Z))
+    assert predict(model, "z\n4\n") == predict(model, "x,z\nnonsense,4\n") == [4]
 
 
 @pytest.mark.parametrize(
@@ -116,11 +123,6 @@ def test_long_codes_stay_apart_beside_a_gap(predict):
         assert predict(model, f"x,k\n{codes[1]},a\n,b\n") == [1, 0]
 
 
-def test_a_quote_that_is_left_open_is_pointed_out(predict):
-    with pytest.warns(DataWarning, match="line 3 is not closed"):
-        assert predict(echo(X), 'k,x\na,1\nb,"2') == [1, 2]
-
-
 def test_a_category_that_looks_like_a_gap_agrees_with_the_export():
     model, rows, names = echo(ROOMS), pd.DataFrame({"g": ["None", "2"]}), {}
     exec(export(model, "python"), names)
@@ -133,16 +135,6 @@ def test_a_category_that_looks_like_a_gap_agrees_with_the_export():
 def test_a_row_of_gaps_and_an_inner_blank_line_keep_their_places(predict, text):
     with pytest.warns(DataWarning, match="2 in 'x'"):
         assert predict(echo(X), text) == [1, 7, 3, 7]
-
-
-@pytest.mark.parametrize("size", range(1, 30, 4))
-def test_it_does_not_matter_where_a_block_of_the_file_ends(predict, monkeypatch, size):
-    monkeypatch.setattr(records, "_BLOCK_CHARACTERS", size)
-    text = 'x,k\n1,a\n2,b\n,\n3,c\n\n4,"d\n5,e"\n6,f\n8,g\n , \n'
-    with pytest.warns(DataWarning, match="3 in 'x'"), pytest.warns(DataWarning, match="line 7"):
-        assert predict(echo(X), text) == [1, 2, 7, 3, 7, 4, 6, 8, 7]
-    with pytest.raises(InputError, match="line 13 has 1 cells"):
-        predict(echo(X), text + "1,a\n9\n1,b,c\n")
 
 
 def test_headerless_columns_never_shift(cli, predict, tmp_path):
@@ -164,12 +156,11 @@ def test_headerless_columns_never_shift(cli, predict, tmp_path):
         (echo(X, Z), "1,2\n", {}, "Add a header line with 'x', 'z'"),
         (echo(X, Z), "1,2\n", {"header": False}, "Add a header line"),
         (echo(X, Z), "x,k\n1,2\n", {}, "no column 'z'"),
-        (echo(X, Z), "Title\nx,z\n1,2\n", {}, "--skip-rows 1"),
+        (echo(X), 'k,x\na,1\nb,"2', {}, "quote in line 3"),
         (echo(X, Z), "x,z\n", {}, "empty"),
         (echo(X, Z), "", {}, "empty"),
-        (echo(X, Z), "x,z\n1,2\n\n3\n", {}, "line 4 has 1 cells"),
+        (echo(X, Z), "x,z\n1,2\n\n3\n", {}, "line 4 .* has 1 cells"),
         (echo(X, Z), '[{"x": 1, "z": 2}]', {}, "seems to be JSON"),
-        (HEADERLESS, "1,2\n3,4\n", {}, "Pass --no-header"),
         *((CIRCUIT, f"x,z\n0,1\n1,{cell}\n", {}, "'z'.*data row 2") for cell in ("2", "0.5", "")),
     ],
 )

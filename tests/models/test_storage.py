@@ -30,8 +30,6 @@ def test_version_2_keeps_opening_with_its_decimal_mark_and_spellings(cli, tmp_pa
     (tmp_path / "t.csv").write_text("rent;zone\n1.538;02\n819;01\n")
     sample = SAMPLE.with_name("model-version-2.json")
     assert cli("predict", sample, tmp_path / "t.csv") == (0, "band\n1.10\n01\n", "")
-    with pytest.warns(DataWarning, match="'01' and '1'"):
-        load_model(sample).predict([[900, "1"]])
 
 
 def test_version_3_keeps_opening_and_fills_only_the_column_that_had_gaps():

@@ -41,6 +41,8 @@ def to_c(model: Model) -> Iterator[str]:
     for text, column in zip(inputs, model.inputs, strict=True):
         yield f"// {text}: {column.name!a}"
         yield from _listed(column.categories)
+        if column.origin:
+            yield f"//     in {column.unit} since {column.origin}"
     for index, target in enumerate(model.targets):
         yield f"// outputs[{index}]: {target.name!a}"
     yield from _listed(model.classes)

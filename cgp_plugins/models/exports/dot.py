@@ -17,6 +17,8 @@ _LONGEST_LINE = 100
 def to_dot(model: Model) -> Iterator[str]:
     program = model.program
     yield "digraph model {\n    rankdir=LR;"
+    if notes := model.time_notes:
+        yield f'    label="{_fitted("; ".join(notes))}";'
     used = {*program.outputs, *(source for step in program.steps for source in step.arguments)}
     for source, column in enumerate(model.inputs):
         if source in used:

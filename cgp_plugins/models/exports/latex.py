@@ -47,6 +47,7 @@ def to_latex(model: Model) -> Iterator[str]:
             rows.append(rf"{name} &= {index} \quad \text{{for }} {for_latex_maths(category)}")
         if column.fills_gaps and not code.is_circuit:
             rows.append(rf"{name} &= {code.number(column.fill).text} \quad \text{{if missing}}")
+    rows += [f"& {for_latex_maths(note)}" for note in model.time_notes]
     yield r"\begin{align*}"
     yield " \\\\\n".join(rows)
     yield r"\end{align*}"

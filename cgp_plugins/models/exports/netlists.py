@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ...errors import InputError
 from ...problems.circuits.netlist import XOR, Netlist
-from ...programs.encoding import column_names
+from ...programs.cells import column_names
 from ...programs.model import Model
 
 # In BLIF, # starts a comment, and a backslash at the end of a line continues it.

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ...programs import encoding
+from ...programs import cells, times
+from ...programs.categories import as_codes
 from ...programs.column import Column
 from ...programs.formula import Term
 from ...programs.model import Model
@@ -18,9 +19,23 @@ def read_cell(cell, codes, gap, unseen):
     is_missing = text.lower() in MISSING
     if codes is None:
         return gap if is_missing else float(text)
-    if text in codes and (isinstance(cell, str) or not is_missing):
-        return codes[text]
-    return gap if is_missing else unseen
+    if is_missing and not (isinstance(cell, str) and text in codes):
+        return gap
+    if text not in codes and NUMBER.fullmatch(text):
+        text = cell_text(float(text))
+    return codes.get(text, unseen)
+
+
+def read_time(cell, origin, unit):
+    """Take a datetime or a timedelta, or text such as 2020-12-31 23:59 or 23:59."""
+    if cell_text(cell).lower() in MISSING:
+        return np.nan
+    if origin != "00:00":
+        return elapsed(np.datetime64(str(cell), "us"), origin, unit)
+    parts = [] if hasattr(cell, "total_seconds") else str(cell).split(":")
+    seconds = sum(float(part) * 60 ** (2 - at) for at, part in enumerate(parts))
+    seconds = seconds if parts else cell.total_seconds()
+    return elapsed(np.timedelta64(round(seconds * 1e6), "us"), origin, unit)
 
 
 def read(X):
@@ -38,7 +53,9 @@ def read(X):
     x = {}
     for at, (codes, gap, unseen) in READ.items():
         cells = columns[at]
-        if codes is not None or cells.dtype.kind not in "biuf":
+        if at in TIMES:
+            cells = [read_time(cell, *TIMES[at]) for cell in cells]
+        elif codes is not None or cells.dtype.kind not in "biuf":
             cells = [read_cell(cell, codes, gap, unseen) for cell in cells]
         values = np.asarray(cells, dtype=float)
         x[at] = np.where(np.isnan(values), gap, values) if codes is None else values
@@ -82,11 +99,14 @@ def to_python(model: Model) -> Iterator[str]:
         unseen = code.number(np.nan if column.is_strict else column.fill).text
         yield f"    {at}: ({_codes(column)!a}, {gap}, {unseen}),"
     yield "}"
+    columns = enumerate(model.inputs)
+    timed = {at: (each.origin, times.UNITS[each.unit]) for at, each in columns if each.unit}
+    yield f"# The origin and the unit of each input that is a time.\nTIMES = {timed}"
     yield f"TARGETS = {[target.name for target in model.targets]!a}"
     if model.classes is not None:
         yield f"LABELS = {np.array(model.classes).tolist()!a}"
-    yield f"MISSING = {sorted({*encoding.MISSING, *encoding.MISSING_AMONG_NUMBERS, '<na>'})}"
-    yield f"NUMBER = {encoding.NUMBER!r}\nLARGEST = {encoding.LARGEST}\n\n"
+    yield f"MISSING = {sorted(cells.MISSING_AMONG_NUMBERS)}"
+    yield f"NUMBER = {cells.NUMBER!r}\n\n"
     for head, body in code.helpers.items():
         yield f"def {head}:\n    return {body}\n\n"
     yield '@np.errstate(all="ignore")\ndef model(X):\n    x = read(X)'
@@ -104,14 +124,19 @@ def to_python(model: Model) -> Iterator[str]:
     else:
         yield f"    return {'y' if model.targets[1:] else 'y[:, 0]'}\n\n"
     # The very source that predict runs, so that the two cannot come to spell a cell differently.
-    yield inspect.getsource(encoding.cell_text)
+    yield inspect.getsource(cells.cell_text) + "\n"
+    yield inspect.getsource(times.elapsed)
     yield _READING.rstrip()
 
 
 def _codes(column: Column) -> dict[str, int] | None:
     if column.categories is None:
         return None
-    # 0 and 1 may stand for False and True.
-    texts = pd.Index([*column.categories, "0", "1"], dtype=object).unique()
-    codes, unseen = encoding.as_codes(pd.Categorical(texts), column.categories)
+    # These are the other spellings that may mean a category. 0 and 1 stand for False and True.
+    spellings = ["0", "1"]
+    for text in column.categories:
+        spellings += [text, text.lower(), text.upper(), text.capitalize(), text.title()]
+        spellings += [cells.cell_text(float(text))] if cells.NUMBER.fullmatch(text) else []
+    texts = pd.Index(spellings, dtype=object).unique()
+    codes, unseen = as_codes(pd.Categorical(texts), column.categories)
     return {text: int(code) for text, code in zip(texts, codes, strict=True) if text not in unseen}

@@ -89,6 +89,8 @@ def to_sympy(model: Model) -> Iterator[str]:
     yield "# Such an input stands for the index of its category."
     categories = {column.name: column.categories for column in model.inputs if column.categories}
     yield f"categories = {categories!a}"
+    if times := {each.name: (each.unit, each.origin) for each in model.inputs if each.origin}:
+        yield f"# Such an input counts a unit of time since an origin.\ntimes = {times!a}"
     yield f"targets = {[target.name for target in model.targets]!a}"
     if model.classes is not None:
         yield "# Each output is the score of a label, and the first of the largest wins."

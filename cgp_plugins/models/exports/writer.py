@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from ...errors import InputError
+from ...programs.cells import column_names
 from ...programs.column import Column
-from ...programs.encoding import column_names
 from ...programs.formula import ATOM, PRODUCT, SUM, Term, fresh_names, infix, name_parts
 from ...programs.function import Function
 from ...programs.model import Model

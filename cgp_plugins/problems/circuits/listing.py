@@ -7,7 +7,7 @@ from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from ...errors import DataWarning, InputError
-from ...programs.encoding import column_names
+from ...programs.cells import column_names
 from ...programs.model import numbered
 from .file_size import NumberedLines
 from .table import check_size

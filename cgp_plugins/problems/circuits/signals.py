@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import InputError
-from ...programs.encoding import column_names
+from ...programs.cells import column_names
 from .netlist import Netlist
 from .table import TruthTable, bits_of, check_size
 

@@ -1,89 +1,215 @@
-"""A user's table, checked and ready to be scaled for any split."""
+"""A user's table, understood and ready to be scaled for any split."""
 
+import logging
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ...contracts.problem import Rows
 from ...errors import DataWarning, InputError
+from ...programs.cells import find_column, listed
 from ...programs.column import Column
-from ...programs.encoding import as_categories, as_frame, as_numbers, column_names, name_rows
-from ...programs.model import numbered
-from .column_kinds import Values, read_column
-from .labels import class_labels, input_spellings
-from .limits import MAX_CLASSES, check_size
-from .notation import Notation
-from .notices import category_notices, notices
-from .roles import Roles, find_roles
+from ...programs.encoding import name_gaps
+from . import columns
+from .columns import MAX_CATEGORIES, Values, Variable
+from .files import check_size
+from .reader import Cells
+from .roles import default_target, find_all, find_targets, read_weights
 from .scaling import scale_input, scale_target
-from .weights import read_weights, weights_column
+from .summaries import ends_in_totals, labelled_summaries
+
+log = logging.getLogger("cgp_plugins.tables")
 
 
 class Dataset:
-    """The inputs, the targets and the weights of a table.
+    """The inputs, the targets and the weights of a table. It says in one line what it has read.
 
-    A table from a file has a `notation`, and holds the columns of `columns_as_written` as text.
+    Arrays are taken `as_given`: no row of theirs is a total, and no column a row's number.
     """
 
     def __init__(
         self,
-        frame: pd.DataFrame,
+        table: Cells,
         *,
         target: str | int | Sequence[str] | None = None,
         weights: str | None = None,
         task: str | None = None,
         drop: Sequence[str] = (),
         categorical: Sequence[str] = (),
-        header: bool = True,
-        notation: Notation | None = None,
+        as_given: bool = False,
     ) -> None:
-        if frame.empty:
+        if table.frame.empty:
             raise InputError("The table is empty. It needs rows, an input column and a target.")
-        check_size(*frame.shape)
-        names = column_names(frame.columns)
-        self._headerless_width = None if header else len(names)
-        frame = frame.set_axis(names, axis="columns")
-        self._decimal = notation.mark if notation else None
-        roles = find_roles(names, target, task, drop, categorical, weights)
+        check_size(*table.frame.shape)
+        names = list(table.frame.columns)
+        dropped, declared = find_all(drop, names), find_all(categorical, names)
+        weights = None if weights is None else names[find_column(weights, names)]
+        kept = [name for name in names if name not in {*dropped, weights}]
+        targets = [] if target is None else find_targets(target, names, kept)
+        if task and not targets:
+            targets = kept[-1:]
+        table.keep_as_written({*declared, *(targets if task == "classification" else ())})
+        self._conventions, self._left_out = table.conventions, list(table.left_out)
+        self._headerless_width = None if table.has_header else len(names)
+
+        frame = table.frame
+        if not as_given:
+            is_summary = labelled_summaries((frame[name] for name in kept), len(frame))
+            frame = frame[~is_summary] if self._notes(is_summary, "of totals") else frame
         self._weights = None
-        if roles.weights is not None:
-            self._weights = read_weights(frame[roles.weights], roles.weights)
-            if not (counts := self._weights > 0).all():
-                frame, self._weights = frame[counts], self._weights[counts]
-        given = {name: frame[name] for name in (*roles.inputs, *roles.targets)}
-        cells = dict(given)
-        if notation:
-            cells |= {name: notation.respell_column(given[name]) for name in _spelt(frame, roles)}
-        if roles.categorical.intersection(roles.targets):
-            task = "classification"
-        self._targets = {name: _read_target(cells[name], name, task) for name in roles.targets}
-        self.task, self._labels = "regression", None
-        for name, values in self._targets.items():
-            if isinstance(values, pd.Categorical):
-                if len(self._targets) > 1:
-                    raise InputError(
-                        f"Several targets must all be numbers, but {name!r} has classes."
-                    )
-                self.task = "classification"
-                self._labels = class_labels(given[name], values, notation is not None)
-        self._length = len(frame)
-        self._inputs = _read_inputs(cells, roles.inputs, roles.categorical)
-        self._spellings = {}
-        found = list(notices(self._inputs, self._targets))
-        for name, values in (self._inputs | self._targets).items():
-            if isinstance(values, pd.Categorical):
-                self._spellings[name] = input_spellings(cells[name], values)
-                found += category_notices(name, given[name], values, name in roles.categorical)
-        for notice in found:
-            warnings.warn(notice, DataWarning, stacklevel=2)
+        if weights is not None:
+            self._weights = read_weights(frame[weights], weights, table.conventions)
+            frame, self._weights = frame[self._weights > 0], self._weights[self._weights > 0]
+        variables = self._read(frame, kept, targets, declared, task)
+        if not as_given and table.has_header:
+            self._leave_out_row_numbers(variables, targets)
+        targets = targets or default_target(variables)
+        self._targets = [variables.pop(name) for name in targets]
+        self._inputs = list(variables.values())
+        if not self._inputs:
+            raise InputError(
+                f"The table has no inputs: it needs two columns, and has {kept}. Check --sep and "
+                f"--drop.{self._what_was_left_out()}"
+            )
+        frame = self._keep_usable_rows(frame, as_given)
+        self.task, self._labels = self._check_targets(), None
+        if isinstance(classes := self._targets[0].values, pd.Categorical):
+            self._labels = columns.class_labels(frame[targets[0]], classes, table.body is not None)
+        self._report()
 
     def __len__(self) -> int:
-        return self._length
+        return len(self._targets[0].values)
+
+    def _notes(self, left_out: NDArray[np.bool_], why: str) -> bool:
+        """Note the rows that are left out, and return whether there are any."""
+        if count := int(left_out.sum()):
+            self._left_out.append(f"{count:,} row{'s' if count > 1 else ''} {why}")
+        return count > 0
+
+    def _read(
+        self,
+        frame: pd.DataFrame,
+        names: list[str],
+        targets: list[str],
+        declared: set[str],
+        task: str | None,
+    ) -> dict[str, Variable]:
+        variables, refusals = {}, []  # Gathered, so that one attempt shows all that is needed.
+        for name in names:
+            try:
+                role = task if name in targets else None
+                variable = self._variable(frame[name], name, role, name in declared)
+            except InputError as error:
+                refusals.append(
+                    f"{error} To leave the column out pass --drop {name!r}, or for labels "
+                    f"--categorical {name!r}."
+                )
+                continue
+            if variable is None and name in targets:
+                refusals.append(
+                    f"The target {name!r} holds names. If they are classes, pass --task "
+                    "classification, or else name another --target."
+                )
+            elif variable is None:
+                self._left_out.append(f"the names in {name!r}")
+            elif name in targets or not pd.isna(variable.values).all():
+                variables[name] = variable
+            elif name == names[-1] and not targets and not name.startswith("column"):
+                refusals.append(f"The last column, {name!r}, is empty. Name the --target.")
+            elif not name.startswith("column"):
+                self._left_out.append(f"the empty column {name!r}")
+        if len(refusals) > 3:
+            refusals[3:] = [f"{len(refusals) - 3} more columns were refused."]
+        if refusals:
+            raise InputError("\n".join(refusals))
+        return variables
+
+    def _variable(
+        self, cells: pd.Series, name: str, task: str | None, is_declared: bool
+    ) -> Variable | None:
+        if task == "regression":
+            return columns.numbers(cells, name, self._conventions)
+        if task or is_declared:
+            return columns.categories(cells, name, self._conventions, is_declared)
+        return columns.read_column(cells, name, self._conventions)
+
+    def _leave_out_row_numbers(self, variables: dict[str, Variable], targets: list[str]) -> None:
+        unnamed = [name for name in variables if re.fullmatch(r"column\d+", name)]
+        for name in [name for name in variables if name not in targets]:
+            is_unnamed_first = unnamed[:2] == [name] == list(variables)[:1]
+            # Beside the target alone, they are what it depends on.
+            if len(variables) > 2 and columns.numbers_rows(variables[name], is_unnamed_first):
+                del variables[name]
+                self._left_out.append(f"the row numbers in {name!r}")
+
+    def _keep_usable_rows(self, frame: pd.DataFrame, as_given: bool) -> pd.DataFrame:
+        variables = [*self._inputs, *self._targets]
+        is_kept = ~np.any([pd.isna(each.values) for each in self._targets], axis=0)
+        if not is_kept.all():
+            is_blank = np.all([pd.isna(each.values) for each in variables], axis=0)
+            self._notes(~is_kept & ~is_blank, "without a target")
+        plain = {
+            column.name: values
+            for column, values in variables
+            if isinstance(values, np.ndarray) and not column.origin
+        }
+        if is_kept[-1] and not as_given and ends_in_totals(plain):
+            is_kept[-1] = False
+            self._left_out.append("the totals in the last row")
+        if is_kept.all():
+            return frame
+        self._weights = None if self._weights is None else self._weights[is_kept]
+        self._inputs = [_part(each, is_kept) for each in self._inputs]
+        self._targets = [_part(each, is_kept) for each in self._targets]
+        return frame[is_kept]
+
+    def _check_targets(self) -> str:
+        """Return the task that they set."""
+        for column, values in self._targets:
+            if _is_constant(values):
+                raise InputError(
+                    f"The target {column.name!r} is constant or empty, so there is nothing to "
+                    "learn. Add rows, or name another --target."
+                )
+            if not isinstance(values, pd.Categorical):
+                continue
+            if len(self._targets) > 1:
+                raise InputError(
+                    f"Several targets must all be numbers, but {column.name!r} has classes."
+                )
+            if len(values.categories) > MAX_CATEGORIES:
+                raise InputError(
+                    f"The target {column.name!r} has {len(values.categories):,} classes, past the "
+                    f"limit of {MAX_CATEGORIES:,}. Check --task and --target."
+                )
+            return "classification"
+        return "regression"
+
+    def _what_was_left_out(self) -> str:
+        return f" Left out: {'; '.join(self._left_out)}." if self._left_out else ""
+
+    def _report(self) -> None:
+        """The line is a warning if the table has more, or less, than the search gets."""
+        inputs, targets = (
+            listed((each.column.name for each in side), 12)
+            for side in (self._inputs, self._targets)
+        )
+        line = f"Read {len(self):,} rows{' and no header' if self._headerless_width else ''}. "
+        line += f"Inputs: {inputs}. Target: {targets}"
+        line += f", in {len(self._labels)} classes." if self._labels else "."
+        line += self._what_was_left_out()
+        gaps = {column.name: int(pd.isna(values).sum()) for column, values in self._inputs}
+        if gaps := {name: count for name, count in gaps.items() if count}:
+            line += f" {name_gaps(gaps)}"
+        if self._left_out or gaps:
+            warnings.warn(line, DataWarning, stacklevel=3)
+        else:
+            log.info(line)
 
     def scaled(
         self, train_rows: NDArray[np.intp], scaling: str = "minmax"
@@ -92,121 +218,37 @@ class Dataset:
 
         Only `train_rows` decide the scales.
         """
-        for name, values in self._targets.items():
+        for column, values in self._targets:
             if _is_constant(values[train_rows]):
                 raise InputError(
-                    f"The target {name!r} is constant on the {len(train_rows)} training "
+                    f"The target {column.name!r} is constant on the {len(train_rows)} training "
                     "rows. Use more rows, a smaller --test-size (test_size) or another seed."
                 )
-        columns = []
+        inputs, missing = [], self._conventions.missing
         x = np.empty((len(self), len(self._inputs)))
         gaps = np.empty(x.shape, bool)
-        for index, (name, values) in enumerate(self._inputs.items()):
-            column, x[:, index], gaps[:, index] = scale_input(name, values, train_rows, scaling)
-            if spellings := self._spellings.get(name):
-                labels = tuple(spellings[category] for category in column.categories or ())
-                column = replace(column, labels=labels)
-            columns.append(column)
+        for at, variable in enumerate(self._inputs):
+            column, x[:, at], gaps[:, at] = scale_input(*variable, train_rows, scaling)
+            inputs.append(replace(column, missing=None if missing is None else tuple(missing)))
         (first, *others), y = zip(
-            *(scale_target(*each, train_rows, scaling) for each in self._targets.items()),
-            strict=True,
+            *(scale_target(*each, train_rows, scaling) for each in self._targets), strict=True
         )
         first = replace(
             first,
             labels=self._labels,
             headerless_width=self._headerless_width,
-            decimal=self._decimal,
+            decimal=self._conventions.decimal,
         )
         rows = Rows(x, np.column_stack(y) if others else y[0]).weighted(self._weights)
-        return tuple(columns), (first, *others), rows.with_gaps(gaps if gaps.any() else None)
+        return tuple(inputs), (first, *others), rows.with_gaps(gaps if gaps.any() else None)
 
 
-def dataset_from_arrays(
-    x: pd.DataFrame | ArrayLike, y: ArrayLike, task: str | None = None, weights: Any = None
-) -> Dataset:
-    """Pair inputs with targets by position. Unnamed inputs are x0, x1, ..., and a target y."""
-    inputs, targets = (as_frame(part).reset_index(drop=True) for part in (x, y))
-    if len(targets) != len(inputs) or (targets.shape[1] != 1 and task != "regression"):
-        raise InputError(
-            f"y must have one value for each of the {len(inputs)} rows of x, "
-            f"but has {len(targets)} rows of {targets.shape[1]}."
-        )
-    parts = [_named(inputs, "x"), _named(targets, "y")]
-    is_array = not isinstance(weights, str | None)
-    frame = pd.concat([*parts, weights_column(weights, len(inputs))] if is_array else parts, axis=1)
-    names, first = column_names(frame.columns), inputs.shape[1]
-    chosen = names[first : first + targets.shape[1]]
-    return Dataset(frame, task=task, target=chosen, weights=names[-1] if is_array else weights)
-
-
-def _named(frame: pd.DataFrame, letter: str) -> pd.DataFrame:
-    if not isinstance(frame.columns, pd.RangeIndex):
-        return frame
-    return frame.set_axis([each.name for each in numbered(letter, frame.shape[1])], axis="columns")
-
-
-def columns_as_written(frame: pd.DataFrame, **options: Any) -> set[str]:
-    """Name the columns of a file that a `Dataset` with these options needs as text."""
-    try:
-        return _spelt(frame, find_roles(list(frame.columns), **options))
-    except InputError:  # It is no fault of the file, and the Dataset will raise it.
-        return set()
-
-
-def _spelt(frame: pd.DataFrame, roles: Roles) -> set[str]:
-    may_be_classes = {name for name in roles.targets if frame[name].dtype.kind not in "iuf"}
-    return roles.categorical | may_be_classes
+def _part(variable: Variable, chosen: NDArray[np.bool_]) -> Variable:
+    values = variable.values[chosen]
+    if isinstance(values, pd.Categorical):
+        values = values.remove_unused_categories()
+    return variable._replace(values=values)
 
 
 def _is_constant(values: Values) -> bool:
     return not len(values) or bool((values == values[0]).all())
-
-
-def _read_target(cells: pd.Series, name: str, task: str | None) -> Values:
-    values: Values
-    if task == "regression":
-        try:
-            values = as_numbers(cells, name)
-        except InputError as error:
-            raise InputError(f"{error} Otherwise check --target, --task and --decimal.") from None
-    elif task == "classification":
-        values = as_categories(cells)
-    else:
-        cure = "If it holds classes, pass --task classification, or else name another --target."
-        values = read_column(cells, name, cure)
-    if (missing := pd.isna(values)).any():
-        raise InputError(
-            f"The target {name!r} is missing in {name_rows(missing)}. "
-            "Fill in or delete those rows, or name another --target."
-        )
-    if _is_constant(values):
-        raise InputError(
-            f"The target {name!r} is constant ({values[0]}), so there is nothing to learn. "
-            "Add rows, or name another --target."
-        )
-    if isinstance(values, pd.Categorical) and len(values.categories) > MAX_CLASSES:
-        raise InputError(
-            f"The target {name!r} has {len(values.categories):,} classes, past the limit of "
-            f"{MAX_CLASSES:,}. Pass --task regression, or name another --target."
-        )
-    return values
-
-
-def _read_inputs(
-    columns: dict[str, pd.Series], names: list[str], declared: set[str]
-) -> dict[str, Values]:
-    inputs: dict[str, Values] = {}
-    refusals = []  # gathered, so that one attempt shows every option that the table needs
-    for name in names:
-        cure = f"To leave it out pass --drop {name!r}, or to keep it --categorical {name!r}."
-        cells = columns[name]
-        try:
-            inputs[name] = (
-                as_categories(cells) if name in declared else read_column(cells, name, cure)
-            )
-        except InputError as error:
-            refusals.append(str(error))
-    if refusals:
-        rest = [f"{len(refusals) - 3} more columns were refused."] if refusals[3:] else []
-        raise InputError("\n".join(refusals[:3] + rest))
-    return inputs

@@ -1,160 +1,161 @@
-"""Hand pandas a file's rows of data, each of them checked on the way.
+"""Split lines into records, and tell what a record or a cell looks like."""
 
-Left to itself, pandas pads a short row with missing values. Its `skiprows` cannot pass over the
-header either, as it counts rows by other rules than it splits them.
-"""
-
-import io
+import csv
 import re
-import warnings
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
-from itertools import chain
-from typing import Any, TextIO
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-import pandas as pd
-from packaging.version import Version
+from ...errors import InputError
+from ...programs.cells import MISSING_AMONG_NUMBERS
+from ...programs.numbers import written_number
+from ...programs.times import seems_time
 
-from ...errors import DataWarning, InputError
-from ...programs.encoding import listed
-from . import layout, limits
-from .layout import Row
-from .text_file import rewind
+WHITESPACE = r"\s+"
+# Text has no unit separators, so this leaves each line whole.
+ONE_COLUMN = "\x1f"
+# In order of preference: a comma or a space is the likeliest to be part of a value.
+SEPARATORS = ("\t", ";", "|", ",", WHITESPACE)
+_SEPARATOR_NAMES = {
+    **dict.fromkeys(("tab", r"\t"), "\t"),
+    **dict.fromkeys(("whitespace", "space", " ", WHITESPACE), WHITESPACE),
+    "comma": ",",
+    "semicolon": ";",
+}
+_SETTING = re.compile(r"[^\W\d][^,;|\t]*[:=] ")
+_RULE = re.compile(r"[-=+:|,; \t]*(---|===)[-=+:|,; \t]*")
 
-# Before 3.1 the default parser drops digits, and reads 0.00000000000000000016 as 0.
-_EXACT: dict[str, Any] = (
-    {"float_precision": "round_trip"} if Version(pd.__version__).release < (3, 1) else {}
-)
-_BLOCK_CHARACTERS = 2**16
+
+class Record(NamedTuple):
+    line: int
+    cells: list[str]
+    text: str
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+    @property
+    def extent(self) -> int:
+        """The number of its cells, without the empty ones at its end."""
+        return max((at + 1 for at, cell in enumerate(self.cells) if cell), default=0)
+
+    @property
+    def next_line(self) -> int:
+        return self.line + self.text.count("\n")
+
+    @property
+    def is_commented_out(self) -> bool:
+        """A column's name may be #, and NumPy writes its header after one."""
+        return self.text.lstrip().startswith(("# ", "% ")) or (
+            is_comment(self.text) and self.cells[0] != "#"
+        )
+
+    def fits(self, width: int) -> bool:
+        return len(self.cells) >= width and not any(self.cells[width:])
+
+    def __str__(self) -> str:
+        return f"line {self.line} ({self.text.strip()[:60]!r})"
 
 
-@dataclass
-class Records:
-    text: TextIO
-    sep: str
-    width: int
-    header: bool
-    skip: int
-    every_row: bool = False
-    """Whether answers must line up with the file, so that a row without values counts."""
-    _told: set[str] = field(default_factory=set)
+def is_comment(line: str) -> bool:
+    """Whether a line is a comment or a rule. A spreadsheet's errors begin with # too."""
+    line = line.strip()
+    return bool(re.match(r"#(?!N/A|DIV/0|VALUE|NUM)", line) or _RULE.fullmatch(line))
 
-    def read(
-        self, gaps: Mapping[int, Collection[str]], as_text: Collection[int], mark: str = "."
-    ) -> pd.DataFrame:
-        """Read the columns at the positions in `gaps`, which gives the missing cells of each."""
-        stream = io.BufferedReader(_Stream(self._blocks()))
-        missing: dict[Any, list[str]] = {at: list(cells) for at, cells in gaps.items()}
-        with warnings.catch_warnings():
-            # A word far down a numeric column gives mixed types, which later checks report better.
-            warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-            return pd.read_csv(
-                stream,
-                sep=self.sep,
-                decimal=mark,
-                header=None,
-                index_col=False,
-                usecols=list(gaps),
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                keep_default_na=False,
-                na_values=missing,
-                dtype=dict.fromkeys(as_text, str),
-                **_EXACT,
-            )
 
-    def _blocks(self) -> Iterator[str]:
-        """Yield the rows of data as text, many at a time, and refuse a ragged or huge table."""
-        sep, width, header = self.sep, self.width, self.header
-        empty_row = (" " if sep == layout.WHITESPACE else sep).join(['""'] * width) + "\n"
-        number, rows, empty_rows, wrapped = self.skip + 1, 0, 0, []
-        text = rewind(self.text, self.skip)
-        while block := text.read(_BLOCK_CHARACTERS) + text.readline():
-            if not header and not empty_rows and (count := self._plain_rows(block)):
-                number, rows = number + count, rows + count
-            else:
-                kept = []
-                for row, written in self._split(block, number):
-                    if layout.is_blank(row):
-                        empty_rows += self.every_row and not header
-                        if empty_rows and (written.strip() or sep in written):
-                            kept.append(empty_row * empty_rows)  # Only blank lines may trail.
-                            empty_rows = 0
-                    elif len(row) != width and (
-                        len(row) < width or not layout.is_blank(row[width:])
-                    ):
-                        raise InputError(
-                            f"The rows are ragged: line {number} has {len(row)} cells, where "
-                            f"the table has {width}. Correct or delete the line, or check --sep."
-                        )
-                    elif header:
-                        header = False
-                    else:
-                        kept.append(empty_row * empty_rows + written)
-                        empty_rows = 0
-                        if "\n" in written[:-1]:
-                            wrapped.append(number)
-                    number += written.count("\n")
-                block, rows = "".join(kept), rows + len(kept)
-            limits.check_size(rows, width)
-            yield block
-        if wrapped:
-            self._tell(
-                f"A quoted cell runs over several lines, from line {listed(wrapped)}. "
-                "A stray quote there would hide rows."
-            )
+@lru_cache(maxsize=2**16)
+def is_value(cell: str) -> bool:
+    return bool(written_number(" ".join(cell.split()))) or seems_time(cell)
 
-    def _plain_rows(self, block: str) -> int:
-        """Count the lines if all are full rows without quotes, which is faster than splitting."""
-        if self.sep == layout.WHITESPACE or '"' in block or not block.endswith("\n"):
-            return 0
-        others = bytes(set(range(256)) - {ord(self.sep), ord("\n")})
-        outline = block.encode().translate(None, others).decode()
-        lines = outline.count("\n")
-        is_even = outline == (self.sep * (self.width - 1) + "\n") * lines
-        has_blank = re.search(rf"\n[\s{re.escape(self.sep)}]*\n", "\n" + block)
-        return lines if is_even and not has_blank else 0
 
-    def _split(self, block: str, number: int) -> Iterator[tuple[Row, str]]:
-        """Yield the cells and the text of each row. The last may run on beyond the block."""
-        taken: list[str] = []
+def is_word(cell: str) -> bool:
+    return cell.lower() not in MISSING_AMONG_NUMBERS and not is_value(cell)
 
-        def taking() -> Iterator[str]:
-            for line in chain(io.StringIO(block), iter(self.text.readline, "")):
-                taken.append(line)
-                yield line
-            # Only a quote that is still open makes the reader ask beyond the last line.
-            cause = f"A quote in the row that starts in line {number} is not closed."
-            if not self.every_row:
-                raise InputError(f"{cause} Close or delete it.")
-            self._tell(f"{cause} Its cell runs to the end of the file.")
-            taken.append('"')
 
-        rows, left = layout.split(taking(), self.sep), len(block)
-        while left > 0:
-            row, written = next(rows), "".join(taken)
-            yield row, written
-            number, left = number + len(taken), left - len(written)
+def cells_of(line: str, sep: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(_reader([line], sep), [])]
+    except csv.Error:  # The cell is too long.
+        return [line]
+
+
+def _reader(lines: Iterable[str], sep: str) -> Iterator[list[str]]:
+    if sep == WHITESPACE:
+        lines, sep = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines), " "
+    return csv.reader(lines, delimiter=sep, skipinitialspace=True)
+
+
+def split(lines: Iterable[str], sep: str, first_line: int, is_whole: bool) -> Iterator[Record]:
+    """Yield the records. If the lines are the `whole` rest, no quote may be open at their end."""
+    taken: list[str] = []
+
+    def taking() -> Iterator[str]:
+        for line in lines:
+            taken.append(line.removesuffix("\n") + "\n")
+            # A quote in a comment opens nothing.
+            is_free = len(taken) == 1 and line.count('"') % 2 and is_comment(line)
+            yield line.replace('"', "") if is_free else line
+        if taken and is_whole:  # Only an open quote makes the reader ask beyond the last line.
+            raise _stray_quote(first_line)
+
+    try:
+        for cells in _reader(taking(), sep):
+            if len(taken) > 1:
+                width = max(len(cells), 2)
+                unquoted = (cells_of(line.replace('"', ""), sep) for line in taken)
+                if sum(len(row) >= width for row in unquoted) > 1:
+                    raise _stray_quote(first_line)
+            yield Record(first_line, [cell.strip() for cell in cells], "".join(taken))
+            first_line += len(taken)
             taken.clear()
-
-    def _tell(self, notice: str) -> None:
-        if notice not in self._told:  # Some columns are read twice.
-            self._told.add(notice)
-            warnings.warn(notice, DataWarning, stacklevel=1)
+    except csv.Error:
+        raise _stray_quote(first_line) from None
 
 
-class _Stream(io.RawIOBase):
-    """Blocks of text as a UTF-8 file, so that they are never all in memory."""
+def _stray_quote(line: int) -> InputError:
+    return InputError(
+        f"A quote in line {line} is not closed there, and would swallow the rows below it. Close "
+        "or delete it."
+    )
 
-    def __init__(self, blocks: Iterator[str]) -> None:
-        self._blocks = filter(None, blocks)  # An empty one would end the file.
-        self._block = io.BytesIO()
 
-    def readable(self) -> bool:
-        return True
+def usual_width(rows: Iterable[Sequence[str]]) -> int:
+    """Return the commonest length of a row. Rows of text, and of one cell, count for less."""
+    counts: Counter[int] = Counter()
+    for row in reversed(list(rows)):  # In a tie the later rows win, as titles come first.
+        has_values = any(map(is_value, row))
+        counts[len(row)] += 100 if has_values else 25 if len(row) > 1 else 1
+    return max(counts, key=counts.__getitem__, default=0)
 
-    def readinto(self, buffer: Any, /) -> int:
-        if size := self._block.readinto(buffer):
-            return size
-        self._block = io.BytesIO(next(self._blocks, "").encode())
-        return self._block.readinto(buffer)
+
+def named_separator(typed: str) -> str:
+    sep = _SEPARATOR_NAMES.get(typed.lower(), typed)
+    if sep != WHITESPACE and (len(sep) != 1 or not sep.isascii() or sep in '"\r\n'):
+        raise InputError(f"--sep must be one ASCII character, tab or whitespace: {typed!r}.")
+    return sep
+
+
+def find_separator(lines: Sequence[str], decimal: str | None) -> str:
+    """Return the separator that splits the most lines evenly."""
+    lines = [line for line in lines if line.strip()]
+    lines = [line for line in lines if not (is_comment(line) or _SETTING.match(line))] or lines
+    if decimal == "," and all(written_number(line.strip()) for line in lines):
+        return ONE_COLUMN
+
+    def merit(sep: str) -> tuple[float, float]:
+        rows = [row for line in lines if len(row := cells_of(line, sep)) > 1]
+        width = usual_width(rows)
+        rows = [row for row in rows if len(row) == width]
+        # After a cell that ends in a comma, this is only the padding of the true separator.
+        padded = sum(row[0].endswith((",", ";")) for row in rows)
+        if 8 * len(rows) <= len(lines) or 2 * padded > len(rows):
+            return 0, 0
+        if sep not in (",", WHITESPACE):
+            return len(rows), 1
+        # "1,5 red 2,5" splits evenly at commas too, but not into more numbers.
+        share = sum(map(is_value, rows[-1])) / width
+        return len(rows), share + (0.001 if sep == WHITESPACE and 0 < share < 1 else 0)
+
+    return max(SEPARATORS, key=merit)

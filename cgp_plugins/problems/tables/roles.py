@@ -1,62 +1,53 @@
-"""Which of a table's columns are the target, the inputs and the categories."""
+"""Which of a table's columns are the targets and the weights."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from ...errors import InputError, suggest
-from ...programs.encoding import find_column
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
 
-TASKS = ("regression", "classification")
-
-
-class Roles(NamedTuple):
-    inputs: list[str]
-    targets: list[str]
-    weights: str | None
-    categorical: set[str]
-    """The columns that hold categories whatever their cells are, which the target may be."""
+from ...errors import InputError
+from ...programs.cells import Conventions, find_column, name_rows
+from ...programs.numbers import as_numbers
+from .columns import Variable
 
 
-def find_roles(
-    names: list[str],
-    target: str | int | Sequence[str] | None,
-    task: str | None,
-    drop: Sequence[str],
-    categorical: Sequence[str],
-    weights: str | None = None,
-) -> Roles:
-    if task is not None and task not in TASKS:
-        raise InputError(f"Unknown --task {task!r}. {suggest(str(task), TASKS)}")
-    dropped, declared = _find_all(drop, names), _find_all(categorical, names)
-    weights = None if weights is None else names[find_column(weights, names)]
-    kept = [name for name in names if name not in {*dropped, weights}]
-    targets = kept[-1:] if target is None else _find_targets(target, names)
-    if len(kept) < 2 or not (inputs := [name for name in kept if name not in targets]):
-        raise InputError(
-            f"The table has no inputs: it needs two columns, and has {kept}. "
-            "Check --sep and --drop."
-        )
-    for name in targets:
-        if name in dropped:
-            raise InputError(f"{name!r} is the target. Take it out of --drop.")
-        if name == weights:
-            raise InputError(f"{name!r} cannot be both the target and the weights.")
-    if task == "classification":
-        declared.update(targets)
-    elif task == "regression":
-        declared.difference_update(targets)
-    return Roles(inputs, targets, weights, declared - dropped)
+def find_all(wanted: Sequence[str], names: list[str]) -> set[str]:
+    wanted = [wanted] if isinstance(wanted, str) else wanted
+    return {names[find_column(str(name), names)] for name in wanted}
 
 
-def _find_targets(target: str | int | Sequence[str], names: list[str]) -> list[str]:
+def find_targets(target: str | int | Sequence[str], names: list[str], kept: list[str]) -> list[str]:
     if isinstance(target, str | int):
         is_one = str(target).strip().casefold() in map(str.casefold, names)
         target = [str(target)] if is_one else [part.strip() for part in str(target).split(",")]
     if not target:
         raise InputError("target is empty. Name a column.")
-    return list(dict.fromkeys(names[find_column(name, names)] for name in target))
+    targets = list(dict.fromkeys(names[find_column(name, names)] for name in target))
+    for name in targets:
+        if name not in kept:
+            raise InputError(f"{name!r} is the target. Take it out of --drop and --weights.")
+    return targets
 
 
-def _find_all(wanted: Sequence[str], names: list[str]) -> set[str]:
-    wanted = [wanted] if isinstance(wanted, str) else wanted
-    return {names[find_column(str(name), names)] for name in wanted}
+def default_target(variables: dict[str, Variable]) -> list[str]:
+    targets = list(variables)[-1:]
+    if targets and 2 * (gaps := pd.isna(variables[targets[0]].values)).sum() > len(gaps):
+        raise InputError(
+            f"The last column, {targets[0]!r}, is empty in most rows, as remarks would be. Name "
+            "the --target, or --drop it."
+        )
+    return targets
+
+
+def read_weights(cells: pd.Series, name: str, conventions: Conventions) -> NDArray[np.float64]:
+    weights = as_numbers(cells, name, conventions)
+    for fault, rows in (("missing", np.isnan(weights)), ("negative", weights < 0)):
+        if rows.any():
+            raise InputError(
+                f"The weights in {name!r} are {fault} in {name_rows(rows)}. Give each row a "
+                "positive weight, or 0 to leave it out."
+            )
+    if not weights.any():
+        raise InputError(f"The weights in {name!r} are all zero, so no row counts.")
+    return weights

@@ -9,37 +9,39 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...programs.column import Column
-from ...programs.encoding import apply_scale, as_codes
-from .column_kinds import Values
+from ...programs.encoding import apply_scale
+from .columns import Values
 
 
 def scale_input(
-    name: str, values: Values, train_rows: NDArray[np.intp], scaling: str
+    column: Column, values: Values, train_rows: NDArray[np.intp], scaling: str
 ) -> tuple[Column, NDArray[np.float64], NDArray[np.bool_]]:
     """Fit the scale to the training rows. Return all rows on it, and which were filled."""
-    categories = None
     if isinstance(values, pd.Categorical):
         # A category that only test rows have would shift the codes that training sees.
         codes = np.unique(values.codes[train_rows])
-        categories = tuple(values.categories[codes[codes >= 0]])
-        values, _ = as_codes(values, categories)
+        seen = values.categories[codes[codes >= 0]]
+        column, recoded = replace(column, categories=tuple(seen)), values.set_categories(seen).codes
+        values = np.where(recoded < 0, np.nan, recoded.astype(float))
     train = values[train_rows]
     train = train[~np.isnan(train)]
-    column = Column(name, categories=categories)
     if len(train):
-        fill = np.median(train) if categories is None else np.bincount(train.astype(int)).argmax()
-        column = Column(name, *_SCALES[scaling](train), categories, float(fill))
+        offset, scale = _SCALES[scaling](train)
+        fill = np.bincount(train.astype(int)).argmax() if column.categories else np.median(train)
+        column = replace(column, offset=offset, scale=scale, fill=float(fill))
     column = replace(column, is_strict=True, had_gaps=0 < len(train) < len(train_rows))
     return column, apply_scale(column, values), np.isnan(values)
 
 
 def scale_target(
-    name: str, values: Values, train_rows: NDArray[np.intp], scaling: str
+    column: Column, values: Values, train_rows: NDArray[np.intp], scaling: str
 ) -> tuple[Column, NDArray[np.float64] | NDArray[np.int64]]:
     """Return class indices, or else z-scores by the training rows, unless nothing is scaled."""
     if isinstance(values, pd.Categorical):
-        return Column(name, categories=tuple(values.categories)), values.codes.astype(np.int64)
-    column = Column(name) if scaling == "none" else Column(name, *_standard(values[train_rows]))
+        return replace(column, categories=tuple(values.categories)), values.codes.astype(np.int64)
+    if scaling != "none":
+        offset, scale = _standard(values[train_rows])
+        column = replace(column, offset=offset, scale=scale)
     return column, apply_scale(column, values)
 
 

@@ -1,6 +1,5 @@
 """A table as a problem: from a file, a DataFrame or arrays."""
 
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +10,14 @@ from ...contracts.component import Component
 from ...contracts.problem import Problem, Task
 from ...contracts.setting import Setting
 from ...errors import InputError
-from ...programs.model import Model
+from ...programs.encoding import as_frame
+from ...programs.model import numbered
+from ...programs.times import DATE_ORDERS
 from ..real.classification import Classification
 from ..real.regression import Regression
 from ..real.task import split_rows
-from .dataset import Dataset, columns_as_written, dataset_from_arrays
-from .delimited import read_delimited, read_for_training
-from .model_inputs import read_for_model
-from .other_formats import naming_other_formats
+from .dataset import Dataset
+from .reader import Cells, Options, read_table
 
 _TASKS = {"regression": Regression, "classification": Classification}
 
@@ -40,46 +39,85 @@ def regression(x: Any, y: Any, *, weights: Any = None) -> Problem:
 
     `y` may have several columns. `weights` are a number for each row, or a column of `x`.
     """
-    return Table(dataset_from_arrays(x, y, "regression", weights))
+    return _from_arrays(x, y, "regression", weights)
 
 
 def classification(x: Any, y: Any, *, weights: Any = None) -> Problem:
     """Return the problem of predicting the labels `y` from `x`, an array or a DataFrame."""
-    return Table(dataset_from_arrays(x, y, "classification", weights))
+    return _from_arrays(x, y, "classification", weights)
+
+
+def _from_arrays(x: Any, y: Any, task: str, weights: Any) -> Table:
+    """Pair inputs with targets by position. Unnamed inputs are x0, x1, ..., and a target y."""
+    inputs, targets = (as_frame(part).reset_index(drop=True) for part in (x, y))
+    if len(targets) != len(inputs) or (targets.shape[1] != 1 and task != "regression"):
+        raise InputError(
+            f"y must have one value for each of the {len(inputs)} rows of x, "
+            f"but has {len(targets)} rows of {targets.shape[1]}."
+        )
+    parts: list[Any] = [_named(inputs, "x"), _named(targets, "y")]
+    if is_array := not isinstance(weights, str | None):
+        parts.append(weights_column(weights, len(inputs)))
+    table = Cells(pd.concat(parts, axis=1))
+    names = list(table.frame.columns)
+    chosen = names[inputs.shape[1] :][: targets.shape[1]]
+    weights = names[-1] if is_array else weights
+    return Table(Dataset(table, task=task, target=chosen, weights=weights, as_given=True))
+
+
+def _named(frame: pd.DataFrame, letter: str) -> pd.DataFrame:
+    if not isinstance(frame.columns, pd.RangeIndex):
+        return frame
+    return frame.set_axis([each.name for each in numbered(letter, frame.shape[1])], axis="columns")
+
+
+def weights_column(weights: Any, rows: int) -> pd.Series:
+    given = as_frame(weights)
+    if given.shape != (rows, 1):
+        raise InputError(
+            f"The weights must have one value for each of the {rows} rows, "
+            f"but have {len(given)} rows of {given.shape[1]}."
+        )
+    return given.iloc[:, 0].reset_index(drop=True).rename("weights")
 
 
 _FILE_SETTINGS = (
     Setting("sep", str, None, "what separates the columns; by default it is found"),
-    Setting("decimal", str, None, "the decimal mark; by default it is found"),
-    Setting("header", bool, True, "whether the first line names the columns"),
-    Setting("skip_rows", int, 0, "lines above the table", at_least=0),
+    Setting("header", bool, True, "whether a line may name the columns"),
+    Setting("header_line", int, None, "the line that does; by default it is found", at_least=1),
+    Setting("skip_rows", int, 0, "lines to pass over at the top", at_least=0),
     Setting("encoding", str, "utf-8", "the file's text encoding"),
+    Setting("sheet", str, None, "the sheet of an .xlsx file; by default the first"),
+)
+_CELL_SETTINGS = (
+    Setting("decimal", str, None, "the decimal mark; by default it is found", choices=(".", ",")),
+    Setting("date_order", str, None, "of day, month and year in dates", choices=DATE_ORDERS),
+    Setting("missing", list, None, "the cells that mark a gap"),
 )
 
 
-def read_inputs(path: Path, model: Model, **given: Any) -> pd.DataFrame:
-    """Read the rows that a model is to answer for."""
-    settings = {each.name: each.parse(given.get(each.name)) for each in _FILE_SETTINGS}
-    with naming_other_formats(path, settings["encoding"]):
-        return read_delimited(path, reader=partial(read_for_model, model), **settings)
+def options_of(given: dict[str, Any]) -> Options:
+    """Take the settings for reading out of `given`."""
+    settings = (*_FILE_SETTINGS, *_CELL_SETTINGS)
+    values = {each.name: each.parse(given.pop(each.name, None)) for each in settings}
+    if values["missing"] is not None:
+        values["missing"] = list(map(str, values["missing"]))
+    return Options(**values)
 
 
 def _table(source: Any, **settings: Any) -> Table:
-    reading = {setting.name: settings.pop(setting.name) for setting in _FILE_SETTINGS}
+    options = options_of(settings)
     if isinstance(source, Path):
-        reader = partial(read_for_training, as_written=partial(columns_as_written, **settings))
-        with naming_other_formats(source, reading["encoding"]):
-            frame = read_delimited(source, reader=reader, **reading)
-            notation = frame.attrs.pop("notation")
-            return Table(Dataset(frame, header=reading["header"], notation=notation, **settings))
+        return Table(Dataset(read_table(source, options), **settings))
     if not isinstance(source, pd.DataFrame):
         raise InputError(
             f"A problem is a name, a path or a DataFrame, not a {type(source).__name__}. "
             "For arrays, use cgp_plugins.regression(x, y) or cgp_plugins.classification(x, y)."
         )
-    if for_files := [each.name for each in _FILE_SETTINGS if reading[each.name] != each.default]:
-        raise InputError(f"The setting {for_files[0]!r} is for files, and this is a DataFrame.")
-    return Table(Dataset(source, header=reading["header"], **settings))
+    for setting in _FILE_SETTINGS:
+        if getattr(options, setting.name) != setting.default:
+            raise InputError(f"The setting {setting.name!r} is for files, and this is a DataFrame.")
+    return Table(Dataset(Cells(source, options.conventions), **settings))
 
 
 TABLE = Component(
@@ -93,5 +131,6 @@ TABLE = Component(
         Setting("drop", list, (), "columns to leave out"),
         Setting("categorical", list, (), "columns whose values are labels"),
         *_FILE_SETTINGS,
+        *_CELL_SETTINGS,
     ],
 )

@@ -4,14 +4,24 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from cgp_plugins import classification, regression
 from cgp_plugins.errors import DataWarning, InputError
-from cgp_plugins.problems.tables.dataset import Dataset, dataset_from_arrays
+from cgp_plugins.problems.tables import dataset
+from cgp_plugins.problems.tables.reader import Cells
+from cgp_plugins.programs import encoding
 from cgp_plugins.programs.column import Column
-from cgp_plugins.programs.encoding import encode
 
 
-def scale_all(dataset):
-    columns, (target,), (x, y) = dataset.scaled(np.arange(len(dataset)))
+def dataset_of(frame, **options):
+    return dataset.Dataset(Cells(frame), **options)
+
+
+def encode(columns, rows):
+    return encoding.encode(columns, rows, range(len(columns)))
+
+
+def scale_all(read):
+    columns, (target,), (x, y) = read.scaled(np.arange(len(read)))
     return columns, target, x, y
 
 
@@ -29,20 +39,21 @@ def test_only_training_rows_decide_scales_fills_and_codes():
         }
     )
     with pytest.warns(DataWarning, match="1 in 'number', 1 in 'word'") as caught:
-        dataset = Dataset(frame)
-    columns, (target,), (x, y) = dataset.scaled(np.arange(4))
+        read = dataset_of(frame)
+    columns, (target,), (x, y) = read.scaled(np.arange(4))
     assert len(caught) == 1
     assert columns == (
-        Column("number", 1, 8, None, 2),
-        Column("word", 0, 1, ("v", "w"), 1),
-        Column("constant", 3, 1, None, 3),
+        Column("number", 1, 8, None, 2, is_strict=True, had_gaps=True),
+        Column("word", 0, 1, ("v", "w"), 1, is_strict=True, had_gaps=True),
+        Column("constant", 3, 1, None, 3, is_strict=True),
     )
     assert x.T.tolist() == [[0, 0.125, 1, 0.125, 12.5], [0, 1, 1, 1, 1], [0, 0, 0, 0, 1]]
     deviation = statistics.pstdev([1, 2, 3, 6])
     assert (target.offset, target.scale) == pytest.approx((3, deviation))
     assert y == pytest.approx((frame["y"].to_numpy() - 3) / deviation)
     with pytest.warns(DataWarning, match="Missing"), pytest.warns(DataWarning, match="did not see"):
-        assert np.array_equal(encode(columns, frame), x)
+        x[4, 1] = np.nan
+        np.testing.assert_array_equal(encode(columns, frame), x)
 
 
 def test_any_dtype_and_label_leaves_the_frame_alone():
@@ -52,14 +63,14 @@ def test_any_dtype_and_label_leaves_the_frame_alone():
         pd.Series([3, None, 1], dtype="Int64"),
         pd.Series([None, False, True], dtype="boolean"),
         pd.Series(["1", 2.0, " N/A"], dtype=object),
-        pd.Series(["None", "NA", "some"], dtype="string"),
+        pd.Series(["None", "some", "some"], dtype="string"),
         pd.Series([True, False, False]),
     ]
     frame = pd.concat(parts, axis=1).set_axis(["a", "a", 3, (1, 2), "b", "c", "y"], axis=1)
     before = frame.copy()
     with pytest.warns(DataWarning, match="Missing input values: 3 "):
-        columns, target, x, y = scale_all(Dataset(frame))
-    assert x.tolist() == [[1, 1, 1, 0, 0, 0.5], [0, 0, 0.5, 0, 1, 0], [1, 1, 0, 1, 0.5, 1]]
+        columns, target, x, y = scale_all(dataset_of(frame))
+    assert x.tolist() == [[1, 1, 1, 0, 0, 0], [0, 0, 0.5, 0, 1, 1], [1, 1, 0, 1, 0.5, 1]]
     assert (target.categories, y.tolist(), y.dtype) == (("False", "True"), [1, 0, 0], np.int64)
     with pytest.warns(DataWarning, match="Missing input values: 3"):
         assert np.array_equal(encode(columns, frame), x)
@@ -74,18 +85,18 @@ def test_any_dtype_and_label_leaves_the_frame_alone():
     ],
 )
 def test_choosing_columns(options, inputs, target):
-    columns, target_column, *_ = scale_all(Dataset(table(), **options))
+    columns, target_column, *_ = scale_all(dataset_of(table(), **options))
     assert ([column.name for column in columns], target_column.name) == (list(inputs), target)
 
 
 @pytest.mark.parametrize("options", [{"task": "classification"}, {"categorical": ["y"]}])
 def test_numbers_as_classes_sort_by_value(options):
-    _, target, _, y = scale_all(Dataset(table(y=[10.0, 2.0, 10.0]), **options))
+    _, target, _, y = scale_all(dataset_of(table(y=[10.0, 2.0, 10.0]), **options))
     assert (target.categories, y.tolist()) == (("2", "10"), [1, 0, 1])
 
 
 def test_scales_print_short_and_survive_extreme_targets():
-    columns, _, _, y = scale_all(Dataset(table(a=[0.1, 0.2, 0.4], y=[1e200, 2e200, 3e200])))
+    columns, _, _, y = scale_all(dataset_of(table(a=[0.1, 0.2, 0.4], y=[1e200, 2e200, 3e200])))
     assert repr(columns[0].scale) == "0.3"
     assert y == pytest.approx([-(1.5**0.5), 0, 1.5**0.5])
 
@@ -99,10 +110,9 @@ def test_scales_print_short_and_survive_extreme_targets():
         (table(), {"target": 3}, "no column '3'"),
         (table(ab=1, AB=2), {"target": "Ab"}, "could be 'ab', 'AB'"),
         (table(), {"target": "y", "drop": ["y"]}, "is the target"),
-        (table(), {"task": "regresion"}, "Did you mean 'regression'"),
         (table(y=2), {}, "constant"),
-        (table(y=["u", "?", "v"]), {}, "missing in data row 2"),
-        (table(y=[1, 2, "x"]), {}, "--task classification"),
+        (table(y=["u", "?", "u"]), {}, "constant"),
+        (table(y=[1, 2, "x"]), {}, "--categorical 'y'"),
         (table(y=list("uvu")), {"task": "regression"}, "must hold numbers"),
         (table(a=[1, np.inf, 2]), {}, "infinite.*data row 2"),
         (pd.DataFrame({"a": 0, "y": range(1001)}), {"task": "classification"}, "1,001 classes"),
@@ -110,55 +120,25 @@ def test_scales_print_short_and_survive_extreme_targets():
 )
 def test_refusals(frame, options, message):
     with pytest.raises(InputError, match=message):
-        Dataset(frame, **options)
-
-
-@pytest.mark.parametrize(
-    ("cells", "cause"),
-    [
-        ([1, 2, "x"] * 4, "'x' among its numbers"),
-        (["$5", "$6"] * 6, "formatted numbers"),
-        (["1/2/2024", "2/2/2024"] * 6, "dates"),
-        (pd.date_range("2024-01-01", periods=12), "dates"),
-        ([f"id{row}" for row in range(12)], "identifier"),
-    ],
-)
-def test_a_doubtful_column_needs_a_decision(cells, cause):
-    frame = pd.DataFrame({"a": cells, "b": 1, "y": [1, 2] * 6})
-    with pytest.raises(InputError, match=f"{cause}.*--drop 'a'.*--categorical 'a'"):
-        Dataset(frame)
-    assert scale_all(Dataset(frame, drop=["a"]))[2].shape == (12, 1)
-    assert len(scale_all(Dataset(frame, categorical=["a"]))[0][0].categories) == len(set(cells))
-
-
-@pytest.mark.parametrize(
-    ("cells", "message"),
-    [
-        (["Yes", "yes"] * 6, "'Yes' and 'yes'"),
-        ([3] * 11 + [33], "sum of the others"),
-        (pd.Categorical(["low", "high"] * 6, ["low", "high"], ordered=True), "order is not used"),
-        *(
-            (months.split(",") * 6, "'a' looks like dates")
-            for months in ("01/2020,2/2020", "2020-01,2020-12", "Jan-20,May 2020", "2020Q1,Q2 2020")
-        ),
-    ],
-)
-def test_likely_mistakes_are_noticed(cells, message):
-    with pytest.warns(DataWarning, match=message):
-        Dataset(pd.DataFrame({"a": cells, "y": [1, 2] * 6}))
+        dataset_of(frame, **options)
 
 
 @pytest.mark.parametrize("y", [[1, 1, 2], list("uuv")])
 def test_a_target_that_is_constant_in_training(y):
     with pytest.raises(InputError, match="constant on the 2 training rows"):
-        Dataset(table(y=y)).scaled(np.arange(2))
+        dataset_of(table(y=y)).scaled(np.arange(2))
 
 
 def test_arrays_pair_by_position():
     labels = pd.Series(list("uvv"), index=[2, 1, 0], name="kind")
-    columns, target, x, y = scale_all(dataset_from_arrays([1, 2, 3], labels, None))
+    columns, target, x, y = scale_all(classification([1, 2, 3], labels).dataset)
     assert (columns[0].name, target.name) == ("x0", "kind")
     assert (x.tolist(), y.tolist()) == ([[0], [0.5], [1]], [0, 1, 1])
-    assert scale_all(dataset_from_arrays(np.eye(3), [1, 2, 4], "regression"))[1].name == "y"
+    assert scale_all(regression(np.eye(3), [1, 2, 4]).dataset)[1].name == "y"
     with pytest.raises(InputError, match="each of the 3 rows"):
-        dataset_from_arrays(np.eye(3), [1, 2], None)
+        regression(np.eye(3), [1, 2])
+
+
+def test_arrays_keep_their_last_row_and_every_column_of_numbers():
+    x = pd.DataFrame({"id": range(6), "a": [3, 1, 2, 4, 2, 12]})
+    assert scale_all(regression(x, [1, 1, 1, 1, 1, 5]).dataset)[2].shape == (6, 2)

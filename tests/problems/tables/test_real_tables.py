@@ -7,41 +7,41 @@ import pytest
 
 from cgp_plugins.errors import DataWarning, InputError
 from cgp_plugins.problems.tables.dataset import Dataset
-from cgp_plugins.problems.tables.delimited import read_delimited
+from cgp_plugins.problems.tables.reader import Options, read_table
 
 
 @pytest.fixture
 def load(shared):
-    def load(name, header=True, **options):
-        frame = read_delimited(shared / "data" / "tables" / name, header=header)
-        columns, (target,), (x, y) = Dataset(frame, **options).scaled(np.arange(len(frame)))
+    def load(name, **options):
+        table = Dataset(read_table(shared / "data" / "tables" / name, Options()), **options)
+        columns, (target,), (x, y) = table.scaled(np.arange(len(table)))
         return columns, target, x, y
 
     return load
 
 
-@pytest.mark.filterwarnings("ignore::cgp_plugins.errors.DataWarning")
 @pytest.mark.parametrize(
-    ("name", "shape", "refusal", "options"),
+    ("name", "shape"),
     [
-        ("winequality-red.csv", (1599, 11), None, {}),
-        ("forestfires.csv", (517, 12), None, {}),
-        ("542_pollution.tsv", (60, 15), None, {}),
-        ("556_analcatdata_apnea2.tsv", (475, 3), None, {}),
-        ("diabetes.tsv", (768, 8), None, {}),
-        ("abalone.data", (4177, 8), "--no-header", {"header": False}),
-        ("cal_housing.data", (20640, 8), "--no-header", {"header": False}),
-        ("jsbach_chorals_harmony.data", (5665, 16), "--no-header", {"header": False}),
-        ("bike_sharing_day.csv", (731, 14), "--drop 'dteday'", {"drop": ["dteday"]}),
-        ("bike_sharing_hour.csv", (17379, 15), "--drop 'dteday'", {"drop": ["dteday"]}),
-        ("energydata_complete.csv.gz", (19735, 27), "--drop 'date'", {"drop": ["date"]}),
+        ("winequality-red.csv", (1599, 11)),
+        ("forestfires.csv", (517, 12)),
+        ("542_pollution.tsv", (60, 15)),
+        ("556_analcatdata_apnea2.tsv", (475, 3)),
+        ("diabetes.tsv", (768, 8)),
+        ("abalone.data", (4177, 8)),
+        ("cal_housing.data", (20640, 8)),
+        ("bike_sharing_day.csv", (731, 15)),
+        ("bike_sharing_hour.csv", (17379, 16)),
+        ("energydata_complete.csv.gz", (19735, 28)),
     ],
 )
-def test_shapes(load, name, shape, refusal, options):
-    if refusal:
-        with pytest.raises(InputError, match=refusal):
-            load(name)
-    assert load(name, **options)[2].shape == shape
+def test_shapes(load, name, shape):
+    assert load(name)[2].shape == shape
+
+
+def test_major_and_minor_chords_stay_apart(load):
+    _, target, x, _ = load("jsbach_chorals_harmony.data")
+    assert (x.shape, len(target.categories)) == ((5665, 16), 102)
 
 
 def test_white_wine_equals_the_csv_module(load, shared):
@@ -59,22 +59,20 @@ def class_counts(scaled):
 
 def test_adult(load):
     with pytest.warns(DataWarning, match="4,262"):
-        assert class_counts(load("adult.data", header=False)) == {"<=50K": 24720, ">50K": 7841}
+        assert class_counts(load("adult.data")) == {"<=50K": 24720, ">50K": 7841}
 
 
 def test_kidney_disease(load):
-    with pytest.warns(DataWarning, match="1,012"):
-        scaled = load("kidney_disease.csv", drop=["id"])
+    with pytest.warns(DataWarning, match="row numbers in 'id'.*1,012"):
+        scaled = load("kidney_disease.csv")
     assert class_counts(scaled) == {"ckd": 250, "notckd": 150}
     assert [len(column.categories) for column in scaled[0] if column.categories] == [2] * 10
 
 
 def test_car(load):
-    with pytest.raises(InputError, match="--no-header"):
-        load("car.data")
     with pytest.raises(InputError, match=r"(?s)5more.*--categorical 'column3'.*'column4'"):
-        load("car.data", header=False)
-    scaled = load("car.data", header=False, categorical=["column3", "column4"])
+        load("car.data")
+    scaled = load("car.data", categorical=["column3", "column4"])
     assert class_counts(scaled) == {"unacc": 1210, "acc": 384, "good": 69, "vgood": 65}
 
 
