@@ -134,7 +134,10 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         for model in self._fallbacks():
             if not (lacking := np.isnan(outputs).any(axis=1)).any():
                 break
-            outputs[lacking] = model.scores(x[lacking])
+            simpler = model.scores(x[lacking])
+            if model.classes is None:  # Scores belong together, but each target stands alone.
+                simpler = np.where(np.isnan(outputs[lacking]), simpler, outputs[lacking])
+            outputs[lacking] = simpler
         return outputs
 
     def _fallbacks(self) -> Iterator[Model]:

@@ -84,3 +84,13 @@ def test_an_estimator_without_a_front_takes_the_median_for_a_gap(estimator):
     fitted = estimator("standard", max_evaluations=500, random_state=0).fit(X[:, None], X > 3)
     with pytest.warns(DataWarning, match="median"):
         assert fitted.predict([[np.nan]]) == pytest.approx(fitted.predict([[5]]))
+
+
+def test_the_regressor_keeps_the_targets_that_have_a_value():
+    x = np.random.default_rng(0).uniform(1, 9, (100, 2))
+    y = np.column_stack([30 * np.log(x[:, 0]), 1 / x[:, 1]])
+    regressor = CGPRegressor(max_evaluations=20_000, random_state=0).fit(x, y)
+    for row, target, value in ([-1, 2], 1, 0.5), ([2, 0], 0, 30 * np.log(2)):
+        predicted = regressor.predict([row])[0]
+        assert np.isfinite(predicted).all()
+        assert predicted[target] == pytest.approx(value)
