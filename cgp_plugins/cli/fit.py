@@ -40,6 +40,9 @@ class _Front(run.Report):
         return shown
 
     def text(self) -> str:
+        import numpy as np
+
+        from ..formulas.accuracy import judged_rows
         from ..programs.one_line import meanings
 
         result, names = self.result, list(self._accuracies[0])
@@ -57,12 +60,21 @@ class _Front(run.Report):
         times = dict.fromkeys(note for each in result.front for note in each.model.time_notes)
         if key := [*meanings(result.model.inputs, formulas), *times]:
             lines.append(f"Names: {'; '.join(key)}.")
-        judged = len(self.task.train.judging(result.model.program).x)
-        if judged < len(self.task.train.x):
+        targets = range(len(result.model.targets))
+        judged = [len(judged_rows(result.model, self.task.train, at).x) for at in targets]
+        if min(judged) < len(self.task.train.x):
+            counts = " and ".join(f"{count:,}" for count in judged)
             lines.append(
                 "Each formula is fitted and judged on the rows that have its inputs. For the "
-                f"choice, these are {judged:,} of the training rows."
+                f"choice, these are {counts} of the training rows."
             )
+        if self.task.test is not None:
+            outputs = result.model.program(self.task.test.judging(result.model.program).x)
+            if undefined := (~np.isfinite(outputs)).any(axis=1).sum():
+                lines.append(
+                    f"The choice is undefined on {undefined:,} of the test rows, "
+                    "and that counts against its test figures."
+                )
         held_out = 0 if self.task.test is None else len(self.task.test.x)
         ending = "solved" if result.solved else f"stopped by {result.stopped_by}"
         lines.append(

@@ -53,15 +53,16 @@ class Rows(_Pair):
         gaps = None if self.gaps is None else self.gaps[chosen]
         return Rows(self.x[chosen], self.y[chosen]).weighted(weights).with_gaps(gaps)
 
-    def judging(self, program: Program) -> "Rows":
-        """Return the rows that a program is judged on.
+    def judging(self, program: Program, output: int | None = None) -> "Rows":
+        """Return the rows that a program, or one of its outputs, is judged on.
 
         A formula is judged on those that have the inputs which it reads, if there are any. An
         evolved program has learnt from the fills too.
         """
         if self.gaps is None or not program.is_formula:
             return self
-        is_complete = ~self.gaps[:, program.inputs_read].any(axis=1)
+        judged = program if output is None else program.giving([output])
+        is_complete = ~self.gaps[:, judged.inputs_read].any(axis=1)
         return self.part(is_complete) if 0 < is_complete.sum() < len(self.x) else self
 
     def mean(self, values: NDArray[Any]) -> Any:

@@ -10,17 +10,37 @@ from ..errors import InputError
 from ..problems.real.classification import mcc
 from ..programs.model import Model
 
+# The class number of a row on which a score is undefined.
+NO_LABEL = -1
+
+
+def judged_rows(model: Model, rows: Rows, target: int = 0) -> Rows:
+    """A target's formula has rows of its own, but a label needs the scores of all classes."""
+    return rows.judging(model.program, target if model.classes is None else None)
+
 
 @np.errstate(all="ignore")
-def answers(model: Model, task: Task, rows: Rows) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Return what is predicted and what is observed: in the targets' units, or as class numbers."""
-    rows = rows.judging(model.program)
+def answers(
+    model: Model, task: Task, rows: Rows, target: int = 0
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return what is predicted and what is observed: in a target's units, or as class numbers."""
+    rows = judged_rows(model, rows, target)
     outputs = model.program(rows.x)
     if model.classes is not None:
         winners = outputs.argmax(axis=1)
-        return winners if model.classes == task.targets[0].labels else 1 - winners, rows.y
-    scale, offset = np.transpose([(target.scale, target.offset) for target in model.targets])
-    return outputs * scale + offset, rows.y.reshape(outputs.shape) * scale + offset
+        winners = winners if model.classes == task.targets[0].labels else 1 - winners
+        return np.where(np.isfinite(outputs).all(axis=1), winners, NO_LABEL), rows.y
+    scale, offset = model.targets[target].scale, model.targets[target].offset
+    observed = rows.y.reshape(outputs.shape)
+    return outputs[:, target] * scale + offset, observed[:, target] * scale + offset
+
+
+def _error_and_spread(model: Model, task: Task, all_rows: Rows, target: int) -> tuple[float, float]:
+    rows = judged_rows(model, all_rows, target)
+    predicted, observed = answers(model, task, rows, target)
+    squared = rows.mean((predicted - observed) ** 2)
+    spread = rows.mean((observed - rows.mean(observed)) ** 2)
+    return np.inf if np.isnan(squared) else squared, spread
 
 
 @np.errstate(all="ignore")
@@ -32,16 +52,19 @@ def accuracy(model: Model, task: Task) -> dict[str, float]:
     for name, all_rows in (("train", task.train), ("test", task.test)):
         if all_rows is None:
             continue
-        rows = all_rows.judging(model.program)
-        predicted, observed = answers(model, task, rows)
         if model.classes is None:
-            squared = rows.mean((predicted - observed) ** 2)
-            spread = rows.mean((observed - rows.mean(observed)) ** 2)
+            squared, spread = np.transpose(
+                [_error_and_spread(model, task, all_rows, at) for at in range(len(model.targets))]
+            )
             figures[f"{name}_r2"] = float(np.mean(1 - squared / spread)) if spread.all() else np.nan
             figures[f"{name}_rmse"] = float(np.sqrt(squared.mean()))
         else:
+            rows = judged_rows(model, all_rows)
+            predicted, observed = answers(model, task, rows)
+            # No label counts as a further class, which is always wrong.
             counts = (
-                np.bincount(each, rows.weights, task.outputs) for each in (predicted, observed)
+                np.bincount(each - NO_LABEL, rows.weights, task.outputs + 1)
+                for each in (predicted, observed)
             )
             figures[f"{name}_accuracy"] = share = float(rows.mean(predicted == observed))
             figures[f"{name}_mcc"] = mcc(share * len(observed), *counts)

@@ -10,7 +10,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from ..contracts.problem import Task
 from ..search.result import Result
-from .accuracy import answers
+from .accuracy import NO_LABEL, answers
 
 _MOST_POINTS, _MOST_LABELS = 2_000, 20
 _STYLE: Any = {"text.parse_math": False}  # A column's name stays text.
@@ -39,8 +39,8 @@ def _figure(result: Result, task: Task, accuracies: list[dict[str, float]], choi
         front.plot(sizes, errors, "o-", label=name, markersize=4)
         if not has_classes:
             predicted, observed = answers(result.model, task, rows.part(slice(_MOST_POINTS)))
-            fit.plot(observed[:, 0], predicted[:, 0], ".", label=name, alpha=0.6, markersize=4)
-            if 0 < min(errors) < max(errors) / 30:
+            fit.plot(observed, predicted, ".", label=name, alpha=0.6, markersize=4)
+            if 0 < min(errors) < max(filter(np.isfinite, errors), default=0) / 30:
                 _make_logarithmic(front)
     front.axvline(sizes[choice], color="grey", linestyle=":", label="the choice")
     front.set(
@@ -69,9 +69,10 @@ def _make_logarithmic(axes: Any) -> None:
 
 def _confusion(axes: Any, result: Result, task: Task) -> None:
     counts = np.zeros((task.outputs, task.outputs), int)
-    np.add.at(
-        counts, answers(result.model, task, task.train if task.test is None else task.test), 1
+    predicted, observed = answers(
+        result.model, task, task.train if task.test is None else task.test
     )
+    np.add.at(counts, (predicted, observed), predicted != NO_LABEL)
     axes.figure.colorbar(
         axes.imshow(counts, cmap="Blues", origin="lower"),
         label="training rows" if task.test is None else "test rows",

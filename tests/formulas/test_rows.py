@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from cgp_plugins import evolve, make_toolbox, regression
+from cgp_plugins import classification, evolve, make_toolbox, regression
+from cgp_plugins.formulas.accuracy import accuracy
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Read .* Missing input values")
 
@@ -66,3 +67,33 @@ def test_a_few_rows_of_a_large_table_are_seen_and_a_checkpoint_keeps_them(noise,
     path = tmp_path / "run.json"
     fit(problem, 100_000, checkpoint=path, callback=lambda progress: progress.generation > 2)
     assert fit(problem, 100_000, checkpoint=path).model == model
+
+
+def test_each_target_is_judged_on_the_rows_that_have_its_own_inputs():
+    is_odd = np.arange(200) % 2 == 1
+    table = pd.DataFrame({"a": np.where(is_odd, A, np.nan), "b": np.where(is_odd, np.nan, B)})
+    toolbox = make_toolbox(regression(table, np.c_[4 + 3 * A, B**2]), "formula-search")
+    result = evolve(toolbox, seed=0, max_evaluations=20_000)
+    assert result.model.predict([[2, 5]])[0] == pytest.approx([10, 25])
+    assert result.test_fitness < 1e-20
+    assert accuracy(result.model, toolbox.task)["test_r2"] == pytest.approx(1)
+
+
+def test_a_row_with_an_undefined_score_is_not_counted_as_right():
+    x = np.exp(np.random.default_rng(2).uniform(-4, 4, 400))
+    labels = 2 * np.log(x) + np.random.default_rng(3).logistic(size=400) > 0
+    toolbox = make_toolbox(classification(x[:, None], labels), "formula-search")
+    model = evolve(toolbox, seed=0, max_evaluations=20_000).model
+    toolbox.task.test.x[:] = -1
+    assert np.isnan(model.scores([[-1]])).any()
+    assert accuracy(model, toolbox.task)["test_accuracy"] == 0
+
+
+def test_fit_says_on_how_many_test_rows_its_choice_is_undefined(cli, tmp_path):
+    table = pd.DataFrame({"x": A, "y": 3 * np.log(A)})
+    held_out = make_toolbox(table, "formula-search", data_seed=0).task.test.x[:2, 0]
+    table.loc[table.x.isin(held_out), "x"] = -1
+    table.to_csv(tmp_path / "log.csv", index=False)
+    _, printed, _ = cli("fit", tmp_path / "log.csv", "--seed", 0, "--max-evaluations", 20_000)
+    assert "undefined on 2 of the test rows" in printed
+    assert "nan" not in printed

@@ -109,8 +109,14 @@ class Regression(RealTask):
         return float(self.train.mean(np.where(np.isfinite(gaps), gaps, 0)).mean())
 
     def fitness(self, program: Program, rows: Rows) -> float:
-        rows = rows.judging(program)
-        return fitness_from(rows, self._losses(self._loss, program, rows))
+        if rows.gaps is None or not program.is_formula:
+            return fitness_from(rows, self._losses(self._loss, program, rows))
+        # Each target's formula has its own inputs, and so its own rows.
+        errors = []
+        for at in range(len(self.targets)):
+            own = rows.judging(program, at)
+            errors.append(fitness_from(own, self._target_losses(self._loss, program, own)[:, at]))
+        return sum(errors) / len(errors)
 
     def case_errors(self, program: Program) -> NDArray[np.float64]:
         losses = self._losses(self._loss, program, self.train)
@@ -134,11 +140,16 @@ class Regression(RealTask):
         return self._outputs(program, rows)
 
     @np.errstate(all="ignore")
-    def _losses(self, loss: Any, program: Program, rows: Rows) -> NDArray[np.float64]:
-        """Return each row's mean over the targets. A bounded loss does not hide an overflow."""
+    def _target_losses(self, loss: Any, program: Program, rows: Rows) -> NDArray[np.float64]:
+        """Return a column for each target. A bounded loss does not hide an overflow."""
         answers = self._answers(program, rows)
         losses = loss(answers, _by_target(rows.y))
-        losses = losses if self.loss == MSE else losses + 0 * answers
+        return losses if self.loss == MSE else losses + 0 * answers
+
+    @np.errstate(all="ignore")
+    def _losses(self, loss: Any, program: Program, rows: Rows) -> NDArray[np.float64]:
+        """Return each row's mean over the targets."""
+        losses = self._target_losses(loss, program, rows)
         return losses[:, 0] if len(self.targets) == 1 else losses.mean(axis=1)
 
 
