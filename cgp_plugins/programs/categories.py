@@ -43,13 +43,8 @@ def as_categories(
     merged = {} if known is not None else _merged_by_case(list(present), name, is_declared)
     kept = [text for text in present if text not in merged]
     if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
-        place = dict(
-            zip(
-                texts,
-                cells.cat.categories.get_indexer(pd.Index(cells.dropna().unique())),
-                strict=False,
-            )
-        )
+        places = cells.cat.categories.get_indexer(pd.Index(cells.dropna().unique()))
+        place = dict(zip(texts, places, strict=False))
         kept.sort(key=place.__getitem__)
     else:
         kept.sort(key=lambda text: _sort_key(text.casefold() if merged else text))

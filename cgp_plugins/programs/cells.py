@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from ..errors import InputError, suggest
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "<na>", "nan", "nat", "null"})
+_SHEET_ERRORS = {"#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
 # Among words these may be meant, as in "no damage".
-MISSING_AMONG_NUMBERS = MISSING | {"none", "missing", ".", "n.a.", "#div/0!", "#value!", "#num!"}
+MISSING_AMONG_NUMBERS = MISSING | _SHEET_ERRORS | {"none", "missing", ".", "n.a."}
 NUMBER = re.compile(r"[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)", re.IGNORECASE | re.ASCII)
 
 

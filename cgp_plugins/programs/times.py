@@ -92,6 +92,8 @@ def _split(text: str) -> tuple[str, float | None]:
     total = 3600 * hour + 60 * int(minutes) + int(seconds or 0)
     if zone_hours:
         total -= 3600 * int(zone_hours) + 60 * int(zone_hours[0] + (zone_minutes or "0"))
+    if days := re.fullmatch(r"(\d{1,5}) days?", date):  # A duration, as Python writes it.
+        date, total = "", total + 86400 * int(days[1])
     return date, total + float((fraction or "0").replace(",", "."))
 
 

@@ -72,12 +72,10 @@ class Body:
         lines = text.lines - self._skipped
         if frame.shape != (lines, layout.width) or text.hashes > above.count("#"):
             return False
-        last = Record(
-            0, ["" if pd.isna(cell) else str(cell).strip() for cell in frame.iloc[-1]], ""
-        )
+        last_cells = ["" if pd.isna(cell) else str(cell).strip() for cell in frame.iloc[-1]]
         is_text = frame[0].dtype.kind not in "iuf"
         repeats_header = is_text and layout.header and (frame[0] == layout.header[0]).any()
-        if repeats_header or _is_footer(last, layout):
+        if repeats_header or _is_footer(Record(text.lines, last_cells, ""), layout):
             return False
         last_column = frame[layout.width - 1]
         is_empty = last_column.isna() if last_column.dtype.kind in "iuf" else last_column == ""

@@ -21,6 +21,7 @@ MAX_CATEGORIES = 1_000
 _SAMPLE = 1_000
 _ROW_NUMBERS = re.compile(r"#|index|idx|no\.?|nr\.?|obs|row([ ._]?(names?|number|no))?", re.I)
 _IDENTIFIERS = re.compile(r"(?i:(.*[ ._-])?id)|.*[a-z]I[dD]|Unnamed: 0.*|level_0|\.\.\.1")
+_CLOCK = re.compile(r"(^| )\d\d?:\d\d:\d\d\b(?!:)")
 # A number with something round it that is not understood, such as a unit or an uncertainty.
 _DECORATED = re.compile(
     r"\W*(\d+[.,]\d+[^\d.].*|(0|[1-9]\d*)( ?[^\W\d]{1,8}|[/±(]\d+)?\W*)|\W+[\d.,]+\W*"
@@ -78,7 +79,9 @@ def _present(cells: pd.Series, conventions: Conventions) -> list[str]:
 def _are_times(distinct: list[str], words: set[str]) -> bool:
     if not words:  # A few numbers may look like 202012 by chance.
         return len(distinct) > 2 and all(map(times.seems_time, distinct))
-    return 2 * sum(map(times.seems_time, distinct)) > len(distinct)
+    # A time in an unknown spelling is to be refused, and not left out as a name.
+    timed = [text for text in distinct if times.seems_time(text) or _CLOCK.search(text)]
+    return 2 * len(timed) > len(distinct)
 
 
 def numbers(cells: pd.Series, name: str, conventions: Conventions) -> Variable:

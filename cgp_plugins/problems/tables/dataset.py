@@ -74,7 +74,7 @@ class Dataset:
         if not self._inputs:
             raise InputError(
                 f"The table has no inputs: it needs two columns, and has {kept}. Check --sep and "
-                f"--drop.{self._what_was_left_out()}"
+                f"--drop, or keep names with --categorical.{self._what_was_left_out()}"
             )
         frame = self._keep_usable_rows(frame, as_given)
         self.task, self._labels = self._check_targets(), None

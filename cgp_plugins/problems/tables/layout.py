@@ -11,7 +11,7 @@ from .records import Record, cells_of, is_comment, is_value, is_word, usual_widt
 
 _UNIT = (
     r"[fpnµμumcdhkMGT]?(m|g|s|A|K|mol|Hz|N|Nm|Pa|J|W|Wh|C|V|F|Ω|[oO]hms?|S|T|[lL]|M|eV|bar|rad|B|b)"
-    r"|(°|º|deg ?)[CF]?|%|‰|[$€£¥Å-]|h|hrs?|d|t|y|yrs?|min|in|ft|mi|lbs?|oz|ha|au|AU|[kM]?pc|mag|dB"
+    r"|(°|º|deg ?)[CF]?|%|‰|[$€£¥Å-]|h|hrs?|d|yrs?|min|in|ft|mi|lbs?|oz|ha|au|AU|[kM]?pc|mag|dB"
     r"|rpm|pp[mb]|psi|atm|mph|mmHg|k?cal|USD|EUR|a\.u\."
     r"|(?i:(milli|centi|kilo)?(sec|second|minute|hour|day|week|year|met(er|re)|gram|lit(er|re)|volt"
     r"|amp|watt|newton|degree|kelvin|celsius|percent|count|unit|dollar)s?|inch(es)?|feet|none|text)"
@@ -94,7 +94,7 @@ def name_lines(lines: Sequence[int]) -> str:
 
 
 def _is_name(cell: str) -> bool:
-    return any(map(str.isalpha, cell)) and not is_value(cell)
+    return any(map(str.isalpha, cell)) and not is_value(cell) and not cell.endswith(":")
 
 
 def _has_value(record: Record) -> bool:
@@ -102,12 +102,15 @@ def _has_value(record: Record) -> bool:
 
 
 def header_cells(record: Record, sep: str) -> list[str]:
-    return cells_of(record.text.lstrip("#% "), sep) if record.is_commented_out else record.cells
+    if not record.is_commented_out:
+        return record.cells
+    # NumPy's header is free text, which often has commas where the rows have spaces.
+    return [cell.removesuffix(",") for cell in cells_of(record.text.lstrip("#% "), sep)]
 
 
 def _is_units(record: Record) -> bool:
     units = sum(bool(_UNITS.fullmatch(cell)) for cell in record.filled)
-    return 2 * units >= len(record.filled) and not _has_value(record)
+    return 2 * units > len(record.filled) and not _has_value(record)
 
 
 def _doubt(record: Record, doubt: str, otherwise: str) -> InputError:
@@ -168,7 +171,8 @@ def _last_header(candidates: list[Record], data: list[Record], layout: Layout) -
     for above in block[:-1]:
         # A title has its commas in a sentence, and a heading over several columns has gaps.
         is_sentence = above.text.count(", ") > last.text.count(", ")
-        if len(set(above.filled)) == layout.width and not (is_sentence or is_like_data(above)):
+        is_setting = above.cells[0].endswith(":") or is_like_data(above)
+        if len(set(above.filled)) == layout.width and not (is_sentence or is_setting):
             raise _doubt(above, "the header or a title", f"--header-line {last.line}")
     return last
 
@@ -208,11 +212,13 @@ def _is_header_itself(data: list[Record], layout: Layout) -> bool:
     is_unlike = are_whole and all(any(each % 1 for each in cells) for cells in below)
     # These are the names that pandas gives to the columns of an array.
     counts = are_whole and len(numbers) > 1 and numbers == list(range(len(numbers)))
-    if counts and (not first.cells[0] or len(numbers) > 4 or (len(numbers) > 2 and is_unlike)):
+    are_several = len(numbers) > 2
+    stands_out = is_unlike and are_several
+    if counts and (stands_out or len(numbers) > 4 or not first.cells[0]):
         return True
-    if is_far and are_whole and len(numbers) > 1:
+    if is_far and are_whole and are_several:
         return True
-    if is_far or counts or (is_unlike and len(numbers) > 2):
+    if is_far or counts or stands_out:
         raise _doubt(first, "the header or data", _NO_HEADER)
     return False
 

@@ -107,9 +107,12 @@ def _read(text: Text, options: Options, wanted: Sequence[str] | None, mark: str 
     body = Body(text, sep, layout, keeps_blank_lines=wanted is not None)
     frame = body.frame(plain, repeating, mark)
     labels = layout.header or [""] * layout.width
+    heading = next((each for each in first if each.line == header_line), None)
+    known = set(map(same_name, wanted or ()))
+    if heading and same_name(heading.cells[0]) in known:  # Its # or % is then part of a name.
+        labels = [heading.cells[0], *labels[1:]]
     frame.columns = pd.Index([label or f"column{at + 1}" for at, label in enumerate(labels)])
     table = Cells(frame, conventions, layout.header is not None, layout.left_out, body)
-    known = set(map(same_name, wanted or ()))
     read = [name for name in table.frame if wanted is None or same_name(str(name)) in known]
     if options.missing is None:
         for name in map(str, read):
@@ -142,7 +145,8 @@ def _line_naming(
         for number, line in enumerate(lines, first_line):
             record = Record(number, records.cells_of(line, each), line)
             is_whole = bool(record.cells) and line.count('"') % 2 == 0
-            if is_whole and names <= set(map(same_name, header_cells(record, each))):
+            spellings = [*record.cells, *header_cells(record, each)]
+            if is_whole and names <= set(map(same_name, spellings)):
                 return each, number
     return sep, None
 

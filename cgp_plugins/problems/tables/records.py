@@ -24,6 +24,8 @@ _SEPARATOR_NAMES = {
     "semicolon": ";",
 }
 _SETTING = re.compile(r"[^\W\d][^,;|\t]*[:=] ")
+# In any language, and as a cell that is too narrow for its number.
+_SHEET_ERROR = re.compile(r"#(N/[ABD]|NV|DIV/0!?|¡?[A-ZÉÜ]+[!?]|#+(?=[,;\t]+[^,;\t]))([,;|\s]|$)")
 _RULE = re.compile(r"[-=+:|,; \t]*(---|===)[-=+:|,; \t]*")
 
 
@@ -62,7 +64,9 @@ class Record(NamedTuple):
 def is_comment(line: str) -> bool:
     """Whether a line is a comment or a rule. A spreadsheet's errors begin with # too."""
     line = line.strip()
-    return bool(re.match(r"#(?!N/A|DIV/0|VALUE|NUM)", line) or _RULE.fullmatch(line))
+    if line.startswith("#"):
+        return not _SHEET_ERROR.match(line)
+    return bool(_RULE.fullmatch(line))
 
 
 @lru_cache(maxsize=2**16)

@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...programs.cells import listed
 
-_TOTAL = r"(\w+ )?(sub-?)?totals?|sum|summe|gesamt|mean|average|avg|mittelwert|Σ"
+_TOTAL = r"(\w+ )?(sub-?)?totals?|sum|summe|gesamt|Σ"
+# Above the last rows, these are likelier to be ratings.
+_MEAN = r"mean|average|avg|mittelwert"
 # Alone, any of these may be a name.
 _STATISTIC = r"min(imum)?|max(imum)?|median|count|n|sd|sem?|std\.?( ?dev\.?)?|stdev|var(iance)?"
-SUMMARY_LABEL = re.compile(rf"({_TOTAL}|{_STATISTIC}|standard \w+):?", re.IGNORECASE)
-_FEWEST_ROWS = 4
+SUMMARY_LABEL = re.compile(rf"({_TOTAL}|{_MEAN}|{_STATISTIC}|standard \w+):?", re.IGNORECASE)
+_FEWEST_ROWS, _FEW_ROWS = 4, 8
 
 
 def labelled_summaries(columns: Iterable[pd.Series], rows: int) -> NDArray[np.bool_]:
@@ -26,8 +28,9 @@ def labelled_summaries(columns: Iterable[pd.Series], rows: int) -> NDArray[np.bo
         counts = (cells.astype(str) if cells.dtype == object else cells).value_counts()
         texts = counts.index.astype(str).str.strip().str.lower()
         is_rare = (counts <= 1) | texts.str.startswith("sub") | (2 * len(counts) > rows)
-        totals = counts.index[texts.str.fullmatch(f"(?:{_TOTAL}):?") & is_rare]
-        if len(totals) and 2 * counts[totals].sum() < rows:
+        labels = counts.index[texts.str.fullmatch(f"(?:{_TOTAL}|{_MEAN}):?") & is_rare]
+        if len(labels) and 2 * counts[labels].sum() < rows:
+            totals = [label for label in labels if not re.match(_MEAN, str(label).strip().lower())]
             found |= cells.isin(totals).to_numpy()
             last = rows - 1
             while last > 0 and SUMMARY_LABEL.fullmatch(str(cells.iloc[last]).strip()):
@@ -55,4 +58,17 @@ def ends_in_totals(columns: Mapping[str, NDArray[np.float64]]) -> bool:
             f"The last row is the sum of the others in {listed(map(repr, summed))}, but not in "
             f"{listed(map(repr, others))}. If it holds totals, delete it. If not, move it up."
         )
-    return bool(summed) and not others
+    if not summed or others:
+        return False
+    # In columns that are proportional, one chance sum such as 1 + 2 + 3 + 4 = 10 brings the rest.
+    shares = [columns[name] / columns[name][-1] for name in summed]
+    if (
+        len(shares) > 1
+        and len(shares[0]) <= _FEW_ROWS
+        and np.allclose(shares, shares[0], atol=0.02)
+    ):
+        raise InputError(
+            "The last row is the sum of the others, which may be chance. If it holds totals, "
+            "delete it. If not, move it up."
+        )
+    return True

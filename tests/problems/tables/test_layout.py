@@ -56,6 +56,7 @@ SAVED = {
     "a title with a comma": "Trial 4, May\n" + PLAIN,
     "a title as wide as the table": "Trial, May, Bonn\n" + PLAIN,
     "a padded title": "Trial,,\nOperator,Ann,\n,,\n" + PLAIN,
+    "a setting as wide as the table": "Device:,X200,new\n" + PLAIN,
     "a long preamble": "".join(f"setting {n}: {n}\n" for n in range(40)) + PLAIN,
     "a heading over the names": "input,input,output\n" + PLAIN,
     "comments": '# a 5" pipe, steel\n#\n' + PLAIN + "# done\n",
@@ -292,3 +293,55 @@ def test_numpys_savetxt(read, tmp_path):
     rows = np.random.default_rng(0).normal(size=(5, 2))
     np.savetxt(path := tmp_path / "rows.txt", rows, header="made today\nx y", footer="the end")
     assert read(path) == {"x": rows[:, 0].tolist(), "y": rows[:, 1].tolist()}
+
+
+@pytest.mark.parametrize("error", ["#REF!", "#NAME?", "#NV", "#WERT!", "####"])
+def test_a_spreadsheets_error_in_the_first_column_is_no_comment(read, error):
+    text = PLAIN.replace("7.5", error)
+    assert read(text, missing=error) == TABLE | {"dose": [1.5, -0.25, 3, 4, None, 2]}
+
+
+def test_a_broken_reference_is_a_gap(read):
+    assert read(PLAIN.replace("7.5", "#REF!"))["dose"] == [1.5, -0.25, 3, 4, None, 2]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("My data\nx y\n1 2\n2 5\n", "--header-line 2"),
+        ("Trial,A\nt,V\n1,2\n2,5\n", "--header-line 2"),
+        ("1,2\n10,25\n11,27\n12,30\n13,31\n", "--no-header"),
+        ("x,y\n1,2\n2,4\n3,6\n4,8\n10,20\n", "may be chance"),
+        ("t,x,y\n" + "".join(f"Jan {n} 10:00:00 2024,{n},{n}\n" for n in (1, 2, 3)), "--drop 't'"),
+    ],
+)
+def test_a_small_table_is_not_guessed_at(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    ("comment", "names"), [("# x, y", ["x", "y"]), ("# type: matrix", ["column1", "column2"])]
+)
+def test_names_in_a_comment(read, comment, names):
+    assert list(read(f"{comment}\n1 2\n2 5\n3 9\n")) == names
+
+
+def test_average_may_be_a_rating(read):
+    assert read(PLAIN.replace("blue", "average", 1))["gain"] == TABLE["gain"]
+
+
+def test_durations_of_days(read):
+    hours = pd.to_timedelta([10, 20, 50], unit="h")
+    assert read(pd.DataFrame({"t": hours, "y": [1, 2, 4]}).to_csv())["t"] == [10, 20, 50]
+
+
+@pytest.mark.parametrize("name", ["% salt", "# of cars"])
+def test_a_model_finds_a_first_column_that_looks_like_a_comment(cli, tmp_path, name):
+    frame = pd.DataFrame({"y": [2, 4, 6, 8, 14], name: [1, 2, 3, 4, 7]})
+    frame.to_csv(train := tmp_path / "train.csv", index=False)
+    frame[[name, "y"]].to_csv(new := tmp_path / "new.csv", index=False)
+    cli("run", train, "--target", "y", "--max-evaluations", 200, "--out", tmp_path / "out")
+    expected = cli("predict", tmp_path / "out" / "model.json", train)[1]
+    assert len(set(expected.split())) == 6
+    assert cli("predict", tmp_path / "out" / "model.json", new)[1] == expected
