@@ -41,7 +41,7 @@ def test_the_user_is_told_of_missing_inputs(cli, tmp_path):
     (tmp_path / "gaps.csv").write_text("a,y\n1,2\n?,3\n4,1\n2,7\n8,5\n")
     status, out, err = cli("run", tmp_path / "gaps.csv", "--json", "--max-evaluations", 9)
     assert (status, len(out.splitlines())) == (0, 1)
-    assert "median" in err
+    assert "Missing input values: 1 (1 in 'a')" in err
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ from cgp_plugins.programs.column import Column
 from cgp_plugins.programs.model import plain_model
 from cgp_plugins.programs.program import Constant, Program, Step
 
-pytestmark = pytest.mark.filterwarnings("error", "ignore:Missing input values")
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*Missing input values")
 
 REAL = {function.name: function for function in REAL_FUNCTIONS}
 HOSTILE = ["a b", "2x", "int", "*/", '"""', "a\\", "??/", "%", "a\nb", "größe 温", "t1", "&lt;$}"]
