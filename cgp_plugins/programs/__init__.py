@@ -1,1 +1,0 @@
-"""What a genome means, whatever its representation: programs, their functions, and models."""

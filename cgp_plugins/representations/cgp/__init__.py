@@ -1,1 +1,0 @@
-"""Cartesian genetic programming, with one row of nodes."""
