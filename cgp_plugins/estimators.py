@@ -19,18 +19,19 @@ try:
 except ImportError as error:
     raise ImportError('The estimators need scikit-learn: pip install ".[sklearn]"') from error
 
-from .choices import declared_settings
-from .contracts.problem import Problem
+from . import classification, regression
+from .api.problem import Problem
+from .engine.choices import declared_settings
+from .engine.evolution import evolve
+from .engine.search.result import Member, Result
+from .engine.toolbox import make_toolbox
 from .errors import InputError
-from .problems.tables.roles import read_weights
-from .problems.tables.table import classification, regression, weights_column
-from .programs.cells import Conventions, column_names
-from .programs.column import Column
-from .programs.model import Model, numbered
-from .programs.program import Constant, Program, Step
-from .search.driver import evolve
-from .search.result import Member, Result
-from .toolbox import make_toolbox
+from .models.cells.text import Conventions, column_names
+from .models.column import Column
+from .models.model import Model, numbered
+from .models.program import Constant, Program, Step
+from .plugins.tables.reading.roles import read_weights
+from .plugins.tables.table import weights_column
 
 FORMULA_SEARCH, DEFAULT_EVALUATIONS = "formula-search", 100_000
 _MOST_REPEATED = 20_000

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cgp_plugins.cli.main import main
-from cgp_plugins.registry import SCRIPT, registry
+from cgp_plugins.engine.registry import SCRIPT, registry
 
 # numba makes very many lasting objects, which each collection would visit.
 gc.set_threshold(200_000)

@@ -5,9 +5,9 @@ from functools import partial
 from numba import float64
 
 from cgp_plugins import Component, Optimizer
+from cgp_plugins.engine.registry import registry
 from cgp_plugins.kernels.kernel import Kernel
 from cgp_plugins.kernels.stream import STREAM, current_stream, uniform
-from cgp_plugins.registry import registry
 
 _uniform = Kernel(uniform)
 

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from cgp_plugins import CGPClassifier, CGPRegressor, Component, register
-from cgp_plugins.registry import registry
+from cgp_plugins.engine.registry import registry
 
 X, Y = make_friedman1(300, noise=0.1, random_state=0)
 

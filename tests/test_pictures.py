@@ -7,7 +7,7 @@ import pytest
 from matplotlib.backends.backend_agg import RendererAgg
 
 import cgp_plugins
-from cgp_plugins.formulas.picture import draw
+from cgp_plugins.plugins.formulas.picture import draw
 from cgp_plugins.studies.report import plots
 from cgp_plugins.studies.report.curves import Panel
 

@@ -1,1 +1,69 @@
-"""All that components know of the core and of each other."""
+"""What a plugin is written against."""
+
+from ..errors import ContractError, DataWarning, InputError, suggest
+from ..kernels.lazy import Lazy, lazy
+from ..kernels.stream import current_random
+from ..models import cells as cell_rules
+from ..models.affine import ADD, MULTIPLY, Affine, Builder
+from ..models.column import MAX_COLUMNS, Column
+from ..models.function import Function, Gate
+from ..models.gates import GATES
+from ..models.model import Model, numbered
+from ..models.program import Constant, Program
+from ..models.protection import Unprotected, unprotected
+from ..models.real_functions import FURTHER_FUNCTIONS, REAL_FUNCTIONS
+from .code import MAX_AFFINES, Primitives
+from .component import Component, hookimpl
+from .exact_representation import ExactRepresentation
+from .individual import Individual, clone
+from .loss import Loss
+from .optimizer import Optimizer
+from .problem import Problem, Rows, Task
+from .representation import Representation, as_genes, require
+from .scheme import SMALLEST_POPULATION
+from .setting import Setting
+
+__all__ = [
+    "ADD",
+    "FURTHER_FUNCTIONS",
+    "GATES",
+    "MAX_AFFINES",
+    "MAX_COLUMNS",
+    "MULTIPLY",
+    "REAL_FUNCTIONS",
+    "SMALLEST_POPULATION",
+    "Affine",
+    "Builder",
+    "Column",
+    "Component",
+    "Constant",
+    "ContractError",
+    "DataWarning",
+    "ExactRepresentation",
+    "Function",
+    "Gate",
+    "Individual",
+    "InputError",
+    "Lazy",
+    "Loss",
+    "Model",
+    "Optimizer",
+    "Primitives",
+    "Problem",
+    "Program",
+    "Representation",
+    "Rows",
+    "Setting",
+    "Task",
+    "Unprotected",
+    "as_genes",
+    "cell_rules",
+    "clone",
+    "current_random",
+    "hookimpl",
+    "lazy",
+    "numbered",
+    "require",
+    "suggest",
+    "unprotected",
+]

@@ -11,9 +11,9 @@ from ..errors import ContractError
 from ..kernels.kernel import inline
 from ..kernels.state import Scratch, State
 from ..kernels.stream import Stream
-from ..programs.affine import Affine, spelt_out
-from ..programs.function import Function
-from ..programs.program import Constant, Program, Step
+from ..models.affine import Affine, spelt_out
+from ..models.function import Function
+from ..models.program import Constant, Program, Step
 
 MAX_AFFINES = 4096
 # It skips the constructor in Python, which would be half the cost of building a program.

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.code import Code, last_source
 from ..kernels.kernel import inline
 from ..kernels.stream import scramble
+from .code import Code, last_source
 
 U64 = np.uint64
 

@@ -2,9 +2,9 @@
 
 import pluggy
 
-from .contracts.component import PROJECT, Component
-from .contracts.loss import Loss
-from .programs.function import Function
+from ..models.function import Function
+from .component import PROJECT, Component
+from .loss import Loss
 
 hookspec = pluggy.HookspecMarker(PROJECT)
 
@@ -76,4 +76,10 @@ def cgp_selections() -> list[Component]:
 @hookspec
 def cgp_optimizers() -> list[Component]:
     """`build(toolbox, **settings)` returns a `Search`, or an `Optimizer`."""
+    raise NotImplementedError
+
+
+@hookspec
+def cgp_exports() -> list[Component]:
+    """`build(model)` returns the model in some format: as text, as its lines, or as bytes."""
     raise NotImplementedError

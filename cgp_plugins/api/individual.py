@@ -11,8 +11,8 @@ from deap import base
 from numpy.typing import ArrayLike
 
 from ..errors import ContractError, InputError
-from ..programs.model import Model, plain_model
-from ..programs.program import Program
+from ..models.model import Model, plain_model
+from ..models.program import Program
 
 if TYPE_CHECKING:
     from .representation import Representation

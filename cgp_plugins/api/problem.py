@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..kernels.kernel import BoundKernel
-from ..programs.column import Column
-from ..programs.function import Function
-from ..programs.model import Model
-from ..programs.program import Program
+from ..models.column import Column
+from ..models.function import Function
+from ..models.model import Model
+from ..models.program import Program
 from .code import Code, Primitives
 from .component import NEEDS
 from .loss import Loss

@@ -15,9 +15,9 @@ from ..kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ..kernels.lazy import Lazy, lazy
 from ..kernels.state import Scratch, State
 from ..kernels.stream import Stream, current_stream
-from ..programs.affine import Affine
-from ..programs.model import Model, plain_model
-from ..programs.program import Program
+from ..models.affine import Affine
+from ..models.model import Model, plain_model
+from ..models.program import Program
 from . import signatures
 from .code import MAX_AFFINES, Affines, Code, Primitives
 from .genome import Genome

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..models.exports import export
+    from ..engine.exporting import export
     from ..models.storage import load_model
 
     written = export(load_model(arguments.model), arguments.format)

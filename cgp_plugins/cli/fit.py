@@ -22,7 +22,7 @@ def execute(arguments: argparse.Namespace) -> int:
 class _Front(run.Report):
     @cached_property
     def _accuracies(self) -> list[dict[str, float]]:
-        from ..formulas.accuracy import accuracy
+        from ..plugins.formulas.accuracy import accuracy
 
         return [accuracy(member.model, self.task) for member in self.result.front]
 
@@ -42,8 +42,8 @@ class _Front(run.Report):
     def text(self) -> str:
         import numpy as np
 
-        from ..formulas.accuracy import judged_rows
-        from ..programs.one_line import meanings
+        from ..models.one_line import meanings
+        from ..plugins.formulas.accuracy import judged_rows
 
         result, names = self.result, list(self._accuracies[0])
         table = [["", "size", *(_HEADINGS[name] for name in names), "formula"]]
@@ -84,7 +84,7 @@ class _Front(run.Report):
         return "\n".join(lines)
 
     def figures(self) -> dict[str, Any]:
-        from ..search.result import for_json
+        from ..engine.search.result import for_json
 
         keys = ("size", "train_fitness", "test_fitness", "expression")
         front = [
@@ -98,7 +98,7 @@ class _Front(run.Report):
         return True
 
     def save(self, folder: Path) -> None:
-        from ..formulas.picture import draw
+        from ..plugins.formulas.picture import draw
 
         super().save(folder)
         draw(self.result, self.task, self._accuracies, self._choice, folder / "front.png")

@@ -14,8 +14,8 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from ..engine.signals import TERMINATIONS
 from ..errors import ContractError, InputError
-from ..signals import TERMINATIONS
 from . import export, fit, plugins, predict, report, run, study, synthesize, tune
 
 INTERRUPTED = 130

@@ -21,8 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..choices import RUN
-    from ..registry import HOOKS, registry
+    from ..engine.choices import RUN
+    from ..engine.registry import HOOKS, registry
 
     listing = [_describe(kind, *entry) for kind in HOOKS for entry in registry().entries[kind]]
     for plugin, error in registry().faults.items():
@@ -53,7 +53,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 def _plural(kind: str) -> str:
-    from ..registry import HOOKS
+    from ..engine.registry import HOOKS
 
     return HOOKS.get(kind, "runs").removeprefix("cgp_")
 
@@ -78,7 +78,7 @@ def _only(word: str, listing: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _describe(kind: str, component: Any, package: str) -> dict[str, Any]:
-    from ..registry import GIVE_WAY, OUR_PACKAGE, registry
+    from ..engine.registry import GIVE_WAY, OUR_PACKAGE, registry
 
     # A built-in that has given its name to a plugin is listed as it has to be named.
     is_qualified = package == OUR_PACKAGE and len(registry().claims(kind, component.name)) > 1

@@ -7,7 +7,7 @@ import math
 from functools import cache
 from pathlib import Path
 
-from ..escaping import for_spreadsheet
+from ..models.escaping import for_spreadsheet
 from .options import add_file_arguments, file_settings_of
 
 _ROWS_AT_ONCE = 10_000
@@ -25,8 +25,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..models.storage import load_model
-    from ..problems.tables.prediction import rows_for
-    from ..problems.tables.table import options_of
+    from ..plugins.tables.reading.prediction import rows_for
+    from ..plugins.tables.table import options_of
 
     model = load_model(arguments.model)
     options = options_of(file_settings_of(arguments))

@@ -9,8 +9,8 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
+from ..engine.signals import deferred_stops
 from ..files import numbered
-from ..signals import deferred_stops
 from .options import (
     add_executor_arguments,
     add_problem_arguments,
@@ -77,9 +77,9 @@ class Report:
 
 
 def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -> int:
-    from ..contracts.setting import Setting
-    from ..search.driver import SEED, evolve
-    from ..toolbox import Recipe
+    from ..api.setting import Setting
+    from ..engine.evolution import SEED, evolve
+    from ..engine.toolbox import Recipe
 
     first_seed = SEED.parse(arguments.seed) or 0
     runs = Setting("runs", int, 1, "", at_least=1).parse(arguments.runs)

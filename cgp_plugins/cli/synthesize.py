@@ -19,7 +19,7 @@ def execute(arguments: argparse.Namespace) -> int:
 
 class _Circuit(run.Report):
     def figures(self) -> dict[str, Any]:
-        from ..synthesis.optimizer import figures_of
+        from ..plugins.circuits.synthesis.optimizer import figures_of
 
         if not self.task.ranks_by_cases:
             raise InputError("synthesize is for a truth table. Use run, or for numbers, fit.")

@@ -8,11 +8,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .contracts.component import Component
-from .contracts.problem import Problem
-from .contracts.setting import TRUTH, Setting
-from .errors import ContractError, InputError, suggest
-from .kernels.kernel import Kernel
+from ..api.component import Component
+from ..api.problem import Problem
+from ..api.setting import TRUTH, Setting
+from ..errors import ContractError, InputError, suggest
+from ..kernels.kernel import Kernel
 from .registry import HOOKS, OUR_PACKAGE, PLAIN_KINDS, registry
 
 # Plugins that are older than these settings may have their own of the same names.

@@ -8,22 +8,22 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any
 
-from ..contracts.setting import Setting
+from ..api.setting import Setting
 from ..errors import InputError
 from ..kernels.stream import current_random, seeded
-from ..signals import deferred_stops
-from ..workers.executors import executor_for
-from . import notices
-from .checkpoint import Checkpoint, checkpoint_at
-from .definition import definition_of
-from .engine import running
-from .islands import Islands
-from .limits import Limits
-from .rescoring import forget_scores
-from .result import Progress, Result
-from .run import Run
-from .start import starting_individuals
-from .watch import Watch
+from .search import notices
+from .search.checkpoint import Checkpoint, checkpoint_at
+from .search.definition import definition_of
+from .search.engine import running
+from .search.islands import Islands
+from .search.limits import Limits
+from .search.rescoring import forget_scores
+from .search.result import Progress, Result
+from .search.run import Run
+from .search.watch import Watch
+from .signals import deferred_stops
+from .starts.start import starting_individuals
+from .workers.executors import executor_for
 
 SEED = Setting("seed", int, None, "seeds the search", at_least=0)
 ENGINE = Setting("engine", str, "auto", "which one runs", choices=("auto", "compiled", "python"))

@@ -11,12 +11,12 @@ import pluggy
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from . import hookspecs
-from .contracts.component import NEEDS, PROJECT, Component
-from .contracts.loss import Loss
-from .errors import ContractError, InputError, PluginWarning, suggest
-from .programs.function import Function
-from .programs.protection import Unprotected
+from ..api import hooks as hookspecs
+from ..api.component import NEEDS, PROJECT, Component
+from ..api.loss import Loss
+from ..errors import ContractError, InputError, PluginWarning, suggest
+from ..models.function import Function
+from ..models.protection import Unprotected
 
 HOOKS = {
     re.sub(r"^cgp_|(?<=ss)es$|s$", "", name): name

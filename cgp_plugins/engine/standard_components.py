@@ -1,11 +1,29 @@
-"""The built-in functions."""
+"""The functions and the exports that belong to no one subject."""
 
-from ..contracts.component import hookimpl
-from ..programs.function import Function
-from .gates import FURTHER_GATES, GATES
-from .real import FURTHER_FUNCTIONS, REAL_FUNCTIONS
+from ..api.component import Component, hookimpl
+from ..models.exports.c import to_c
+from ..models.exports.dot import to_dot
+from ..models.exports.latex import to_latex
+from ..models.exports.python import to_python
+from ..models.exports.sympy import to_sympy
+from ..models.exports.verilog import to_verilog
+from ..models.function import Function
+from ..models.gates import FURTHER_GATES, GATES
+from ..models.real_functions import FURTHER_FUNCTIONS, REAL_FUNCTIONS
 
 
 @hookimpl
 def cgp_functions() -> list[Function]:
     return [*REAL_FUNCTIONS, *FURTHER_FUNCTIONS, *GATES, *FURTHER_GATES]
+
+
+@hookimpl
+def cgp_exports() -> list[Component]:
+    return [
+        Component("python", to_python, "a module that needs only NumPy"),
+        Component("sympy", to_sympy, "a module that builds SymPy objects"),
+        Component("latex", to_latex, "an align block for amsmath"),
+        Component("c", to_c, "a C99 function"),
+        Component("dot", to_dot, "the graph of the active nodes, for Graphviz"),
+        Component("verilog", to_verilog, "a circuit as a Verilog module"),
+    ]

@@ -6,6 +6,15 @@ from typing import Any
 
 from deap import base, tools
 
+from ..api.code import Primitives
+from ..api.component import Component
+from ..api.individual import clone
+from ..api.optimizer import Optimizer, Search
+from ..api.problem import Problem, Task
+from ..api.representation import Representation
+from ..api.setting import Setting
+from ..errors import InputError
+from ..models.function import Function
 from .bridge.construction import Construct
 from .bridge.deap_operators import Adapter, Mate, Mutate, Reorder, Select
 from .bridge.evaluation import Evaluate
@@ -13,15 +22,6 @@ from .bridge.replacement import Replace
 from .bridge.search_optimizer import SearchOptimizer
 from .bridge.slots import Populate
 from .choices import Choice, choose, find_problem, settings_in_use
-from .contracts.code import Primitives
-from .contracts.component import Component
-from .contracts.individual import clone
-from .contracts.optimizer import Optimizer, Search
-from .contracts.problem import Problem, Task
-from .contracts.representation import Representation
-from .contracts.setting import Setting
-from .errors import InputError
-from .programs.function import Function
 from .registry import OUR_PACKAGE, registry
 
 DATA_SEED = Setting("data_seed", int, 0, "fixes the points and the split", at_least=0)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..programs.function import Gate
+from .function import Gate
 
 _LOGIC: dict[str, Any] = {
     "and": lambda a, b: a & b,

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import DataWarning, InputError
-from .cells import name_rows
+from .cells.encoding import encode, encode_bits
+from .cells.text import name_rows
 from .column import Column
-from .encoding import encode, encode_bits
 from .formula import formula, quote, unscaled
 from .one_line import Notation
 from .program import Program

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from ..kernels import maths
-from ..programs.affine import ADD, MULTIPLY
-from ..programs.function import Function
-from ..programs.notation import equals, relu
-from ..programs.protection import arcsin, divide, ln, power, sqrt
+from .affine import ADD, MULTIPLY
+from .function import Function
+from .notation import equals, relu
+from .protection import arcsin, divide, ln, power, sqrt
 
 
 def sigmoid(x: Any) -> Any:

@@ -6,18 +6,18 @@ from dataclasses import asdict, dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
-from ..choices import settings_in_use
-from ..contracts.individual import fitness_of
-from ..contracts.problem import Task
-from ..contracts.representation import active_nodes
-from ..registry import OUR_PACKAGE, SCRIPT, register, registry
-from ..search import limits
-from ..search.driver import ENGINE, LOG_EVERY, evolve
-from ..search.engine import engine_of
-from ..search.result import Progress
-from ..toolbox import Recipe
-from ..workers.executors import one_run_at_a_time
-from ..workers.pickled import Pickled
+from ..api.individual import fitness_of
+from ..api.problem import Task
+from ..api.representation import active_nodes
+from ..engine.choices import settings_in_use
+from ..engine.evolution import ENGINE, LOG_EVERY, evolve
+from ..engine.registry import OUR_PACKAGE, SCRIPT, register, registry
+from ..engine.search import limits
+from ..engine.search.engine import engine_of
+from ..engine.search.result import Progress
+from ..engine.toolbox import Recipe
+from ..engine.workers.executors import one_run_at_a_time
+from ..engine.workers.pickled import Pickled
 from .study_problem import StudyProblem
 
 EVOLVE = {setting.name: setting for setting in (*limits.SETTINGS, LOG_EVERY, ENGINE)}

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from ..engine.registry import registry
 from ..errors import InputError
-from ..registry import registry
 from .cell import Cell
 from .folder import Folder
 from .manifest import write_manifest

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..contracts.setting import Setting
+from ..api.setting import Setting
+from ..engine.search.result import SUMMARY
 from ..errors import InputError
 from ..files import sole_writer
-from ..search.result import SUMMARY
 from . import journal
 from .cell import Cell, Row
 from .journal import KEY

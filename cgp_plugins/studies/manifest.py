@@ -8,10 +8,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..contracts.problem import DEFAULT_GOAL
+from ..api.problem import DEFAULT_GOAL
+from ..engine.registry import HOOKS, SCRIPT, registry
 from ..errors import InputError, StudyWarning
 from ..files import write_whole
-from ..registry import HOOKS, SCRIPT, registry
 from .cell import Cell
 from .study_problem import StudyProblem
 

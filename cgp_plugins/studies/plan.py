@@ -10,10 +10,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..choices import find_problem
-from ..contracts.setting import Setting
+from ..api.setting import Setting
+from ..engine.choices import find_problem
+from ..engine.toolbox import DATA_SEED, TEST_SIZE
 from ..errors import InputError, suggest
-from ..toolbox import DATA_SEED, TEST_SIZE
 from .cell import EVOLVE, Cell, Variant
 from .study_problem import SPLIT, StudyProblem, load_problem
 

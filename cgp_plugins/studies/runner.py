@@ -11,8 +11,8 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
+from ..engine.workers.executors import InThisProcess, Processes, executor_for
 from ..errors import StudyWarning
-from ..workers.executors import InThisProcess, Processes, executor_for
 from .cell import Cell, perform, script_components
 from .code_record import admitted
 from .folder import Folder, load_study, writing_to

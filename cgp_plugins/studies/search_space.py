@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..choices import Choice, choose, keys_in_use
-from ..contracts.setting import Setting
+from ..api.setting import Setting
+from ..engine.choices import Choice, choose, keys_in_use
+from ..engine.registry import registry
 from ..errors import InputError, suggest
-from ..registry import registry
 from .cell import EVOLVE, Cell, Variant
 from .plan import spelt
 from .study_problem import StudyProblem

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..choices import Choice, find_problem
-from ..contracts.problem import Problem
+from ..api.problem import Problem
+from ..engine.choices import Choice, find_problem
+from ..engine.toolbox import DATA_SEED, TEST_SIZE
+from ..engine.workers.pickled import Pickled
 from ..errors import InputError, suggest
-from ..toolbox import DATA_SEED, TEST_SIZE
-from ..workers.pickled import Pickled
 
 SPLIT = ("test_size", "data_seed")
 

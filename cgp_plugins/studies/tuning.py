@@ -21,14 +21,14 @@ import optuna
 import pandas as pd
 from tqdm import tqdm
 
-from ..choices import find_problem
-from ..contracts.problem import Problem, Task
-from ..contracts.setting import Setting
+from ..api.problem import Problem, Task
+from ..api.setting import Setting
+from ..engine.choices import find_problem
+from ..engine.toolbox import TEST_SIZE
+from ..engine.workers.executors import executor_for
+from ..engine.workers.pickled import Pickled
 from ..errors import InputError
-from ..problems.real.task import split_rows
-from ..toolbox import TEST_SIZE
-from ..workers.executors import executor_for
-from ..workers.pickled import Pickled
+from ..plugins.tables.scoring.task import split_rows
 from .cell import EVOLVE, Cell, Row, Variant
 from .folder import Folder, writing_to
 from .manifest import add_problem, changed

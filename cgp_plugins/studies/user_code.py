@@ -22,7 +22,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..contracts.problem import Problem
+from ..api.problem import Problem
 from ..kernels.kernel import BoundKernel
 from ..kernels.snapshot import snapshot
 

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from ..bridge.deap_operators import Adapter
-from ..bridge.gene_mutation import GeneMutation
-from ..bridge.search_optimizer import SearchOptimizer
-from ..bridge.slots import unwrap
+from ..api.component import NEEDS
+from ..api.scheme import SMALLEST_POPULATION
 from ..compiled import Constructor, Scheme, Search
-from ..contracts.component import NEEDS
-from ..contracts.scheme import SMALLEST_POPULATION
+from ..engine.bridge.deap_operators import Adapter
+from ..engine.bridge.gene_mutation import GeneMutation
+from ..engine.bridge.search_optimizer import SearchOptimizer
+from ..engine.bridge.slots import unwrap
+from ..engine.evolution import evolve
 from ..kernels.snapshot import snapshot
-from ..problems.real.blockwise import on_numbers
-from ..programs.function import Function
-from ..search.driver import evolve
+from ..models.function import Function
+from ..plugins.tables.scoring.blockwise import on_numbers
 from .under_test import UnderTest
 
 # A prime, so that the last batch is short.

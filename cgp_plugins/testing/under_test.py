@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from .. import classification
+from ..engine.registry import registry
+from ..engine.toolbox import make_toolbox
 from ..errors import InputError
-from ..problems.tables.table import classification
-from ..registry import registry
-from ..toolbox import make_toolbox
 
 _PROBLEMS: tuple[Any, ...] = ("pagie-1", "parity-8")
 _HOSTS = {"crossover": "steady-state", "replacement": "steady-state", "constructor": "colony"}

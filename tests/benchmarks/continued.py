@@ -6,7 +6,7 @@ from pathlib import Path
 from unittest import mock
 
 from cgp_plugins import evolve, make_toolbox
-from cgp_plugins.search.checkpoint import Checkpoint
+from cgp_plugins.engine.search.checkpoint import Checkpoint
 
 from .harness import compare, show, wall_seconds
 

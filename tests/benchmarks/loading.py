@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from cgp_plugins.toolbox import Recipe
+from cgp_plugins.engine.toolbox import Recipe
 
 ROWS = 1_000_000
 

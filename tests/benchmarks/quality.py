@@ -6,8 +6,8 @@ Usage: pytest tests/benchmarks/quality.py
 from statistics import median
 
 from cgp_plugins import evolve, make_toolbox
-from tests.colonies.test_systems import SYSTEMS, pagie_runs
-from tests.optimizers.test_strategy import runs
+from tests.plugins.ants.test_systems import SYSTEMS, pagie_runs
+from tests.plugins.strategies.test_strategy import runs
 
 
 def test_standard_on_pagie_1():

@@ -14,7 +14,7 @@ from deap import tools
 
 import cgp_plugins
 from cgp_plugins import InputError, evolve, make_toolbox
-from cgp_plugins.registry import registry
+from cgp_plugins.engine.registry import registry
 from tests.plain_optimizers import plain
 
 from .test_one_seed_one_run import RUNS, outcome
@@ -97,7 +97,7 @@ def test_state_that_cannot_be_saved_is_named_before_the_search(path):
 KILLED = """
 import os, signal, sys
 from cgp_plugins import evolve, make_toolbox
-from cgp_plugins.search import checkpoint
+from cgp_plugins.engine.search import checkpoint
 
 checkpoint.INTERVAL = checkpoint.PATIENCE = 0
 def kill(progress):

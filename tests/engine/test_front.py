@@ -106,7 +106,7 @@ def test_a_users_tuple_with_deaps_selection_and_pareto_front():
 
 
 def test_a_front_has_a_bound(monkeypatch):
-    monkeypatch.setattr("cgp_plugins.search.front.MAX_FRONT", 20)
+    monkeypatch.setattr("cgp_plugins.engine.search.front.MAX_FRONT", 20)
     problem = cgp_plugins.custom_problem(
         lambda program: (value := random.random(), -value), 1, objectives=2, noisy=True
     )

@@ -6,7 +6,7 @@ import pytest
 
 import cgp_plugins
 from cgp_plugins import InputError, evolve, make_toolbox
-from cgp_plugins.search import islands, run
+from cgp_plugins.engine.search import islands, run
 from tests.plain_optimizers import plain
 
 from .test_one_seed_one_run import outcome

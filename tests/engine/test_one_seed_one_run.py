@@ -9,7 +9,8 @@ from deap import tools
 
 import cgp_plugins
 from cgp_plugins import evolve, make_toolbox
-from cgp_plugins.search import driver, run
+from cgp_plugins.engine import evolution as driver
+from cgp_plugins.engine.search import run
 from tests.plain_optimizers import plain
 
 X = np.random.default_rng(0).normal(size=(300, 4))

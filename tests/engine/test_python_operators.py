@@ -12,8 +12,8 @@ import cgp_plugins
 from cgp_plugins import Component, ContractError, evolve, make_toolbox, on_genes
 from cgp_plugins.compiled import below, kernel, set_gene
 from cgp_plugins.testing import check_component
+from tests.engine.test_one_seed_one_run import outcome
 from tests.plain_optimizers import plain
-from tests.search.test_one_seed_one_run import outcome
 
 TREES = {"representation": "tree", "population": 20}
 SLOTS = [

@@ -8,7 +8,7 @@ from sklearn.metrics import matthews_corrcoef
 
 import cgp_plugins
 from cgp_plugins import Function, Individual, InputError, evolve, make_toolbox
-from cgp_plugins.search.records import Record, Records
+from cgp_plugins.engine.search.records import Record, Records
 
 PENDULUM = "examples/pendulum.csv"
 X = np.random.default_rng(0).uniform(-1, 1, (50, 2))

@@ -12,7 +12,7 @@ from deap import tools
 
 from cgp_plugins import Component, InputError, custom_problem, evolve, make_toolbox, register
 from cgp_plugins.compiled import below, kernel, set_gene
-from cgp_plugins.search import checkpoint
+from cgp_plugins.engine.search import checkpoint
 
 from .test_one_seed_one_run import outcome
 

@@ -5,7 +5,7 @@ import pytest
 
 import cgp_plugins
 from cgp_plugins import InputError, evolve, make_toolbox, regression
-from cgp_plugins.search.limits import Limits
+from cgp_plugins.engine.search.limits import Limits
 
 X, NOISE = np.random.default_rng(0).uniform(1, 2, (60, 2)), np.random.default_rng(1).random(60)
 RAW = {"scaling": "none", "test_size": 0, "functions": "add,sub,mul", "nodes": 20}

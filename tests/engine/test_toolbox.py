@@ -6,9 +6,9 @@ import pytest
 from deap import base
 
 from cgp_plugins import InputError, evolve, make_toolbox, regression
-from cgp_plugins.choices import choose
-from cgp_plugins.contracts.component import Component
-from cgp_plugins.contracts.setting import Setting
+from cgp_plugins.api.component import Component
+from cgp_plugins.api.setting import Setting
+from cgp_plugins.engine.choices import choose
 
 
 def test_it_is_an_ordinary_toolbox():

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from cgp_plugins.errors import DataWarning, InputError
-from cgp_plugins.programs import encoding
-from cgp_plugins.programs.cells import cell_text
-from cgp_plugins.programs.column import Column
+from cgp_plugins.models.cells import encoding
+from cgp_plugins.models.cells.text import cell_text
+from cgp_plugins.models.column import Column
 
 COLUMNS = (
     Column("size", offset=10, scale=4, fill=11),

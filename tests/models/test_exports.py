@@ -14,17 +14,17 @@ import pytest
 import sympy as sp
 
 import cgp_plugins
-from cgp_plugins import DataWarning, Function, InputError, Model
-from cgp_plugins.functions.gates import FURTHER_GATES, GATES
-from cgp_plugins.functions.real import FURTHER_FUNCTIONS, REAL_FUNCTIONS
-from cgp_plugins.models.exports import FORMATS, export
+from cgp_plugins import DataWarning, Function, InputError, Model, export
+from cgp_plugins.models.column import Column
 from cgp_plugins.models.exports.operations import CONSTANTS, OPERATIONS
-from cgp_plugins.programs.column import Column
-from cgp_plugins.programs.model import plain_model
-from cgp_plugins.programs.program import Constant, Program, Step
+from cgp_plugins.models.gates import FURTHER_GATES, GATES
+from cgp_plugins.models.model import plain_model
+from cgp_plugins.models.program import Constant, Program, Step
+from cgp_plugins.models.real_functions import FURTHER_FUNCTIONS, REAL_FUNCTIONS
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:.*Missing input values")
 
+FORMATS = ["python", "sympy", "latex", "c", "verilog", "dot", "blif", "aiger", "aag"]
 REAL = {function.name: function for function in REAL_FUNCTIONS}
 HOSTILE = ["a b", "2x", "int", "*/", '"""', "a\\", "??/", "%", "a\nb", "größe 温", "t1", "&lt;$}"]
 # C's maths library and NumPy's may differ in the last bit, which later steps can magnify.

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from cgp_plugins import DataWarning, InputError, export, load_model, make_toolbox
-from cgp_plugins.problems.tables.prediction import rows_for
-from cgp_plugins.problems.tables.reader import Options
-from cgp_plugins.programs.column import Column
-from cgp_plugins.programs.model import plain_model
-from cgp_plugins.programs.program import Program
+from cgp_plugins.models.column import Column
+from cgp_plugins.models.model import plain_model
+from cgp_plugins.models.program import Program
+from cgp_plugins.plugins.tables.reading.prediction import rows_for
+from cgp_plugins.plugins.tables.reading.reader import Options
 
 
 def echo(*inputs, values=float):

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from cgp_plugins import make_toolbox
-from cgp_plugins.programs import program, recent_values
-from cgp_plugins.programs.program import Program
-from cgp_plugins.programs.recent_values import RecentValues
+from cgp_plugins.models import program
+from cgp_plugins.models.program import Program
+from cgp_plugins.plugins.tables import recent_values
+from cgp_plugins.plugins.tables.recent_values import RecentValues
 
 
 @pytest.mark.parametrize("limit", [0, recent_values.MAX_BYTES])

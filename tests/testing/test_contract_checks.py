@@ -7,7 +7,7 @@ import pytest
 import cgp_plugins
 from cgp_plugins import Component, ContractError, Function, Gate, Individual, Optimizer
 from cgp_plugins.compiled import Constructor, Scheme, State, below, kernel, set_gene
-from cgp_plugins.registry import HOOKS, registry
+from cgp_plugins.engine.registry import HOOKS, registry
 from cgp_plugins.testing import check_component
 
 BUILT_IN = [

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.genome import NOBODY, check_length, detach, has_active_edit, undo_edits
-from ..contracts.members import put
-from ..contracts.population import ASKING, DROPPED, MADE, TELLING, Population, load_member
-from ..errors import SearchError
-from ..kernels.kernel import inline
-from ..kernels.stream import Stream, below
+from ...api.genome import NOBODY, check_length, detach, has_active_edit, undo_edits
+from ...api.members import put
+from ...api.population import ASKING, DROPPED, MADE, TELLING, Population, load_member
+from ...errors import SearchError
+from ...kernels.kernel import inline
+from ...kernels.stream import Stream, below
 
 
 @inline

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..contracts import signatures
-from ..contracts.constructor import Constructor
-from ..contracts.individual import Individual, fitness_of
-from ..contracts.members import Members
-from ..kernels.kernel import BoundKernel, CompiledKernel, kernel
-from ..kernels.lazy import lazy
-from ..kernels.snapshot import restore, snapshot
-from ..kernels.state import State
+from ...api import signatures
+from ...api.constructor import Constructor
+from ...api.individual import Individual, fitness_of
+from ...api.members import Members
+from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
+from ...kernels.lazy import lazy
+from ...kernels.snapshot import restore, snapshot
+from ...kernels.state import State
 from .deap_operators import Adapter
 
 

@@ -8,18 +8,18 @@ import numpy as np
 from numba.core.types import void
 from numpy.typing import NDArray
 
-from ..contracts import signatures
-from ..contracts.genome import Genome, load
-from ..contracts.individual import Individual
-from ..contracts.population import select_checked
-from ..contracts.representation import Representation
-from ..contracts.validation import admit
-from ..errors import ContractError
-from ..kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
-from ..kernels.lazy import Lazy, lazy
-from ..kernels.snapshot import InitialState, restore, snapshot
-from ..kernels.state import State
-from ..kernels.stream import STREAM, Stream, current_stream
+from ...api import signatures
+from ...api.genome import Genome, load
+from ...api.individual import Individual
+from ...api.population import select_checked
+from ...api.representation import Representation
+from ...api.validation import admit
+from ...errors import ContractError
+from ...kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
+from ...kernels.lazy import Lazy, lazy
+from ...kernels.snapshot import InitialState, restore, snapshot
+from ...kernels.state import State
+from ...kernels.stream import STREAM, Stream, current_stream
 
 
 class Adapter(Lazy):

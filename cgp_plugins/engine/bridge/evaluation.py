@@ -6,19 +6,19 @@ import numpy as np
 from numba.core.types import float64, void
 from numpy.typing import NDArray
 
-from ..contracts import signatures
-from ..contracts.code import depth_of
-from ..contracts.genome import Genome
-from ..contracts.individual import Individual
-from ..contracts.members import Members
-from ..contracts.problem import Task
-from ..contracts.signatures import UNSCORED
-from ..contracts.validation import admit, decode_checked
-from ..kernels.intrinsics import popcount
-from ..kernels.kernel import CompiledKernel, inline, kernel
-from ..kernels.lazy import lazy
-from ..kernels.state import State
-from ..kernels.stream import STREAM, Stream, current_stream, random_word
+from ...api import signatures
+from ...api.code import depth_of
+from ...api.genome import Genome
+from ...api.individual import Individual
+from ...api.members import Members
+from ...api.problem import Task
+from ...api.signatures import UNSCORED
+from ...api.validation import admit, decode_checked
+from ...kernels.intrinsics import popcount
+from ...kernels.kernel import CompiledKernel, inline, kernel
+from ...kernels.lazy import lazy
+from ...kernels.state import State
+from ...kernels.stream import STREAM, Stream, current_stream, random_word
 from .deap_operators import Adapter
 
 

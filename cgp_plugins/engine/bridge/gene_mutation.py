@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any
 
-from ..contracts.individual import Individual
-from ..contracts.representation import as_genes
-from ..errors import ContractError
+from ...api.individual import Individual
+from ...api.representation import as_genes
+from ...errors import ContractError
 
 
 class GeneMutation:

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.individual import Individual, clone, set_objectives
-from ..contracts.individual import fitness_of as fitness_of
-from ..contracts.members import Members
-from ..contracts.population import Population
-from ..contracts.representation import Representation
+from ...api.individual import Individual, clone, set_objectives
+from ...api.individual import fitness_of as fitness_of
+from ...api.members import Members
+from ...api.population import Population
+from ...api.representation import Representation
 
 _SPARE_OBJECTS = 64
 

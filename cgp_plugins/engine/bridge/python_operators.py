@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.genome import NOBODY, Genome, check_length, set_gene
-from ..contracts.individual import Individual, individuals_from
-from ..contracts.members import Members
-from ..contracts.objectives import checked_values
-from ..contracts.population import SURVIVORS
-from ..contracts.signatures import UNSCORED
-from ..contracts.validation import check_valid
-from ..errors import ContractError
-from ..kernels.arrays import copy
-from ..kernels.callback import Callback, call_python
-from ..kernels.kernel import BoundKernel, inline, kernel
-from ..kernels.state import State
-from ..kernels.stream import Stream
+from ...api.genome import NOBODY, Genome, check_length, set_gene
+from ...api.individual import Individual, individuals_from
+from ...api.members import Members
+from ...api.objectives import checked_values
+from ...api.population import SURVIVORS
+from ...api.signatures import UNSCORED
+from ...api.validation import check_valid
+from ...errors import ContractError
+from ...kernels.arrays import copy
+from ...kernels.callback import Callback, call_python
+from ...kernels.kernel import BoundKernel, inline, kernel
+from ...kernels.state import State
+from ...kernels.stream import Stream
 from .construction import ask_learner
 from .gene_mutation import GeneMutation, checked_genes
 

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..contracts.members import Members
-from ..contracts.scheme import Scheme
-from ..errors import ContractError
-from ..kernels.callback import Callback, call_python
-from ..kernels.kernel import BoundKernel, kernel
-from ..kernels.state import Scratch, State
-from ..kernels.stream import Stream
+from ...api.members import Members
+from ...api.scheme import Scheme
+from ...errors import ContractError
+from ...kernels.callback import Callback, call_python
+from ...kernels.kernel import BoundKernel, kernel
+from ...kernels.state import Scratch, State
+from ...kernels.stream import Stream
 
 if TYPE_CHECKING:
     from .shared_population import SharedPopulation

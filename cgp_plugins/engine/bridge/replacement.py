@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from types import SimpleNamespace
 from typing import Any
 
-from ..contracts.individual import Individual
-from ..contracts.scheme import Scheme
-from ..kernels.kernel import BoundKernel
+from ...api.individual import Individual
+from ...api.scheme import Scheme
+from ...kernels.kernel import BoundKernel
 from .deap_operators import Adapter
 from .shared_population import SharedPopulation
 

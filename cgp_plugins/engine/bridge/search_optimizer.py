@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numba.core.types import boolean, void
 
-from ..contracts.component import Component
-from ..contracts.individual import Individual, individuals_from
-from ..contracts.members import check_room, copy_scores
-from ..contracts.optimizer import Optimizer, Search
-from ..errors import ContractError, SearchError
-from ..kernels.kernel import BoundKernel, CompiledKernel, kernel
-from ..kernels.snapshot import restore, snapshot
-from ..kernels.state import State
-from ..kernels.stream import STREAM, Stream, current_stream
+from ...api.component import Component
+from ...api.individual import Individual, individuals_from
+from ...api.members import check_room, copy_scores
+from ...api.optimizer import Optimizer, Search
+from ...errors import ContractError, SearchError
+from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
+from ...kernels.snapshot import restore, snapshot
+from ...kernels.state import State
+from ...kernels.stream import STREAM, Stream, current_stream
 from .batches import ask_for_one, store_candidate, tell_batch
 from .construction import ask_learner
 from .shared_population import SharedPopulation

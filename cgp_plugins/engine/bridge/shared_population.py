@@ -8,19 +8,19 @@ import numpy as np
 from numba.core.types import float64, int64, void
 from numpy.typing import NDArray
 
-from ..contracts import signatures
-from ..contracts.genome import NOBODY
-from ..contracts.individual import Individual, fitness_of, objectives_of
-from ..contracts.members import MEMBERS, Members, put
-from ..contracts.objectives import checked_values
-from ..contracts.population import DROPPED, Population, store_whole, victim
-from ..contracts.scheme import SMALLEST_POPULATION, Scheme
-from ..contracts.validation import admit
-from ..errors import InputError, SearchError
-from ..kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
-from ..kernels.snapshot import restore, snapshot
-from ..kernels.state import State
-from ..kernels.stream import STREAM
+from ...api import signatures
+from ...api.genome import NOBODY
+from ...api.individual import Individual, fitness_of, objectives_of
+from ...api.members import MEMBERS, Members, put
+from ...api.objectives import checked_values
+from ...api.population import DROPPED, Population, store_whole, victim
+from ...api.scheme import SMALLEST_POPULATION, Scheme
+from ...api.validation import admit
+from ...errors import InputError, SearchError
+from ...kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
+from ...kernels.snapshot import restore, snapshot
+from ...kernels.state import State
+from ...kernels.stream import STREAM
 from .construction import Construct, learner_in
 from .individuals import Individuals
 from .python_operators import PythonOperators

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from ..contracts.individual import Individual, clone
+from ...api.individual import Individual, clone
 from .deap_operators import Adapter
 from .evaluation import Evaluate
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.kernel import BoundKernel
-from ..kernels.snapshot import restore, snapshot
-from ..kernels.state import State
+from ...kernels.kernel import BoundKernel
+from ...kernels.snapshot import restore, snapshot
+from ...kernels.state import State
 
 
 def digest_of(fitness: Any) -> str:

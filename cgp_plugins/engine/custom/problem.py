@@ -9,24 +9,24 @@ from numba.core.errors import NumbaError
 from numba.core.types import float64, int64, void
 from numpy.typing import NDArray
 
-from ..contracts.code import Code, Primitives, last_source
-from ..contracts.members import Members
-from ..contracts.objectives import MAX_OBJECTIVES, Objectives, checked_values
-from ..contracts.problem import Problem, Rows, Task
-from ..contracts.setting import Setting
-from ..errors import ContractError, InputError
-from ..functions.gates import GATES
-from ..functions.real import REAL_FUNCTIONS
-from ..kernels.callback import Callback, call_python
-from ..kernels.kernel import BoundKernel, CompiledKernel, Kernel, kernel
-from ..kernels.state import State
-from ..kernels.stream import STREAM, scramble
-from ..programs.column import MAX_COLUMNS, Column
-from ..programs.model import numbered
-from ..programs.program import Program
-from ..programs.row_interpreter import ROWS, compiled_functions, load_row
+from ...api.code import Code, Primitives, last_source
+from ...api.hashing import hash_program, value_keys
+from ...api.members import Members
+from ...api.objectives import MAX_OBJECTIVES, Objectives, checked_values
+from ...api.problem import Problem, Rows, Task
+from ...api.setting import Setting
+from ...errors import ContractError, InputError
+from ...kernels.callback import Callback, call_python
+from ...kernels.kernel import BoundKernel, CompiledKernel, Kernel, kernel
+from ...kernels.state import State
+from ...kernels.stream import STREAM, scramble
+from ...models.column import MAX_COLUMNS, Column
+from ...models.gates import GATES
+from ...models.model import numbered
+from ...models.program import Program
+from ...models.real_functions import REAL_FUNCTIONS
+from ...models.row_interpreter import ROWS, compiled_functions, load_row
 from .fitness_state import KernelState, digest_of
-from .hashing import hash_program, value_keys
 
 _FUNCTIONS = {"real": REAL_FUNCTIONS, "boolean": GATES}
 _VALUES = Setting("values", str, "real", "", choices=tuple(_FUNCTIONS))

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.individual import Fitness, Individual
+from ...api.individual import Fitness, Individual
 from .encoding import Encoder, is_savable
 
 GENERATORS = random.Random | np.random.Generator | np.random.RandomState

@@ -20,15 +20,15 @@ from typing import Any
 import numpy as np
 from deap import base
 
+from ...api.individual import Fitness, Individual
+from ...api.optimizer import Optimizer
+from ...api.problem import Rows, Task
+from ...api.representation import Representation
+from ...models.function import Function
 from ..bridge.gene_mutation import GeneMutation
 from ..bridge.replacement import Replace
 from ..bridge.search_optimizer import SearchOptimizer
 from ..bridge.slots import Populate
-from ..contracts.individual import Fitness, Individual
-from ..contracts.optimizer import Optimizer
-from ..contracts.problem import Rows, Task
-from ..contracts.representation import Representation
-from ..programs.function import Function
 from .changes import GENERATORS, SCALARS, Declared, Items, Kernels, Tracked, Whole, contents_of
 from .encoding import Decoder, Encoder, UnsavableError, is_savable
 

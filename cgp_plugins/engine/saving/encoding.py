@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.individual import Fitness, Individual
-from ..contracts.representation import Representation
-from ..errors import InputError
+from ...api.individual import Fitness, Individual
+from ...api.representation import Representation
+from ...errors import InputError
 from ..workers.pickled import Pickled
 
 _COLLECTIONS = {kind.__name__: kind for kind in (tuple, set, frozenset)}

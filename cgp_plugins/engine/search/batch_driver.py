@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.individual import Individual, clone, fitness_of, individuals_from, set_objectives
-from ..contracts.objectives import checked_values
-from ..errors import ContractError
+from ...api.individual import Individual, clone, fitness_of, individuals_from, set_objectives
+from ...api.objectives import checked_values
+from ...errors import ContractError
 from .counts import Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
 from .records import Records
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from ..contracts.representation import Representation
-from ..errors import InputError
-from ..files import sole_writer, write_whole
-from ..kernels.kernel import search_clock
-from ..programs.affine import Affine
-from .encoding import UnsavableError
+from ...api.representation import Representation
+from ...errors import InputError
+from ...files import sole_writer, write_whole
+from ...kernels.kernel import search_clock
+from ...models.affine import Affine
+from ..saving.encoding import UnsavableError
 
 FORMAT, VERSION = "cgp-plugins checkpoint", 2
 # A write waits for both: so many seconds, and so many times what the last write took.

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.kernel import inline
-from ..kernels.state import State
-from ..kernels.stream import Stream
+from ...kernels.kernel import inline
+from ...kernels.state import State
+from ...kernels.stream import Stream
 
 NEVER = 2**62
 

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ...api.individual import Individual
+from ...models.model import plain_model
 from ..bridge.slots import unwrap
-from ..contracts.individual import Individual
-from ..programs.model import plain_model
 from .engine import SLOTS, driver_for, python_slots
 from .loop import Loop
 

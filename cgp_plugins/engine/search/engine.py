@@ -6,11 +6,11 @@ from copy import copy
 from functools import partial
 from typing import Any
 
+from ...errors import InputError
 from ..bridge.deap_operators import Adapter, Select
 from ..bridge.replacement import Replace
 from ..bridge.search_optimizer import SearchOptimizer
 from ..bridge.slots import Populate, adapter_in, is_compiled, unwrap
-from ..errors import InputError
 from ..registry import registry
 from ..toolbox import OPERATORS
 from .batch_driver import BatchDriver

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from ...api.individual import Individual, clone
+from ...api.objectives import checked_values
+from ...errors import InputError
 from ..bridge.slots import has_own_evaluate, unwrap
-from ..contracts.individual import Individual, clone
-from ..contracts.objectives import checked_values
-from ..errors import InputError
 
 
 class FitnessSource:

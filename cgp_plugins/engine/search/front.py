@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from deap import tools
 
-from ..contracts.members import Members
-from ..kernels.kernel import inline
-from ..kernels.state import State
+from ...api.members import Members
+from ...kernels.kernel import inline
+from ...kernels.state import State
 
 MAX_FRONT = 1_000
 

@@ -15,16 +15,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...api.individual import Individual, clone
+from ...errors import InputError
+from ...kernels.kernel import search_clock
+from ...kernels.stream import seeded
 from ..bridge.individuals import fitness_of
-from ..contracts.individual import Individual, clone
-from ..errors import InputError
-from ..kernels.kernel import search_clock
-from ..kernels.stream import seeded
+from ..saving.component_state import ComponentState
+from ..saving.encoding import Decoder, Encoder
 from ..workers.executors import one_run_at_a_time, outcomes
 from ..workers.pickled import Pickled
-from .component_state import ComponentState
 from .counts import NEVER
-from .encoding import Decoder, Encoder
 from .engine import running
 from .fitness_source import FitnessSource
 from .front import exact_front

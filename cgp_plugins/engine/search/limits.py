@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...api.problem import DEFAULT_GOAL
+from ...api.setting import Setting
 from ..bridge.slots import has_own_evaluate
-from ..contracts.problem import DEFAULT_GOAL
-from ..contracts.setting import Setting
 from .counts import NEVER, Counts
 
 DEFAULT_EVALUATIONS = 400_000

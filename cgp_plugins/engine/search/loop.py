@@ -7,18 +7,18 @@ import numpy as np
 from numba.core.types import int64, void
 from numpy.typing import NDArray
 
+from ...api import signatures
+from ...api.genome import NOBODY, detach
+from ...api.individual import Individual
+from ...api.members import Members, copy_scores, put
+from ...api.population import ASKING, fresh
+from ...kernels.callback import Callback, call_python
+from ...kernels.kernel import CompiledKernel, inline, kernel
+from ...kernels.state import State
 from ..bridge.batches import ask_for_one, store_candidate, tell_batch
 from ..bridge.evaluation import draw_noise
 from ..bridge.shared_population import introduce
 from ..bridge.slots import adapter_in, has_own_evaluate
-from ..contracts import signatures
-from ..contracts.genome import NOBODY, detach
-from ..contracts.individual import Individual
-from ..contracts.members import Members, copy_scores, put
-from ..contracts.population import ASKING, fresh
-from ..kernels.callback import Callback, call_python
-from ..kernels.kernel import CompiledKernel, inline, kernel
-from ..kernels.state import State
 from .counts import COUNTS, Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
 from .front import is_wanted
 from .records import Records

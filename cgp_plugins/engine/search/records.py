@@ -11,12 +11,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from ..contracts.individual import Individual, clone, fitness_of, objectives_of, set_objectives
-from ..contracts.optimizer import Optimizer
-from ..contracts.problem import Task
-from ..errors import InputError
-from ..programs.model import Model
-from ..programs.program import Program
+from ...api.individual import Individual, clone, fitness_of, objectives_of, set_objectives
+from ...api.optimizer import Optimizer
+from ...api.problem import Task
+from ...errors import InputError
+from ...models.model import Model
+from ...models.program import Program
 from .fitness_source import FitnessSource
 from .front import Front, exact_front
 from .result import Member

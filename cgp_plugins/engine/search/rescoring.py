@@ -13,14 +13,14 @@ from typing import Any
 
 import numpy as np
 
+from ...api.individual import Individual, clone, objectives_of
+from ...api.objectives import checked_values
+from ...kernels.stream import current_random
 from ..bridge.evaluation import Evaluate
 from ..bridge.slots import has_own_evaluate
-from ..contracts.individual import Individual, clone, objectives_of
-from ..contracts.objectives import checked_values
-from ..kernels.stream import current_random
-from .changes import GENERATORS, contents_of, fill
-from .component_state import ComponentState
-from .encoding import Encoder
+from ..saving.changes import GENERATORS, contents_of, fill
+from ..saving.component_state import ComponentState
+from ..saving.encoding import Encoder
 
 # Another processor rounds in another way, and the problem's own fitness works in float32.
 _TOLERANCE, _FLOAT32_TOLERANCE = 1e-6, 1e-3

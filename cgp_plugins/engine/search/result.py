@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..contracts.individual import Individual, clone, objectives_of
-from ..programs.model import Model
+from ...api.individual import Individual, clone, objectives_of
+from ...models.model import Model
 
 SUMMARY = (
     "engine",

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...api.individual import Individual, clone
+from ...kernels.kernel import search_clock
+from ...kernels.stream import Stream, current_random
 from ..bridge.construction import ask_learner
-from ..contracts.individual import Individual, clone
-from ..kernels.kernel import search_clock
-from ..kernels.stream import Stream, current_random
+from ..saving.component_state import ComponentState
+from ..saving.encoding import Decoder, Encoder
 from . import numba_random
-from .component_state import ComponentState
 from .counts import NEVER, Counts
-from .encoding import Decoder, Encoder
 from .engine import driver_for, engine_of, python_slots
 from .fitness_source import FitnessSource
 from .limits import Limits

@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.problem import Task
-from ..contracts.representation import Representation
-from ..errors import InputError
-from ..programs.affine import Affine, Builder
-from ..programs.column import Column
-from ..programs.function import Function
-from ..programs.model import Model
-from ..programs.parsing import unknown_input
-from ..programs.program import Constant, Program
-from ..programs.times import MIDNIGHT, since
+from ...api.problem import Task
+from ...api.representation import Representation
+from ...errors import InputError
+from ...models.affine import Affine, Builder
+from ...models.cells.times import MIDNIGHT, since
+from ...models.column import Column
+from ...models.function import Function
+from ...models.model import Model
+from ...models.parsing import unknown_input
+from ...models.program import Constant, Program
 from ..registry import OUR_PACKAGE, registry
 
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
-from ..errors import InputError
-from ..programs.column import Column
-from ..programs.model import numbered
+from ...errors import InputError
+from ...models.column import Column
+from ...models.model import numbered
 
 # From the strictest to the loosest. Tools change the case, escape a name, and write a[0] as a_0.
 _SPELLINGS: tuple[Callable[[str], str], ...] = (

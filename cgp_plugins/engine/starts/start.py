@@ -7,20 +7,20 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from ...api.individual import Individual, clone
+from ...api.problem import Task
+from ...api.representation import as_genes
+from ...errors import InputError
+from ...models.function import Function
+from ...models.model import Model
+from ...models.parsing import parse_formula
+from ...models.storage import load_model
 from ..bridge.individuals import fitness_of
 from ..choices import find_problem
-from ..contracts.individual import Individual, clone
-from ..contracts.problem import Task
-from ..contracts.representation import as_genes
-from ..errors import InputError
-from ..models.storage import load_model
-from ..programs.function import Function
-from ..programs.model import Model
-from ..programs.parsing import parse_formula
 from ..registry import registry
+from ..search.result import Member, Result
 from .model_fitting import fitted
 from .ports import wired
-from .result import Member, Result
 
 
 def starting_individuals(start: Any, toolbox: Any) -> list[Individual]:

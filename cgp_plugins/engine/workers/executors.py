@@ -15,8 +15,8 @@ from typing import Any
 
 import cloudpickle
 
-from ..contracts.setting import Setting
-from ..errors import InputError
+from ...api.setting import Setting
+from ...errors import InputError
 from ..signals import TERMINATIONS
 
 JOBS = Setting("jobs", int, None, "worker processes", at_least=1, at_most=1024)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from .cells import MISSING, MISSING_AMONG_NUMBERS, NUMBER, distinct_texts, listed
+from ...errors import InputError
+from .text import MISSING, MISSING_AMONG_NUMBERS, NUMBER, distinct_texts, listed
 
 _WORDS = re.compile(r"[^\W\d_]+([ '-][^\W\d_]+)*")
 # In other short codes the case may be meant, as in the genotypes Aa and aa.

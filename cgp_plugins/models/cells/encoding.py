@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import DataWarning, InputError
+from ...errors import DataWarning, InputError
+from ..column import Column
 from . import times
 from .categories import INEXACT, as_categories, as_codes
-from .cells import Conventions, column_names, find_column, listed, name_rows
-from .column import Column
 from .numbers import as_numbers
+from .text import Conventions, column_names, find_column, listed, name_rows
 
 
 def encode(

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from .cells import NUMBER, Conventions, distinct_texts, name_cells, name_rows
+from ...errors import InputError
+from .text import NUMBER, Conventions, distinct_texts, name_cells, name_rows
 
 # The difference of two larger values could overflow.
 LARGEST = 1e300

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from .cells import Conventions, distinct_texts, name_cells
+from ...errors import InputError
+from .text import Conventions, distinct_texts, name_cells
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 # With NumPy's code for each.

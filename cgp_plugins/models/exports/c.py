@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from ...programs.column import Column
-from ...programs.formula import Term
-from ...programs.model import Model
+from ..column import Column
+from ..formula import Term
+from ..model import Model
 from .writer import Writer
 
 _ARGMAX = """\

@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Iterator
 
-from ...programs.formula import Term, number_text, quote, scaled, unscaled
-from ...programs.model import Model
-from ...programs.program import Constant
+from ..formula import Term, number_text, quote, scaled, unscaled
+from ..model import Model
+from ..program import Constant
 from .trace import PARAMETERS
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})

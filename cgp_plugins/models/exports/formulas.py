@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from ...escaping import for_latex_maths
-from ...programs.formula import ATOM, PRODUCT, Term
-from ...programs.model import Model
-from ...programs.notation import standard_name
-from ...programs.one_line import Notation, where_undefined
-from ...programs.program import Constant
+from ..escaping import for_latex_maths
+from ..formula import ATOM, PRODUCT, Term
+from ..model import Model
+from ..notation import standard_name
+from ..one_line import Notation, where_undefined
+from ..program import Constant
 
 _CALLS = {
     **{

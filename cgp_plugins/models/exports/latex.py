@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import count
 
-from ...escaping import for_latex_maths
-from ...programs.formula import PRODUCT, Term, number_text
-from ...programs.model import Model
+from ..escaping import for_latex_maths
+from ..formula import PRODUCT, Term, number_text
+from ..model import Model
 from .formulas import LaTeXNotation, is_plain_formula, undefined_notice
 from .writer import Writer
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from ...programs import cells, times
-from ...programs.categories import as_codes
-from ...programs.column import Column
-from ...programs.formula import Term
-from ...programs.model import Model
+from ..cells import text as cells
+from ..cells import times
+from ..cells.categories import as_codes
+from ..column import Column
+from ..formula import Term
+from ..model import Model
 from .writer import Writer
 
 _READING = '''

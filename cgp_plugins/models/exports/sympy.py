@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...programs.formula import Term, number_text
-from ...programs.model import Model
+from ..formula import Term, number_text
+from ..model import Model
 from .formulas import SymPyNotation, is_plain_formula, undefined_notice
 from .writer import Writer
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ...errors import InputError
-from ...programs.function import Function
+from ..function import Function
 from .operations import COMPARISONS, LOGIC, OPERATIONS
 
 PARAMETERS = ("a", "b", "c")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from ...programs.model import Model
-from .netlists import check_is_circuit
+from ...errors import InputError
+from ..model import Model
 from .writer import Writer
 
 
@@ -15,7 +15,8 @@ class _Verilog(Writer):
 
 
 def to_verilog(model: Model) -> Iterator[str]:
-    check_is_circuit(model, "verilog")
+    if model.program.value_type is not bool:
+        raise InputError("Only a circuit can be exported as verilog.")
     inputs = [f"x{index}" for index in range(len(model.inputs))]
     outputs = [f"y{index}" for index in range(len(model.targets))]
     code = _Verilog(model, inputs)

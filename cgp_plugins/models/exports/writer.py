@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from ...errors import InputError
-from ...programs.cells import column_names
-from ...programs.column import Column
-from ...programs.formula import ATOM, PRODUCT, SUM, Term, fresh_names, infix, name_parts
-from ...programs.function import Function
-from ...programs.model import Model
-from ...programs.program import Constant
+from ..cells.text import column_names
+from ..column import Column
+from ..formula import ATOM, PRODUCT, SUM, Term, fresh_names, infix, name_parts
+from ..function import Function
+from ..model import Model
+from ..program import Constant
 from .operations import OPERATIONS
 from .trace import PARAMETERS, Traced, trace
 

@@ -1,10 +1,17 @@
-"""Ant-colony constructors for CGP (Trautwein et al., sections 3 and 4)."""
+"""Ant colonies for CGP (Trautwein et al., sections 3 and 4)."""
 
-from ..contracts.component import Component, hookimpl
+from cgp_plugins.api import Component, hookimpl
+
 from .ant_system import ANT_SYSTEM, LOCAL_BEST_TOUR
+from .colony import COLONIES
 from .colony_system import COLONY_SYSTEM
 from .drift import DRIFT_ANTS
 from .max_min import MAX_MIN
+
+
+@hookimpl
+def cgp_optimizers() -> list[Component]:
+    return list(COLONIES)
 
 
 @hookimpl

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from ..contracts.component import Component
-from ..contracts.members import Members
-from ..kernels.kernel import BoundKernel, inline, kernel
-from ..kernels.state import State
-from ..optimizers.colony import MAX_ANTS
+from cgp_plugins.api import Component
+from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel
+
+from .colony import MAX_ANTS
 from .constructor import AntConstructor, build_whole, quality, settings, tau0
 from .trails import deposit, evaporate, key_in
 

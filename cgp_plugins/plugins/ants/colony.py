@@ -5,12 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import Search, State, constructed, keep, kernel, reinforce
-from ..contracts.component import Component
-from ..contracts.population import Population
-from ..contracts.setting import Setting
-from ..kernels.kernel import BoundKernel
-from ..kernels.stream import Stream
+from cgp_plugins.api import Component, Setting
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Population,
+    Search,
+    State,
+    Stream,
+    constructed,
+    keep,
+    kernel,
+    reinforce,
+)
 
 MAX_ANTS = 10_000
 

@@ -1,12 +1,8 @@
 """The Ant Colony System (section 3.2), with Dorigo and Gambardella's formulas."""
 
-from ..contracts.component import Component
-from ..contracts.genome import Genome
-from ..contracts.members import Members
-from ..contracts.setting import Setting
-from ..kernels.kernel import BoundKernel, kernel
-from ..kernels.state import State
-from ..kernels.stream import Stream, uniform
+from cgp_plugins.api import Component, Setting
+from cgp_plugins.compiled import BoundKernel, Genome, Members, State, Stream, kernel, uniform
+
 from .constructor import BEST, AntConstructor, best_ant, settings, tau0
 from .draw import draw
 from .heaviest import Heaviest, draw_heaviest, survey

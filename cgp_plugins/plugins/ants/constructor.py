@@ -7,18 +7,23 @@ from typing import Any
 import numpy as np
 from numba.core.types import boolean, int64, void
 
-from ..contracts.constructor import Constructor
-from ..contracts.genome import Genome
-from ..contracts.individual import Individual
-from ..contracts.members import Members, put, take
-from ..contracts.representation import require
-from ..contracts.setting import Setting
-from ..contracts.signatures import REINFORCE
-from ..errors import InputError
-from ..kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
-from ..kernels.state import State
-from ..kernels.stream import Stream
-from ..representations.cgp.genome import Cartesian
+from cgp_plugins import Cartesian
+from cgp_plugins.api import Individual, InputError, Setting, require
+from cgp_plugins.compiled import (
+    BoundKernel,
+    CompiledKernel,
+    Constructor,
+    Genome,
+    Members,
+    State,
+    Stream,
+    inline,
+    kernel,
+    put,
+    signatures,
+    take,
+)
+
 from .distance import DISTANCES
 from .draw import draw, set_beta, total_up
 from .trails import Trails, choices, key_in, level, smooth, touch, visibility_of, write_key
@@ -28,7 +33,9 @@ ARCHIVE_SIZE = 256
 STAGNATION = 500
 _SAMPLE = 4096  # So many entries stand for a row, which may have 10^8.
 
-UPDATE = boolean(*REINFORCE.args, int64)  # (ants, the best of them) -> whether a trail has changed
+UPDATE = boolean(
+    *signatures.REINFORCE.args, int64
+)  # (ants, the best of them) -> whether a trail has changed
 
 # The paper's systems have none of these, so tuning leaves them off unless it is asked.
 _extra = partial(Setting, tune=False)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.kernel import inline
+from cgp_plugins.compiled import inline
 
 DISTANCES = ("constant", "manhattan", "euclidean", "logarithmic")
 CONSTANT, MANHATTAN, EUCLIDEAN, LOGARITHMIC = range(4)

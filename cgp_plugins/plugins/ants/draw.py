@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.kernel import inline
-from ..kernels.stream import Stream, below, uniform
+from cgp_plugins.compiled import Stream, below, inline, uniform
+
 from .distance import distance
 from .trails import (
     MILESTONES,

@@ -10,14 +10,19 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.component import Component
-from ..contracts.genome import Genome, load
-from ..contracts.individual import Individual
-from ..contracts.members import Members
-from ..contracts.setting import Setting
-from ..kernels.kernel import BoundKernel, kernel
-from ..kernels.state import State
-from ..kernels.stream import Stream, below, other_below
+from cgp_plugins.api import Component, Individual, Setting
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Genome,
+    Members,
+    State,
+    Stream,
+    below,
+    kernel,
+    load,
+    other_below,
+)
+
 from .constructor import AntConstructor, settings
 from .draw import draw
 from .trails import deposit, rescale

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.kernel import inline
-from ..kernels.state import State
-from ..kernels.stream import Stream, below
+from cgp_plugins.compiled import State, Stream, below, inline
+
 from .distance import distance
 from .trails import UNTOUCHED, Trails, choices, distance_of, find, untouched_in, visibility_at
 

@@ -1,9 +1,8 @@
 """The Max-Min Ant System (section 3.3), with Stützle and Hoos's limits."""
 
-from ..contracts.component import Component
-from ..contracts.members import Members
-from ..kernels.kernel import BoundKernel, kernel
-from ..kernels.state import State
+from cgp_plugins.api import Component
+from cgp_plugins.compiled import BoundKernel, Members, State, kernel
+
 from .constructor import BEST, AntConstructor, best_ant, build_whole, quality, settings
 from .trails import FLOOR, choices, deposit, evaporate, key_in, level, rescale
 

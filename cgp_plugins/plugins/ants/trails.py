@@ -11,8 +11,8 @@ import numpy as np
 from numba.core.types import float64
 from numpy.typing import NDArray
 
-from ..kernels.kernel import CompiledKernel, inline, kernel
-from ..kernels.state import State
+from cgp_plugins.compiled import CompiledKernel, State, inline, kernel
+
 from .distance import CONSTANT, distance, nearest_gaps
 
 MILESTONES, STRIDE = 8, 16

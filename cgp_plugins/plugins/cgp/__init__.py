@@ -1,28 +1,27 @@
-"""The built-in representations and their variation operators."""
+"""Cartesian genetic programming: the genome and its variation operators."""
 
-from ..contracts.component import Component, hookimpl
-from .cgp.crossover import CROSSOVERS
-from .cgp.genome import CGP
-from .cgp.mutation import PROBABILISTIC, SINGLE
-from .cgp.reorder import SHUFFLE
-from .cgp.semantic_mutation import SEMANTIC
-from .tree.genome import TREE
-from .tree.variation import POINT, SUBTREE
+from cgp_plugins.api import Component, hookimpl
+
+from .crossover import CROSSOVERS
+from .genome import CGP
+from .mutation import PROBABILISTIC, SINGLE
+from .reorder import SHUFFLE
+from .semantic_mutation import SEMANTIC
 
 
 @hookimpl
 def cgp_representations() -> list[Component]:
-    return [CGP, TREE]
+    return [CGP]
 
 
 @hookimpl
 def cgp_mutations() -> list[Component]:
-    return [SINGLE, PROBABILISTIC, SEMANTIC, POINT]
+    return [SINGLE, PROBABILISTIC, SEMANTIC]
 
 
 @hookimpl
 def cgp_crossovers() -> list[Component]:
-    return [*CROSSOVERS, SUBTREE]
+    return list(CROSSOVERS)
 
 
 @hookimpl

@@ -4,13 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.component import Component
-from ...contracts.genome import Genome
-from ...contracts.representation import require
-from ...kernels.arrays import copy
-from ...kernels.kernel import Kernel, inline, kernel
-from ...kernels.state import Scratch, State
-from ...kernels.stream import U64, Stream, below, random_word
+from cgp_plugins.api import Component, require
+from cgp_plugins.compiled import (
+    U64,
+    Genome,
+    Kernel,
+    Scratch,
+    State,
+    Stream,
+    below,
+    copy,
+    inline,
+    kernel,
+    random_word,
+)
+
 from .genome import Cartesian
 from .tracing import gene_for, out_of_reach, source_of
 

@@ -9,17 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.code import Code, Primitives
-from ...contracts.component import Component
-from ...contracts.genome import Genome
-from ...contracts.representation import Representation
-from ...contracts.setting import Setting
-from ...errors import InputError
-from ...kernels.kernel import BoundKernel, kernel
-from ...kernels.lazy import lazy
-from ...kernels.state import Scratch, State
-from ...kernels.stream import Stream, below
-from ...programs.program import Constant, Program
+from cgp_plugins.api import (
+    Component,
+    Constant,
+    InputError,
+    Primitives,
+    Program,
+    Representation,
+    Setting,
+    lazy,
+)
+from cgp_plugins.compiled import BoundKernel, Code, Genome, Scratch, State, Stream, below, kernel
+
 from . import tracing
 from .tracing import CONSTANT_CHOICES, CONSTANT_STEPS, CONSTANT_ZERO, NOT_YET, U32, gene_for
 

@@ -5,14 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.component import Component
-from ...contracts.genome import Genome, set_gene
-from ...contracts.representation import require
-from ...contracts.setting import Setting
-from ...errors import InputError
-from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import Scratch, State
-from ...kernels.stream import Stream, below, gap, log_miss, other_below, uniform
+from cgp_plugins.api import Component, InputError, Setting, require
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Genome,
+    Scratch,
+    State,
+    Stream,
+    below,
+    gap,
+    inline,
+    kernel,
+    log_miss,
+    other_below,
+    set_gene,
+    uniform,
+)
+
 from .genome import Cartesian
 from .tracing import CONSTANT_CHOICES, CONSTANT_ZERO
 

@@ -9,13 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.component import Component
-from ...contracts.genome import Genome
-from ...contracts.representation import require
-from ...kernels.arrays import copy
-from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import Scratch, State
-from ...kernels.stream import Stream, random_word
+from cgp_plugins.api import Component, require
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Genome,
+    Scratch,
+    State,
+    Stream,
+    copy,
+    inline,
+    kernel,
+    random_word,
+)
+
 from .genome import Cartesian
 
 U32, U64 = np.uint32, np.uint64

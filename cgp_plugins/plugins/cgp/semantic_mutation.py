@@ -8,12 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.component import Component
-from ...contracts.genome import Genome, set_gene
-from ...kernels.blocks import WORDS, all_if, count_bits, empty_table, has_bit, load, store
-from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import Scratch, State
-from ...kernels.stream import Stream, below, random_word, uniform
+from cgp_plugins.api import Component
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Genome,
+    Scratch,
+    State,
+    Stream,
+    below,
+    bit_blocks,
+    inline,
+    kernel,
+    random_word,
+    set_gene,
+    uniform,
+)
+
 from .semantics import NodeValues, apply_gate
 from .tracing import PLAIN_GENES_PER_NODE as GENES_PER_NODE
 from .tracing import gene_for, source_of
@@ -33,22 +43,22 @@ def semantic(toolbox: Any) -> BoundKernel:
     state = Scratch(
         values=nodes.blocks,
         tables=tables,
-        targets=nodes.targets.reshape(-1, blocks, WORDS),
-        care=nodes.care.reshape(-1, blocks, WORDS),
+        targets=nodes.targets.reshape(-1, blocks, bit_blocks.WORDS),
+        care=nodes.care.reshape(-1, blocks, bit_blocks.WORDS),
         **toolbox.representation.layout,
         # The genes as they would be with no levels-back.
         genes=np.zeros(toolbox.representation.capacity, np.int32),
         drawn_from=np.flatnonzero(reads_both | ~reads_both.any()),
-        inverted=empty_table(sources, blocks),
+        inverted=bit_blocks.empty_table(sources, blocks),
         is_reached=np.zeros(sources, bool),
         active=np.zeros(sources, np.int64),
         drawn=np.zeros((sources, GENES_PER_NODE), np.int32),
         used=np.zeros(sources, np.int64),
         keys=np.zeros(sources),
         moved=np.arange(sources),
-        wish=empty_table(2, blocks),
+        wish=bit_blocks.empty_table(2, blocks),
         # The bits of a signed count for each row of a block.
-        votes=empty_table(toolbox.task.outputs.bit_length() + 1, 1),
+        votes=bit_blocks.empty_table(toolbox.task.outputs.bit_length() + 1, 1),
     )
     return _mutate.bind(state)
 
@@ -136,36 +146,38 @@ def _invert(state: State, genes: Any, gene: int, later: Any) -> None:
 @inline
 def _vote(state: State, genes: Any, gene: int) -> bool:
     """On each row, an output that would be broken counts 1, and one that would be mended -1."""
-    values, votes, mended = state.values, state.votes, all_if(0)
+    values, votes, mended = state.values, state.votes, bit_blocks.all_if(0)
     for block in range(values.shape[1]):
         for bit in range(len(votes)):
-            store(votes, bit, 0, all_if(0))
+            bit_blocks.store(votes, bit, 0, bit_blocks.all_if(0))
         for output in range(len(state.targets)):
             output_gene = state.first_output + output
             source, is_own = genes[output_gene], gene == output_gene
             if not (is_own or state.is_reached[source]):
                 continue
-            now = load(values, source, block)
-            carry = load(state.care, output, block) & (
-                all_if(1) if is_own else now ^ load(state.inverted, source, block)
+            now = bit_blocks.load(values, source, block)
+            carry = bit_blocks.load(state.care, output, block) & (
+                bit_blocks.all_if(1)
+                if is_own
+                else now ^ bit_blocks.load(state.inverted, source, block)
             )
-            is_wrong = now ^ load(state.targets, output, block)
+            is_wrong = now ^ bit_blocks.load(state.targets, output, block)
             for bit in range(len(votes)):
-                before = load(votes, bit, 0)
-                store(votes, bit, 0, before ^ carry)
+                before = bit_blocks.load(votes, bit, 0)
+                bit_blocks.store(votes, bit, 0, before ^ carry)
                 carry &= before ^ is_wrong
-        matters = all_if(0)
+        matters = bit_blocks.all_if(0)
         for bit in range(len(votes)):
-            matters |= load(votes, bit, 0)
-        store(
+            matters |= bit_blocks.load(votes, bit, 0)
+        bit_blocks.store(
             state.wish,
             _IDEAL,
             block,
-            load(values, genes[gene], block) ^ load(votes, len(votes) - 1, 0),
+            bit_blocks.load(values, genes[gene], block) ^ bit_blocks.load(votes, len(votes) - 1, 0),
         )
-        store(state.wish, _CARE, block, matters)
-        mended |= load(votes, len(votes) - 1, 0)
-    return has_bit(mended)
+        bit_blocks.store(state.wish, _CARE, block, matters)
+        mended |= bit_blocks.load(votes, len(votes) - 1, 0)
+    return bit_blocks.has_bit(mended)
 
 
 @inline
@@ -225,8 +237,10 @@ def _best_source(state: State, genome: Genome, reader: int, present: int, rng: S
             state.drawn[source, 0], state.drawn[source, 1], state.drawn[source, 2] = function, a, b
             apply_gate(state.tables[U64(function)], values, source, values, a, values, b)
         for block in range(values.shape[1]):
-            gap = load(values, source, block) ^ load(state.wish, _IDEAL, block)
-            distance += 2 * count_bits(gap & load(state.wish, _CARE, block))
+            gap = bit_blocks.load(values, source, block) ^ bit_blocks.load(
+                state.wish, _IDEAL, block
+            )
+            distance += 2 * bit_blocks.count_bits(gap & bit_blocks.load(state.wish, _CARE, block))
         if distance <= least and not (is_limited and _gene(state, reader, source) < 0):
             ties = ties + 1 if distance == least else 1
             best, least = best if below(rng, ties) else source, distance

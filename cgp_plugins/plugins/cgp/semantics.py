@@ -5,12 +5,18 @@ from typing import Any
 import numpy as np
 from numba.core.types import void
 
-from ...contracts.genome import GENOME, Genome
-from ...contracts.representation import require
-from ...errors import ContractError, InputError
-from ...kernels.blocks import all_if, empty_table, load, store, table_of
-from ...kernels.kernel import CompiledKernel, inline, kernel
-from ...kernels.state import Scratch, State
+from cgp_plugins.api import ContractError, InputError, require
+from cgp_plugins.compiled import (
+    GENOME,
+    CompiledKernel,
+    Genome,
+    Scratch,
+    State,
+    bit_blocks,
+    inline,
+    kernel,
+)
+
 from .genome import Cartesian
 from .tracing import PLAIN_GENES_PER_NODE as GENES_PER_NODE
 from .tracing import source_of
@@ -31,12 +37,12 @@ class NodeValues(Scratch):
             raise InputError("A semantic operator needs a truth table.")
         if cgp.primitives.arity == 3:
             raise InputError("A semantic operator takes no gates of three arguments.")
-        x, targets, care = map(table_of, (*task.train, task.care))
+        x, targets, care = map(bit_blocks.table_of, (*task.train, task.care))
         if cgp.nodes * x[0].nbytes > MAX_BYTES:
             raise InputError(
                 f"On this table, a semantic operator takes {MAX_BYTES // x[0].nbytes:,} nodes."
             )
-        blocks = empty_table(len(x) + cgp.nodes, x.shape[1])
+        blocks = bit_blocks.empty_table(len(x) + cgp.nodes, x.shape[1])
         blocks[: len(x)] = x
         tables = np.array([each.truth_table() @ [1, 2, 4, 8] for each in cgp.primitives.functions])
         fill = _fill.bind(Scratch(**cgp.layout, blocks=blocks, tables=tables))
@@ -53,10 +59,10 @@ class NodeValues(Scratch):
 def apply_gate(table: Any, out: Any, row: Any, left: Any, a: Any, right: Any, b: Any) -> None:
     """Fill a row of `out` from a row of `left` and one of `right`, as a gate's `table` says."""
     for block in range(out.shape[1]):
-        first, second = load(left, a, block), load(right, b, block)
-        if_low = (first & all_if(table >> 1)) | (~first & all_if(table))
-        if_high = (first & all_if(table >> 3)) | (~first & all_if(table >> 2))
-        store(out, row, block, (second & if_high) | (~second & if_low))
+        first, second = bit_blocks.load(left, a, block), bit_blocks.load(right, b, block)
+        if_low = (first & bit_blocks.all_if(table >> 1)) | (~first & bit_blocks.all_if(table))
+        if_high = (first & bit_blocks.all_if(table >> 3)) | (~first & bit_blocks.all_if(table >> 2))
+        bit_blocks.store(out, row, block, (second & if_high) | (~second & if_low))
 
 
 @kernel

@@ -8,13 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.code import Code
-from ...contracts.genome import Genome
-from ...errors import ContractError
-from ...kernels.arrays import copy
-from ...kernels.intrinsics import lowest_bit
-from ...kernels.kernel import inline, kernel
-from ...kernels.state import State
+from cgp_plugins.api import ContractError
+from cgp_plugins.compiled import Code, Genome, State, copy, inline, kernel, lowest_bit
 
 PLAIN_GENES_PER_NODE = 3
 # A constant's gene counts ten-thousandths from -5 to 5.

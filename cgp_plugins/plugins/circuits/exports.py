@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from ...errors import InputError
-from ...problems.circuits.netlist import XOR, Netlist
-from ...programs.cells import column_names
-from ...programs.model import Model
+from cgp_plugins.api import Component, InputError, Model, cell_rules
+
+from .netlist import XOR, Netlist
 
 # In BLIF, # starts a comment, and a backslash at the end of a line continues it.
 _NOT_IN_BLIF = r"[\s#]|\\$"
@@ -28,7 +27,7 @@ def _ports(model: Model, netlist: Netlist, unwritable: str) -> tuple[list[str], 
     """
     words = [re.sub(unwritable, "_", each.name) or "_" for each in (*model.inputs, *model.targets)]
     words = ["".join(each if each.isprintable() else "_" for each in word) for word in words]
-    names, count = column_names(words), netlist.inputs
+    names, count = cell_rules.column_names(words), netlist.inputs
     outputs = [
         word
         if 1 < literal <= 2 * count and literal % 2 == 0 and names[literal // 2 - 1] == word
@@ -88,3 +87,10 @@ def _and_inverter_graph(model: Model) -> tuple[Netlist, str, list[str]]:
     sides = zip("io", _ports(model, netlist, _NOT_IN_AIGER), strict=True)
     symbols = [f"{side}{at} {name}" for side, names in sides for at, name in enumerate(names)]
     return netlist, f"{inputs + gates} {inputs} 0 {len(netlist.outputs)} {gates}", symbols
+
+
+EXPORTS = (
+    Component("blif", to_blif, "a circuit as a BLIF netlist"),
+    Component("aiger", to_aiger, "a circuit as a binary AIGER file"),
+    Component("aag", to_ascii_aiger, "a circuit as an AIGER file in text"),
+)

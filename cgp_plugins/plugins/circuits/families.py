@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.component import Component
-from ...errors import InputError
+from cgp_plugins.api import Component, InputError
+
 from .table import TruthTable, bits_of, check_size
 
 

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...contracts.problem import Problem
-from ...contracts.setting import Setting
-from ...errors import InputError
+from cgp_plugins.api import InputError, Problem, Setting
+
 from .table import Bits, TruthTable, check_size, merge_repeats
 
 _INPUTS = Setting("inputs", int, 0, "the number of inputs")

@@ -9,12 +9,20 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from ...contracts.code import Code, Primitives
-from ...contracts.members import Members
-from ...kernels.arrays import aligned_zeros, copy
-from ...kernels.intrinsics import popcount, use_widest_vectors
-from ...kernels.kernel import BoundKernel, Kernel, inline, kernel
-from ...kernels.state import State
+from cgp_plugins.api import Primitives
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Code,
+    Kernel,
+    Members,
+    State,
+    aligned_zeros,
+    copy,
+    inline,
+    kernel,
+    popcount,
+    use_widest_vectors,
+)
 
 WIDEST_BLOCK = 32
 

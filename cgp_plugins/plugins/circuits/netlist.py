@@ -10,10 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...functions.gates import GATES
-from ...programs.affine import Builder
-from ...programs.function import Function
-from ...programs.program import Program
+from cgp_plugins.api import GATES, Builder, Function, Program
 
 AND, NAND, XOR = range(3)
 FALSE, TRUE = 0, 1

@@ -8,15 +8,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.code import Code, Primitives
-from ...contracts.problem import Problem, Rows, Task
-from ...errors import InputError
-from ...functions.gates import GATES
-from ...kernels.kernel import BoundKernel
-from ...programs.column import Column
-from ...programs.function import Gate
-from ...programs.model import numbered
-from ...programs.program import Program
+from cgp_plugins.api import (
+    GATES,
+    Column,
+    Gate,
+    InputError,
+    Primitives,
+    Problem,
+    Program,
+    Rows,
+    Task,
+    numbered,
+)
+from cgp_plugins.compiled import BoundKernel, Code
+
 from .interpreter import interpreter, pack, solution_score
 from .netlist import Netlist
 

@@ -1,6 +1,7 @@
 """`formula-search`: from a table to short formulas with fitted constants."""
 
-from ..contracts.component import Component, hookimpl
+from cgp_plugins.api import Component, hookimpl
+
 from .optimizer import FORMULA_SEARCH
 from .representation import FORMULA
 

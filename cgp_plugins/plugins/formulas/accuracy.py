@@ -5,10 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.problem import Rows, Task
-from ..errors import InputError
-from ..problems.real.classification import mcc
-from ..programs.model import Model
+from cgp_plugins.api import InputError, Model, Rows, Task
+from cgp_plugins.plugins.tables.scoring.classification import mcc
 
 # The class number of a row on which a score is undefined.
 NO_LABEL = -1

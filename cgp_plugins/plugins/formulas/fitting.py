@@ -8,12 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.problem import Rows
-from ..kernels.kernel import CompiledKernel
-from ..kernels.state import State
-from ..kernels.templates import filled_in
-from ..problems.real.losses import MSE
-from ..programs.row_interpreter import compiled_functions
+from cgp_plugins.api import Rows
+from cgp_plugins.compiled import CompiledKernel, State, compiled_functions, filled_in
+from cgp_plugins.plugins.tables.scoring.losses import MSE
+
 from . import algebra
 from . import least_squares as steps
 from .algebra import INDICATOR, ONE, Sum

@@ -10,9 +10,7 @@ import numpy as np
 from numba.core.types import float64, int64, void
 from numpy.typing import NDArray
 
-from ..kernels.kernel import inline, kernel
-from ..kernels.state import State
-from ..kernels.templates import number, scalar
+from cgp_plugins.compiled import State, inline, kernel, number, scalar
 
 # Any later operation calls a function.
 READ, INDICATE, CONSTANT, SCALE, ADD, MULTIPLY, POWER, FIRST_CALL = range(8)

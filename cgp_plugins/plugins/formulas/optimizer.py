@@ -7,16 +7,21 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.component import Component
-from ..contracts.individual import Individual, clone
-from ..contracts.optimizer import Optimizer
-from ..contracts.representation import require
-from ..contracts.setting import Setting
-from ..kernels.lazy import Lazy, lazy
-from ..kernels.stream import current_random
-from ..registry import OUR_PACKAGE
-from ..workers.executors import one_run_at_a_time, outcomes
-from ..workers.pickled import Pickled
+from cgp_plugins.api import (
+    Component,
+    Individual,
+    Lazy,
+    Optimizer,
+    Setting,
+    clone,
+    current_random,
+    lazy,
+    require,
+)
+from cgp_plugins.engine.registry import OUR_PACKAGE
+from cgp_plugins.engine.workers.executors import one_run_at_a_time, outcomes
+from cgp_plugins.engine.workers.pickled import Pickled
+
 from . import algebra
 from .algebra import Sum
 from .attempt import Attempt, perform

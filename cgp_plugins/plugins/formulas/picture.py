@@ -8,8 +8,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from ..contracts.problem import Task
-from ..search.result import Result
+from cgp_plugins import Result
+from cgp_plugins.api import Task
+
 from .accuracy import NO_LABEL, answers
 
 _MOST_POINTS, _MOST_LABELS = 2_000, 20

@@ -8,12 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.component import Component
-from ..contracts.exact_representation import ExactRepresentation
-from ..contracts.problem import Task
-from ..contracts.representation import Representation
-from ..errors import ContractError, InputError
-from ..programs.program import Program
+from cgp_plugins.api import (
+    Component,
+    ContractError,
+    ExactRepresentation,
+    InputError,
+    Program,
+    Representation,
+    Task,
+)
+
 from . import algebra
 from .algebra import BRACKET, COLUMN, INDICATOR, POSITIVE_COLUMN, Base, Number, Sum, Term
 from .vocabulary import Vocabulary

@@ -7,12 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.problem import Problem, Rows, Task
-from ..problems.real.regression import Regression
-from ..programs.model import numbered
-from ..programs.program import Program
-from ..search.driver import evolve
-from ..toolbox import make_toolbox
+from cgp_plugins import Regression, evolve, make_toolbox
+from cgp_plugins.api import Problem, Program, Rows, Task, numbered
+
 from . import algebra
 from .algebra import ONE, Base, Number, Sum
 from .fitting import Fitter

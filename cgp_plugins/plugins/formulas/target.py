@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.loss import Loss
-from ..contracts.problem import Rows
+from cgp_plugins.api import Loss, Rows
+
 from .algebra import Sum
 from .vocabulary import Vocabulary
 

@@ -6,12 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.problem import Task
-from ..functions.real import FURTHER_FUNCTIONS, REAL_FUNCTIONS
-from ..programs.affine import Affine, Builder
-from ..programs.function import Function
-from ..programs.program import Constant, Program
-from ..programs.protection import Unprotected, unprotected
+from cgp_plugins.api import (
+    FURTHER_FUNCTIONS,
+    REAL_FUNCTIONS,
+    Affine,
+    Builder,
+    Constant,
+    Function,
+    Program,
+    Task,
+    Unprotected,
+    unprotected,
+)
+
 from . import algebra
 from .algebra import BRACKET, COLUMN, INDICATOR, POSITIVE_COLUMN, Base, Number, Sum, Term
 

@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from ..contracts.component import Component, hookimpl
+from cgp_plugins.api import Component, hookimpl
+
 from .benchmark import Benchmark
 from .dominance import Dominance
 from .sharing import Sharing

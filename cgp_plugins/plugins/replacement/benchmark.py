@@ -1,7 +1,7 @@
 """B, the benchmark (section 2.1)."""
 
-from ..contracts.members import Members
-from ..kernels.kernel import BoundKernel, inline, kernel
+from cgp_plugins.compiled import BoundKernel, Members, inline, kernel
+
 from .marks import Marks, mark
 from .tournament import ReverseTournament, aggregate_lead
 

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.members import Members
-from ..kernels.kernel import BoundKernel, inline, kernel
-from ..kernels.state import State
+from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel
+
 from .marks import Marks, mark, outranks, unmark
 from .tournament import ReverseTournament, aggregate_lead
 

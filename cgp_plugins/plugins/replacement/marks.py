@@ -4,9 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..contracts.members import Members
-from ..kernels.kernel import inline
-from ..kernels.state import State
+from cgp_plugins.compiled import Members, State, inline
 
 
 class Marks(State):

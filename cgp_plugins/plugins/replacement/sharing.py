@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from ..contracts.members import Members
-from ..kernels.intrinsics import lowest_bit
-from ..kernels.kernel import BoundKernel, inline, kernel
-from ..kernels.state import State
+from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel, lowest_bit
+
 from .benchmark import mark_only_the_best
 from .marks import Marks
 from .tournament import ReverseTournament

@@ -5,9 +5,8 @@ Going down the ranking, a member is the best solver of the cases that nobody abo
 
 import numpy as np
 
-from ..contracts.members import Members
-from ..kernels.kernel import BoundKernel, inline, kernel
-from ..kernels.state import State
+from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel
+
 from .marks import Marks, is_marked, mark, outranks
 from .tournament import ReverseTournament, aggregate_lead
 

@@ -5,12 +5,20 @@ from typing import Any
 
 from numba.core.types import float64, int64
 
-from ..contracts.members import MEMBERS, Members
-from ..contracts.scheme import Scheme
-from ..contracts.signatures import ENTER
-from ..kernels.kernel import BoundKernel, CompiledKernel, kernel
-from ..kernels.state import State
-from ..kernels.stream import Stream, below, other_below
+from cgp_plugins.compiled import (
+    MEMBERS,
+    BoundKernel,
+    CompiledKernel,
+    Members,
+    Scheme,
+    State,
+    Stream,
+    below,
+    kernel,
+    other_below,
+    signatures,
+)
+
 from .marks import Marks, lead, outranks
 
 LEAD = float64(MEMBERS, int64, int64)  # (members, a, b) -> by how much a is better than b
@@ -32,7 +40,9 @@ class ReverseTournament(Scheme, ABC):
         marks = Marks(len(members.errors), self.parsimony, self.by_cases)
         remark, compare = self.rule(marks, members)
         state = State(
-            marks=marks, remark=CompiledKernel(remark, ENTER), lead=CompiledKernel(compare, LEAD)
+            marks=marks,
+            remark=CompiledKernel(remark, signatures.ENTER),
+            lead=CompiledKernel(compare, LEAD),
         )
         return _choose.bind(state), _enter.bind(state)
 

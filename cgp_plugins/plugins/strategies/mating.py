@@ -1,8 +1,7 @@
 """What the optimizers that cross parents share."""
 
-from ..compiled import Search
-from ..contracts.setting import Setting
-from ..errors import InputError
+from cgp_plugins.api import InputError, Setting
+from cgp_plugins.compiled import Search
 
 _USUAL_RATE = 0.9
 CROSSOVER_RATE = Setting(

@@ -7,12 +7,22 @@ from numba import types
 from numba.core.types import float64, int64
 from numpy.typing import NDArray
 
-from ..compiled import State, below, crossed, inline, keep, kernel, mutant, uniform
-from ..contracts.component import Component
-from ..contracts.population import Population
-from ..contracts.setting import Setting
-from ..kernels.kernel import BoundKernel, CompiledKernel
-from ..kernels.stream import Stream
+from cgp_plugins.api import Component, Setting
+from cgp_plugins.compiled import (
+    BoundKernel,
+    CompiledKernel,
+    Population,
+    State,
+    Stream,
+    below,
+    crossed,
+    inline,
+    keep,
+    kernel,
+    mutant,
+    uniform,
+)
+
 from .mating import CROSSOVER_RATE, Mating
 
 

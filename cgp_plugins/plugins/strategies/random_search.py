@@ -1,10 +1,16 @@
 """Random search, R in Fieldsend and Moraglio."""
 
-from ..compiled import Search, State, fresh, kernel, replace
-from ..contracts.component import Component
-from ..contracts.population import Population
-from ..kernels.kernel import BoundKernel
-from ..kernels.stream import Stream
+from cgp_plugins.api import Component
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Population,
+    Search,
+    State,
+    Stream,
+    fresh,
+    kernel,
+    replace,
+)
 
 
 class RandomSearch(Search):

@@ -2,8 +2,12 @@
 
 from typing import Any
 
-from ..compiled import (
+from cgp_plugins.api import SMALLEST_POPULATION, Component, Setting
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Population,
     State,
+    Stream,
     crossed,
     kernel,
     mutant,
@@ -12,12 +16,7 @@ from ..compiled import (
     uniform,
     victim,
 )
-from ..contracts.component import Component
-from ..contracts.population import Population
-from ..contracts.scheme import SMALLEST_POPULATION
-from ..contracts.setting import Setting
-from ..kernels.kernel import BoundKernel
-from ..kernels.stream import Stream
+
 from .mating import CROSSOVER_RATE, Mating
 
 

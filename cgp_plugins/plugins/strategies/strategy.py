@@ -6,8 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from ..compiled import (
+from cgp_plugins.api import Component, InputError, Setting
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Population,
     State,
+    Stream,
     crossed,
     keep,
     kernel,
@@ -17,12 +21,7 @@ from ..compiled import (
     select,
     uniform,
 )
-from ..contracts.component import Component
-from ..contracts.population import Population
-from ..contracts.setting import Setting
-from ..errors import InputError
-from ..kernels.kernel import BoundKernel
-from ..kernels.stream import Stream
+
 from .mating import CROSSOVER_RATE, Mating
 
 

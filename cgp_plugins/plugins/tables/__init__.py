@@ -1,21 +1,15 @@
-"""The built-in problems and losses."""
+"""Regression and classification: on a user's table, or on points of a known equation."""
 
-from ..contracts.component import Component, hookimpl
-from ..contracts.loss import Loss
-from .circuits.aiger import AIGER
-from .circuits.blif import BLIF
-from .circuits.families import FAMILIES
-from .circuits.pla import PLA
-from .circuits.plu import PLU
-from .circuits.truth import TRUTH
-from .formulas import FORMULAS
-from .real.losses import LOSSES
-from .tables.table import TABLE
+from cgp_plugins.api import Component, Loss, hookimpl
+
+from .equations import FORMULAS
+from .scoring.losses import LOSSES
+from .table import TABLE
 
 
 @hookimpl
 def cgp_problems() -> list[Component]:
-    return [*FORMULAS, *FAMILIES, PLA, PLU, TRUTH, BLIF, *AIGER, TABLE]
+    return [*FORMULAS, TABLE]
 
 
 @hookimpl

@@ -7,13 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.component import Component
-from ..contracts.problem import Problem, Rows, Task
-from ..errors import ContractError
-from ..programs.column import Column
-from .real.regression import Regression
-from .real.task import split_rows
-from .tables.scaling import scale_input, scale_target
+from cgp_plugins.api import Column, Component, ContractError, Problem, Rows, Task
+
+from .reading.scaling import scale_input, scale_target
+from .scoring.regression import Regression
+from .scoring.task import split_rows
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .program import Program
+from cgp_plugins.api import Program
 
 MAX_BYTES = 2**28
 

@@ -6,18 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...contracts.component import Component
-from ...contracts.problem import Problem, Task
-from ...contracts.setting import Setting
-from ...errors import InputError
-from ...programs.encoding import as_frame
-from ...programs.model import numbered
-from ...programs.times import DATE_ORDERS
-from ..real.classification import Classification
-from ..real.regression import Regression
-from ..real.task import split_rows
-from .dataset import Dataset
-from .reader import Cells, Options, read_table
+from cgp_plugins.api import Component, InputError, Problem, Setting, Task, cell_rules, numbered
+
+from .reading.dataset import Dataset
+from .reading.reader import Cells, Options, read_table
+from .scoring.classification import Classification
+from .scoring.regression import Regression
+from .scoring.task import split_rows
 
 _TASKS = {"regression": Regression, "classification": Classification}
 
@@ -49,7 +44,7 @@ def classification(x: Any, y: Any, *, weights: Any = None) -> Problem:
 
 def _from_arrays(x: Any, y: Any, task: str, weights: Any) -> Table:
     """Pair inputs with targets by position. Unnamed inputs are x0, x1, ..., and a target y."""
-    inputs, targets = (as_frame(part).reset_index(drop=True) for part in (x, y))
+    inputs, targets = (cell_rules.as_frame(part).reset_index(drop=True) for part in (x, y))
     if len(targets) != len(inputs) or (targets.shape[1] != 1 and task != "regression"):
         raise InputError(
             f"y must have one value for each of the {len(inputs)} rows of x, "
@@ -72,7 +67,7 @@ def _named(frame: pd.DataFrame, letter: str) -> pd.DataFrame:
 
 
 def weights_column(weights: Any, rows: int) -> pd.Series:
-    given = as_frame(weights)
+    given = cell_rules.as_frame(weights)
     if given.shape != (rows, 1):
         raise InputError(
             f"The weights must have one value for each of the {rows} rows, "
@@ -91,7 +86,9 @@ _FILE_SETTINGS = (
 )
 _CELL_SETTINGS = (
     Setting("decimal", str, None, "the decimal mark; by default it is found", choices=(".", ",")),
-    Setting("date_order", str, None, "of day, month and year in dates", choices=DATE_ORDERS),
+    Setting(
+        "date_order", str, None, "of day, month and year in dates", choices=cell_rules.DATE_ORDERS
+    ),
     Setting("missing", list, None, "the cells that mark a gap"),
 )
 

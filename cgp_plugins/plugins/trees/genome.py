@@ -4,17 +4,28 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.code import MAX_AFFINES, Code, Primitives
-from ...contracts.component import Component
-from ...contracts.genome import Genome
-from ...contracts.representation import Representation
-from ...contracts.setting import Setting
-from ...errors import ContractError, InputError
-from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.lazy import lazy
-from ...kernels.state import Scratch, State
-from ...kernels.stream import Stream, below
-from ...programs.program import Program
+from cgp_plugins.api import (
+    MAX_AFFINES,
+    Component,
+    ContractError,
+    InputError,
+    Primitives,
+    Program,
+    Representation,
+    Setting,
+    lazy,
+)
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Code,
+    Genome,
+    Scratch,
+    State,
+    Stream,
+    below,
+    inline,
+    kernel,
+)
 
 INITIAL_DEPTH = 10
 MAX_NODES = 100_000

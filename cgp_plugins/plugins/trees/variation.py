@@ -4,14 +4,23 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.component import Component
-from ...contracts.genome import Genome, set_gene
-from ...contracts.representation import require
-from ...contracts.setting import Setting
-from ...kernels.arrays import copy
-from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import Scratch, State
-from ...kernels.stream import Stream, below, gap, log_miss, other_below
+from cgp_plugins.api import Component, Setting, require
+from cgp_plugins.compiled import (
+    BoundKernel,
+    Genome,
+    Scratch,
+    State,
+    Stream,
+    below,
+    copy,
+    gap,
+    inline,
+    kernel,
+    log_miss,
+    other_below,
+    set_gene,
+)
+
 from .genome import Tree, arity_at, subtree_end
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...escaping import for_latex, for_spreadsheet
+from ...models.escaping import for_latex, for_spreadsheet
 
 _INFINITY = {"median evaluations": "over the cap", "expected running time": "no success"}
 _SHARES = ("mean weight", "P(largest weight)", "success rate")

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from cgp_plugins import make_toolbox
-from tests.colonies.test_systems import pheromone, tell
+from tests.plugins.ants.test_systems import pheromone, tell
 
 # ln(x + y), with an inactive node after it.
 GENES = [0, 0, 1, 2, 2, 0, 1, 3, 3, 3]

@@ -9,8 +9,8 @@ from scipy.stats import binom
 
 import cgp_plugins
 from cgp_plugins import Individual, InputError, evolve, make_toolbox
-from cgp_plugins.colonies.trails import MAX_TOUCHED
-from tests.colonies.dense import Dense
+from cgp_plugins.plugins.ants.trails import MAX_TOUCHED
+from tests.plugins.ants.dense import Dense
 
 SYSTEMS = ["as", "aslbt", "acs", "mmas"]
 OWN_SETTINGS = {

@@ -6,8 +6,8 @@ import pytest
 
 import cgp_plugins
 from cgp_plugins import Function, Gate, InputError, evolve, make_toolbox
-from cgp_plugins.problems.circuits.netlist import Netlist
-from cgp_plugins.programs.program import Program, Step
+from cgp_plugins.models.program import Program, Step
+from cgp_plugins.plugins.circuits.netlist import Netlist
 from cgp_plugins.testing import check_component
 from tests.reference import REAL, TERNARY, mean_squared_error, run_cgp, run_tree, wrong_bits
 

@@ -7,12 +7,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from cgp_plugins import evolve, make_toolbox, regression
-from cgp_plugins.formulas import algebra
-from cgp_plugins.formulas.climbing import UNDEFINED
-from cgp_plugins.formulas.fitting import Fitter
-from cgp_plugins.formulas.linearised import Linearised
-from cgp_plugins.formulas.shrinking import rearrangements
-from cgp_plugins.formulas.target import Target
+from cgp_plugins.plugins.formulas import algebra
+from cgp_plugins.plugins.formulas.climbing import UNDEFINED
+from cgp_plugins.plugins.formulas.fitting import Fitter
+from cgp_plugins.plugins.formulas.linearised import Linearised
+from cgp_plugins.plugins.formulas.shrinking import rearrangements
+from cgp_plugins.plugins.formulas.target import Target
 
 X = np.random.default_rng(0).uniform([0.5, 0.5, -2], 2, (60, 3))
 UNARY = {

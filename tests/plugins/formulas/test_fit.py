@@ -62,8 +62,8 @@ def test_a_limit_does_not_drop_the_simpler_formulas_of_the_last_round():
 
 
 def test_a_formula_that_is_exact_only_on_the_sample_is_no_solution(monkeypatch):
-    monkeypatch.setattr("cgp_plugins.formulas.optimizer.MOST_ROWS", 10)
-    monkeypatch.setattr("cgp_plugins.formulas.target.MOST_ROWS", 10)
+    monkeypatch.setattr("cgp_plugins.plugins.formulas.optimizer.MOST_ROWS", 10)
+    monkeypatch.setattr("cgp_plugins.plugins.formulas.target.MOST_ROWS", 10)
     assert not fit(regression(TABLE, A + 9 * (np.arange(300) == 7)), 5000, test_size=0).solved
 
 
@@ -190,14 +190,14 @@ def test_the_command_prints_and_saves_the_front(cli, tmp_path):
 
 
 def test_ctrl_c_prints_the_front_so_far(cli, monkeypatch):
-    perform, calls = cgp_plugins.formulas.optimizer.perform, iter([False, True])
+    perform, calls = cgp_plugins.plugins.formulas.optimizer.perform, iter([False, True])
 
     def interrupted(*arguments):
         if next(calls):
             raise KeyboardInterrupt
         return perform(*arguments)
 
-    monkeypatch.setattr("cgp_plugins.formulas.optimizer.perform", interrupted)
+    monkeypatch.setattr("cgp_plugins.plugins.formulas.optimizer.perform", interrupted)
     status, printed, _ = cli("fit", "examples/pendulum.csv")
     assert (status, "length" in printed, "stopped by interrupt" in printed) == (130, True, True)
 

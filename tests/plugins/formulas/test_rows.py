@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from cgp_plugins import classification, evolve, make_toolbox, regression
-from cgp_plugins.formulas.accuracy import accuracy
+from cgp_plugins.plugins.formulas.accuracy import accuracy
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Read .* Missing input values")
 

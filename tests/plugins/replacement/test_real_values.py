@@ -5,7 +5,7 @@ import pytest
 
 import cgp_plugins
 from cgp_plugins import classification, evolve, make_toolbox, regression
-from cgp_plugins.contracts.signatures import ENTER
+from cgp_plugins.api.signatures import ENTER
 from cgp_plugins.kernels.kernel import CompiledKernel
 
 RNG = np.random.default_rng(0)

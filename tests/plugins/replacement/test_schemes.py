@@ -10,11 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cgp_plugins import ContractError, InputError, custom_problem, evolve, make_toolbox
-from cgp_plugins.contracts.members import Members
-from cgp_plugins.contracts.signatures import CHOOSE, ENTER
+from cgp_plugins.api.members import Members
+from cgp_plugins.api.signatures import CHOOSE, ENTER
+from cgp_plugins.engine.registry import registry
 from cgp_plugins.kernels.kernel import CompiledKernel
 from cgp_plugins.kernels.stream import current_stream
-from cgp_plugins.registry import registry
 from tests.reference import answer, run_circuit
 
 SCHEMES = ["B", "BP", "F", "FP", "S", "SP", "D", "DP"]

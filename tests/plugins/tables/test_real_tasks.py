@@ -7,8 +7,8 @@ from sklearn.metrics import matthews_corrcoef
 
 import cgp_plugins
 from cgp_plugins import make_toolbox
-from cgp_plugins.contracts.members import Members
-from cgp_plugins.problems.real import cache
+from cgp_plugins.api.members import Members
+from cgp_plugins.plugins.tables.scoring import cache
 from tests.reference import REAL, mean_squared_error, run_cgp
 
 NAMES = list(REAL)

@@ -5,13 +5,12 @@ import re
 from functools import partial
 from pathlib import Path
 
-from ...contracts.component import Component
-from ...errors import InputError
-from ...programs.model import numbered
+from cgp_plugins.api import Component, InputError, numbered
+
+from ..netlist import FALSE, Netlist
+from ..table import TruthTable, check_size
 from .file_size import read_bytes
-from .netlist import FALSE, Netlist
 from .signals import Driver, Signals, check_gates
-from .table import TruthTable, check_size
 
 
 class _Reader:

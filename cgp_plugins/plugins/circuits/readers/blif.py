@@ -6,12 +6,12 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from ...contracts.component import Component
-from ...errors import DataWarning, InputError
+from cgp_plugins.api import Component, DataWarning, InputError
+
+from ..netlist import FALSE, TRUE, Netlist
+from ..table import TruthTable, check_size
 from .file_size import MAX_NETLIST_BYTES, NumberedLines, numbered_lines
-from .netlist import FALSE, TRUE, Netlist
 from .signals import Driver, Signals, check_gates
-from .table import TruthTable, check_size
 
 _REFUSED = {
     **dict.fromkeys(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...errors import InputError
+from cgp_plugins.api import InputError
 
 MAX_TABLE_BYTES, MAX_NETLIST_BYTES = 256 * 2**20, 32 * 2**20
 

@@ -6,11 +6,10 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
-from ...errors import DataWarning, InputError
-from ...programs.cells import column_names
-from ...programs.model import numbered
+from cgp_plugins.api import DataWarning, InputError, cell_rules, numbered
+
+from ..table import check_size
 from .file_size import NumberedLines
-from .table import check_size
 
 # For each directive that lists names: the one that counts them, and the letter of default names.
 _NAMES = {".ilb": (".i", "x"), ".ob": (".o", "y")}
@@ -133,7 +132,7 @@ class Listing:
             note = f"{self.name}, line {line.number}: `{directive}` names only the first "
             warnings.warn(f"{note}{len(names)} of {count} columns.", DataWarning, stacklevel=1)
         rest = numbered(letter, count)[len(names) :]
-        return column_names([*names, *(column.name for column in rest)])
+        return cell_rules.column_names([*names, *(column.name for column in rest)])
 
     def unexpected(self, line: Line, expected: str) -> InputError:
         return self.error(line.number, expected, repr(" ".join(line.words)[:80]))

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...contracts.component import Component
+from cgp_plugins.api import Component
+
+from ..table import Bits, TruthTable, bits_of, contradiction
 from .file_size import count_lines, numbered_lines
 from .listing import Line, Listing
-from .table import Bits, TruthTable, bits_of, contradiction
 
 _VALUES: dict[str, Any] = {"0": 0, "1": 1, "-": slice(None), "2": slice(None)}
 

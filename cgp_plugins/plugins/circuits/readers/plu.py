@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...contracts.component import Component
+from cgp_plugins.api import Component
+
+from ..table import TruthTable, merge_repeats
 from .file_size import numbered_lines
 from .listing import Line, Listing
-from .table import TruthTable, merge_repeats
 
 WORD_BITS = 32
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...errors import InputError
-from ...programs.cells import column_names
-from .netlist import Netlist
-from .table import TruthTable, bits_of, check_size
+from cgp_plugins.api import InputError, cell_rules
+
+from ..netlist import Netlist
+from ..table import TruthTable, bits_of, check_size
 
 MAX_GATES = 10_000
 MAX_NETLIST_GATES = 30_000
@@ -74,7 +74,11 @@ class Signals:
         circuit = netlist.giving(outputs).program()
         x = bits_of(np.arange(2 ** len(self.inputs)), len(self.inputs))
         table = TruthTable(
-            x, circuit(x), None, column_names(input_names), column_names(output_names)
+            x,
+            circuit(x),
+            None,
+            cell_rules.column_names(input_names),
+            cell_rules.column_names(output_names),
         )
         return table.changed(circuit=circuit)
 

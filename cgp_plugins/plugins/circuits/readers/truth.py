@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...contracts.component import Component
-from ...errors import InputError
+from cgp_plugins.api import Component, InputError
+
+from ..table import TruthTable, bits_of, check_size
 from .file_size import NumberedLines, numbered_lines
-from .table import TruthTable, bits_of, check_size
 
 _MARK_IT = "If the line is hexadecimal, put 0x before it."
 

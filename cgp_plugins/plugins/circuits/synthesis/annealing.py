@@ -6,10 +6,19 @@ import numpy as np
 from numba.core.types import int64
 from numpy.typing import NDArray
 
-from ..kernels.blocks import empty_table, load, store
-from ..kernels.kernel import CompiledKernel, inline, kernel
-from ..kernels.state import Scratch, State
-from ..kernels.stream import STREAM, Stream, below, uniform
+from cgp_plugins.compiled import (
+    STREAM,
+    CompiledKernel,
+    Scratch,
+    State,
+    Stream,
+    below,
+    bit_blocks,
+    inline,
+    kernel,
+    uniform,
+)
+
 from .circuit import WIRE, Circuit, measure_depth, read_genes, simulate, write_genes
 from .resubstitution import Offers, find_offers
 from .specification import Specification, holds_everywhere, set_inputs
@@ -44,7 +53,7 @@ class Annealer:
             circuit=circuit,
             offers=Offers(circuit, self._has_xor),
             sample=self.sample,
-            scratch=empty_table(circuit.room, blocks),
+            scratch=bit_blocks.empty_table(circuit.room, blocks),
             max_depth=self._max_depth,
             most_gates=0,
             heat=1.0,
@@ -234,6 +243,6 @@ def _made_real(circuit: Circuit, literal: int) -> int:
     circuit.left[gate], circuit.right[gate] = circuit.left[spare], circuit.right[spare]
     circuit.kind[gate], circuit.readers[gate] = circuit.kind[spare], 1
     for block in range(circuit.values.shape[1]):
-        store(circuit.values, gate, block, load(circuit.values, spare, block))
+        bit_blocks.store(circuit.values, gate, block, bit_blocks.load(circuit.values, spare, block))
     _append(circuit, gate)
     return 2 * gate + (literal & 1)

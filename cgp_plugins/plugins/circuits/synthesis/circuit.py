@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.blocks import all_if, empty_table, load, store
-from ..kernels.kernel import inline
-from ..kernels.state import Scratch
-from ..problems.circuits.netlist import XOR
+from cgp_plugins.compiled import Scratch, bit_blocks, inline
+
+from ..netlist import XOR
 
 SPARE_GATES = 20
 # In place of a gate's kind: it is only its first literal.
@@ -38,7 +37,7 @@ class Circuit(Scratch):
             readers=readers,
             free=free,
             free_count=0,
-            values=empty_table(2 * nodes, blocks),
+            values=bit_blocks.empty_table(2 * nodes, blocks),
             shown=np.arange(nodes, dtype=np.uint32),
             stack=stack,
             number=number,
@@ -50,11 +49,13 @@ class Circuit(Scratch):
 @inline
 def simulate(values: NDArray[np.uint64], row: Any, left: Any, right: Any, kind: Any) -> None:
     """The literals are those of rows of `values`."""
-    is_xor = all_if(kind == XOR)
+    is_xor = bit_blocks.all_if(kind == XOR)
     for block in range(values.shape[1]):
-        a = load(values, left >> 1, block) ^ all_if(left)
-        b = load(values, right >> 1, block) ^ all_if(right)
-        store(values, row, block, ((a & b & ~is_xor) | ((a ^ b) & is_xor)) ^ all_if(kind))
+        a = bit_blocks.load(values, left >> 1, block) ^ bit_blocks.all_if(left)
+        b = bit_blocks.load(values, right >> 1, block) ^ bit_blocks.all_if(right)
+        bit_blocks.store(
+            values, row, block, ((a & b & ~is_xor) | ((a ^ b) & is_xor)) ^ bit_blocks.all_if(kind)
+        )
 
 
 @inline

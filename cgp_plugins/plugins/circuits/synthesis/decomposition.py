@@ -10,13 +10,12 @@ import numpy as np
 from numba.core.types import int64
 from numpy.typing import NDArray
 
-from ..kernels.blocks import all_if, empty_table, has_bit, load, store, table_of
-from ..kernels.kernel import CompiledKernel, inline, kernel
-from ..kernels.state import Scratch, State
-from ..kernels.stream import current_random
-from ..problems.circuits.netlist import AND, XOR
-from ..problems.circuits.signals import MAX_GATES
-from ..problems.circuits.table import TruthTable
+from cgp_plugins.api import current_random
+from cgp_plugins.compiled import CompiledKernel, Scratch, State, bit_blocks, inline, kernel
+
+from ..netlist import AND, XOR
+from ..readers.signals import MAX_GATES
+from ..table import TruthTable
 from .circuit import simulate
 
 # The rules for an input. The odd ones take its inverse.
@@ -33,23 +32,23 @@ class Plan(NamedTuple):
 
 class Decomposition:
     def __init__(self, task: TruthTable, has_xor: bool) -> None:
-        x, inputs = table_of(task.train.x), len(task.inputs)
+        x, inputs = bit_blocks.table_of(task.train.x), len(task.inputs)
         self.most_gates = min(MAX_GATES, _MAX_BYTES // x[0].nbytes)
         self._inputs, self._outputs, self._rules = inputs, task.outputs, 4 if has_xor else 2
-        values = empty_table(1 + inputs + self.most_gates + 3, x.shape[1])
+        values = bit_blocks.empty_table(1 + inputs + self.most_gates + 3, x.shape[1])
         values[1 : 1 + inputs] = x
         stage, low, count = np.zeros((3, inputs + 2), np.int64)
         self._state = Scratch(
             values=values,
-            wanted=table_of(task.train.y),
-            specified=table_of(task.care),
+            wanted=bit_blocks.table_of(task.train.y),
+            specified=bit_blocks.table_of(task.care),
             genes=np.zeros(task.outputs + 3 * (self.most_gates + 3), np.int32),
             first=1 + inputs,
             nodes=0,
             work=0,
             # For each depth of the recursion. `blocks` lists the `count` that have a cared row.
-            target=empty_table(inputs + 2, x.shape[1]),
-            care=empty_table(inputs + 2, x.shape[1]),
+            target=bit_blocks.empty_table(inputs + 2, x.shape[1]),
+            care=bit_blocks.empty_table(inputs + 2, x.shape[1]),
             blocks=np.zeros((inputs + 2, x.shape[1]), np.int64),
             count=count,
             stage=stage,
@@ -113,10 +112,10 @@ def _build(state: State, order: Any, rules: Any, outputs: Any, most: int) -> int
     for output in outputs:
         count = 0
         for block in range(state.care.shape[1]):
-            store(state.target, 0, block, load(state.wanted, output, block))
-            store(state.care, 0, block, load(state.specified, output, block))
+            bit_blocks.store(state.target, 0, block, bit_blocks.load(state.wanted, output, block))
+            bit_blocks.store(state.care, 0, block, bit_blocks.load(state.specified, output, block))
             state.blocks[0, count] = block
-            count += has_bit(load(state.care, 0, block))
+            count += bit_blocks.has_bit(bit_blocks.load(state.care, 0, block))
         state.count[0], state.stage[0] = count, 0
         depth, literal = 0, _NONE
         while depth >= 0:
@@ -166,16 +165,18 @@ def _halve(state: State, depth: int, side: int, known: int) -> None:
     """Go on with the rows where `side` is true, and with what `known` leaves of the target."""
     count = 0
     for block in state.blocks[depth, : state.count[depth]]:
-        care = load(state.care, depth, block) & (
-            load(state.values, side >> 1, block) ^ all_if(side)
+        care = bit_blocks.load(state.care, depth, block) & (
+            bit_blocks.load(state.values, side >> 1, block) ^ bit_blocks.all_if(side)
         )
         rest = (
-            load(state.target, depth, block) ^ load(state.values, known >> 1, block) ^ all_if(known)
+            bit_blocks.load(state.target, depth, block)
+            ^ bit_blocks.load(state.values, known >> 1, block)
+            ^ bit_blocks.all_if(known)
         )
-        store(state.care, depth + 1, block, care)
-        store(state.target, depth + 1, block, rest)
+        bit_blocks.store(state.care, depth + 1, block, care)
+        bit_blocks.store(state.target, depth + 1, block, rest)
         state.blocks[depth + 1, count] = block
-        count += has_bit(care)
+        count += bit_blocks.has_bit(care)
     state.count[depth + 1], state.stage[depth + 1] = count, 0
 
 
@@ -185,10 +186,14 @@ def _fitting(state: State, depth: int, node: int) -> int:
     differs = agrees = False
     for block in state.blocks[depth, : state.count[depth]]:
         care, gap = (
-            load(state.care, depth, block),
-            load(state.values, node, block) ^ load(state.target, depth, block),
+            bit_blocks.load(state.care, depth, block),
+            bit_blocks.load(state.values, node, block)
+            ^ bit_blocks.load(state.target, depth, block),
         )
-        differs, agrees = differs | has_bit(gap & care), agrees | has_bit(~gap & care)
+        differs, agrees = (
+            differs | bit_blocks.has_bit(gap & care),
+            agrees | bit_blocks.has_bit(~gap & care),
+        )
         state.work += 1
         if differs and agrees:
             return _NONE

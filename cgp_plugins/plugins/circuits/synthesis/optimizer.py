@@ -6,17 +6,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.component import Component
-from ..contracts.individual import Individual, clone
-from ..contracts.optimizer import Optimizer
-from ..contracts.representation import require
-from ..contracts.setting import Setting
-from ..errors import InputError
-from ..kernels.lazy import Lazy, lazy
-from ..kernels.stream import current_stream
-from ..problems.circuits.netlist import Netlist
-from ..problems.circuits.table import TruthTable, spell
-from ..programs.program import Program
+from cgp_plugins.api import (
+    Component,
+    Individual,
+    InputError,
+    Lazy,
+    Optimizer,
+    Program,
+    Setting,
+    clone,
+    lazy,
+    require,
+)
+from cgp_plugins.compiled import current_stream
+
+from ..netlist import Netlist
+from ..table import TruthTable, spell
 from .annealing import LEVEL_COST, Annealer
 from .decomposition import Decomposition
 from .representation import Netlists

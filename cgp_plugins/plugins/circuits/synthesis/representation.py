@@ -6,15 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.code import Primitives
-from ..contracts.component import Component
-from ..contracts.exact_representation import ExactRepresentation
-from ..contracts.problem import Task
-from ..contracts.representation import Representation, as_genes
-from ..contracts.setting import Setting
-from ..errors import ContractError, InputError
-from ..problems.circuits.netlist import XOR, Netlist
-from ..programs.program import Program
+from cgp_plugins.api import (
+    Component,
+    ContractError,
+    ExactRepresentation,
+    InputError,
+    Primitives,
+    Program,
+    Representation,
+    Setting,
+    Task,
+    as_genes,
+)
+
+from ..netlist import XOR, Netlist
 
 
 class Netlists(ExactRepresentation):

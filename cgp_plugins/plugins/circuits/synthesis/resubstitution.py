@@ -4,11 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..kernels.blocks import all_if, empty_table, folded, has_bit, load, store
-from ..kernels.kernel import inline
-from ..kernels.state import Scratch, State
-from ..kernels.stream import Stream, below, random_word
-from ..problems.circuits.netlist import AND, NAND, XOR
+from cgp_plugins.compiled import Scratch, State, Stream, below, bit_blocks, inline, random_word
+
+from ..netlist import AND, NAND, XOR
 from .circuit import SPARE_GATES, WIRE, Circuit, simulate
 from .specification import faults_in
 
@@ -33,7 +31,7 @@ class Offers(Scratch):
             downstream=downstream,
             downstream_count=0,
             # The rows on which the gate has to be on, and off, and the literals that are 1 on them.
-            rows=empty_table(2, circuit.values.shape[1]),
+            rows=bit_blocks.empty_table(2, circuit.values.shape[1]),
             covers=np.zeros((2, 2 * nodes + 2), U32),
             cover_count=np.zeros(2, np.int64),
             hashes=np.zeros(nodes, U64),
@@ -79,7 +77,7 @@ def _find_cared_rows(state: State, place: int) -> None:
         U32(len(circuit.shown)),
     )
     for block in range(values.shape[1]):
-        store(values, node + shift, block, ~load(values, node, block))
+        bit_blocks.store(values, node + shift, block, ~bit_blocks.load(values, node, block))
     shown[node], divisors, downstream = node + shift, U64(circuit.first + place), U64(0)
     for index in range(circuit.first):
         offers.divisors[index] = index
@@ -99,8 +97,8 @@ def _find_cared_rows(state: State, place: int) -> None:
         simulate(values, shown[gate], a, b, circuit.kind[gate])
     for block in range(values.shape[1]):
         care = faults_in(circuit, values, state.sample, state.specification, block)
-        store(offers.rows, _ON, block, load(values, node, block) & care)
-        store(offers.rows, _OFF, block, ~load(values, node, block) & care)
+        bit_blocks.store(offers.rows, _ON, block, bit_blocks.load(values, node, block) & care)
+        bit_blocks.store(offers.rows, _OFF, block, ~bit_blocks.load(values, node, block) & care)
     shown[node] = node
     for gate in offers.downstream[:downstream]:
         shown[gate] = gate
@@ -127,19 +125,19 @@ def _classify(
     values, rows = circuit.values, offers.rows
     ons, offs = U64(offers.cover_count[_ON]), U64(offers.cover_count[_OFF])
     for divisor in offers.divisors[start:end]:
-        one_on = zero_on = one_off = zero_off = cared = all_if(0)
+        one_on = zero_on = one_off = zero_off = cared = bit_blocks.all_if(0)
         for block in range(values.shape[1]):
             value, on, off = (
-                load(values, divisor, block),
-                load(rows, _ON, block),
-                load(rows, _OFF, block),
+                bit_blocks.load(values, divisor, block),
+                bit_blocks.load(rows, _ON, block),
+                bit_blocks.load(rows, _OFF, block),
             )
             one_on, zero_on = one_on | (value & on), zero_on | (~value & on)
             one_off, zero_off = one_off | (value & off), zero_off | (~value & off)
             cared ^= value & (on | off)
-        offers.hashes[divisor] = folded(cared)
-        varies_on, varies_off = has_bit(one_on), has_bit(one_off)
-        is_on, is_off = not has_bit(zero_on), not has_bit(zero_off)
+        offers.hashes[divisor] = bit_blocks.folded(cared)
+        varies_on, varies_off = bit_blocks.has_bit(one_on), bit_blocks.has_bit(one_off)
+        is_on, is_off = not bit_blocks.has_bit(zero_on), not bit_blocks.has_bit(zero_off)
         offers.covers[_ON, ons], offers.covers[_OFF, offs] = (
             2 * divisor + (not is_on),
             2 * divisor + (not is_off),
@@ -185,17 +183,21 @@ def _offer_ands(circuit: Circuit, offers: Offers, side: int, node: int, rng: Str
         covers[place], covers[other] = covers[other], covers[place]
     count = min(count, _MOST_PAIRED)
     for place, a in enumerate(covers[:count]):
-        leak = (load(values, a >> 1, 0) ^ all_if(a)) & load(offers.rows, 1 - side, 0)
+        leak = (bit_blocks.load(values, a >> 1, 0) ^ bit_blocks.all_if(a)) & bit_blocks.load(
+            offers.rows, 1 - side, 0
+        )
         for b in covers[:place]:
-            if has_bit(leak & (load(values, b >> 1, 0) ^ all_if(b))):
+            if bit_blocks.has_bit(
+                leak & (bit_blocks.load(values, b >> 1, 0) ^ bit_blocks.all_if(b))
+            ):
                 continue
-            both = all_if(0)
+            both = bit_blocks.all_if(0)
             for block in range(1, values.shape[1]):
-                pair = (load(values, a >> 1, block) ^ all_if(a)) & (
-                    load(values, b >> 1, block) ^ all_if(b)
+                pair = (bit_blocks.load(values, a >> 1, block) ^ bit_blocks.all_if(a)) & (
+                    bit_blocks.load(values, b >> 1, block) ^ bit_blocks.all_if(b)
                 )
-                both |= pair & load(offers.rows, 1 - side, block)
-            if not has_bit(both):
+                both |= pair & bit_blocks.load(offers.rows, 1 - side, block)
+            if not bit_blocks.has_bit(both):
                 _offer(circuit, offers, node, a, b, NAND if side == _OFF else AND, rng)
     return count * count // 2
 
@@ -203,11 +205,16 @@ def _offer_ands(circuit: Circuit, offers: Offers, side: int, node: int, rng: Str
 @inline
 def _offer_xors(circuit: Circuit, offers: Offers, node: int, rng: Stream) -> None:
     """The hash is linear, so a divisor's partner is found by looking it up."""
-    values, rows, on, cared = circuit.values, offers.rows, all_if(0), all_if(0)
+    values, rows, on, cared = (
+        circuit.values,
+        offers.rows,
+        bit_blocks.all_if(0),
+        bit_blocks.all_if(0),
+    )
     for block in range(values.shape[1]):
-        on ^= load(rows, _ON, block)
-        cared ^= load(rows, _ON, block) | load(rows, _OFF, block)
-    goal, inversion, bits = folded(on), folded(cared), 6
+        on ^= bit_blocks.load(rows, _ON, block)
+        cared ^= bit_blocks.load(rows, _ON, block) | bit_blocks.load(rows, _OFF, block)
+    goal, inversion, bits = bit_blocks.folded(on), bit_blocks.folded(cared), 6
     while 1 << bits < 4 * offers.divisor_count:
         bits += 1
     for bucket in range(1 << bits):
@@ -218,11 +225,17 @@ def _offer_xors(circuit: Circuit, offers: Offers, node: int, rng: Stream) -> Non
         while b:
             gap = offers.hashes[b] ^ own ^ goal
             if gap in (U64(0), inversion):
-                wrong, inverse = all_if(0), gap != U64(0)
+                wrong, inverse = bit_blocks.all_if(0), gap != U64(0)
                 for block in range(values.shape[1]):
-                    both = load(values, a, block) ^ load(values, b, block) ^ all_if(inverse)
-                    wrong |= (~both & load(rows, _ON, block)) | (both & load(rows, _OFF, block))
-                if not has_bit(wrong):
+                    both = (
+                        bit_blocks.load(values, a, block)
+                        ^ bit_blocks.load(values, b, block)
+                        ^ bit_blocks.all_if(inverse)
+                    )
+                    wrong |= (~both & bit_blocks.load(rows, _ON, block)) | (
+                        both & bit_blocks.load(rows, _OFF, block)
+                    )
+                if not bit_blocks.has_bit(wrong):
                     _offer(circuit, offers, node, 2 * a + inverse, 2 * b, XOR, rng)
             b = offers.chain[b]
         at = _bucket(own, inversion, bits)

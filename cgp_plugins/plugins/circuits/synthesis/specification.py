@@ -8,12 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..kernels.blocks import BITS, WORDS, all_if, empty_table, has_bit, load, store, table_of
-from ..kernels.intrinsics import lowest_bit
-from ..kernels.kernel import inline
-from ..kernels.state import Scratch, State
-from ..kernels.stream import Stream, below
-from ..problems.circuits.table import TruthTable, bits_of, by_significance, numbers_of
+from cgp_plugins.compiled import Scratch, State, Stream, below, bit_blocks, inline, lowest_bit
+
+from ..table import TruthTable, bits_of, by_significance, numbers_of
 from .circuit import Circuit, simulate_all
 
 _MOST_BLOCKS = 4
@@ -38,20 +35,22 @@ class Specification(Scratch):
             bounds = [
                 bits_of((numbers + each).clip(0, top), task.outputs) for each in (-reach, reach)
             ]
-        blocks = min(-(-len(x) // BITS), _MOST_BLOCKS)
-        count = -(-len(x) // (blocks * BITS))
-        rows = rng.permutation(count * blocks * BITS) % len(x)
-        table = table_of(np.hstack([x, *bounds])[rows])
-        parts = np.array(table.reshape(len(table), count, blocks, WORDS).swapaxes(0, 1), order="C")
+        blocks = min(-(-len(x) // bit_blocks.BITS), _MOST_BLOCKS)
+        count = -(-len(x) // (blocks * bit_blocks.BITS))
+        rows = rng.permutation(count * blocks * bit_blocks.BITS) % len(x)
+        table = bit_blocks.table_of(np.hstack([x, *bounds])[rows])
+        parts = np.array(
+            table.reshape(len(table), count, blocks, bit_blocks.WORDS).swapaxes(0, 1), order="C"
+        )
         super().__init__(
             parts=parts,
             order=np.array(order),
             has_bound=bool(task.max_error),
-            faults=empty_table(1, blocks),
+            faults=bit_blocks.empty_table(1, blocks),
         )
 
     def sample(self) -> NDArray[np.uint64]:
-        sample = empty_table(*self.parts.shape[1:3])
+        sample = bit_blocks.empty_table(*self.parts.shape[1:3])
         sample[:] = self.parts[0]
         return sample
 
@@ -59,13 +58,15 @@ class Specification(Scratch):
 @inline
 def faults_in(circuit: Circuit, values: Any, table: Any, specification: State, block: int) -> Any:
     """Return the rows of a block on which the values that are `shown` will not do."""
-    outputs, under = len(circuit.outputs), all_if(0)
+    outputs, under = len(circuit.outputs), bit_blocks.all_if(0)
     over = under
     for place, output in enumerate(specification.order):
         literal = circuit.outputs[np.uint64(output)]
-        value = load(values, circuit.shown[literal >> 1], block) ^ all_if(literal)
-        first = load(table, circuit.first - 1 + place, block)
-        second = load(table, circuit.first - 1 + outputs + place, block)
+        value = bit_blocks.load(values, circuit.shown[literal >> 1], block) ^ bit_blocks.all_if(
+            literal
+        )
+        first = bit_blocks.load(table, circuit.first - 1 + place, block)
+        second = bit_blocks.load(table, circuit.first - 1 + outputs + place, block)
         if specification.has_bound:  # A higher bit overrules the lower ones, unless it is equal.
             under = (~value & first) | (~(value ^ first) & under)
             over = (value & ~second) | (~(value ^ second) & over)
@@ -78,7 +79,7 @@ def faults_in(circuit: Circuit, values: Any, table: Any, specification: State, b
 def set_inputs(circuit: Circuit, values: Any, table: Any) -> None:
     for node in range(1, circuit.first):
         for block in range(values.shape[1]):
-            store(values, node, block, load(table, node - 1, block))
+            bit_blocks.store(values, node, block, bit_blocks.load(table, node - 1, block))
 
 
 @inline
@@ -94,8 +95,8 @@ def holds_everywhere(state: State, rng: Stream) -> bool:
         state.work += circuit.count * values.shape[1] // 2
         for block in range(values.shape[1]):
             faults = faults_in(circuit, values, table, specification, block)
-            if has_bit(faults):
-                store(specification.faults, 0, 0, faults)
+            if bit_blocks.has_bit(faults):
+                bit_blocks.store(specification.faults, 0, 0, faults)
                 _take_row(state, table, block, rng)
                 found += 1
         if found:
@@ -108,8 +109,8 @@ def _take_row(state: State, table: Any, block: int, rng: Stream) -> None:
     faults, sample, word = state.specification.faults[0, 0], state.sample, 0
     while not faults[word]:
         word += 1
-    bit, place = np.uint64(lowest_bit(faults[word])), below(rng, sample.shape[1] * BITS)
-    at, shift = (place // BITS, place % BITS // 64), np.uint64(place % 64)
+    bit, place = np.uint64(lowest_bit(faults[word])), below(rng, sample.shape[1] * bit_blocks.BITS)
+    at, shift = (place // bit_blocks.BITS, place % bit_blocks.BITS // 64), np.uint64(place % 64)
     for column in range(len(sample)):
         kept = sample[column, at[0], at[1]] & ~(_ONE << shift)
         sample[column, at[0], at[1]] = kept | (table[column, block, word] >> bit & _ONE) << shift

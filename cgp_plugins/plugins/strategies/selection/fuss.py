@@ -3,10 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..contracts.component import Component
-from ..kernels.kernel import kernel
-from ..kernels.state import State
-from ..kernels.stream import Stream, below, uniform
+from cgp_plugins.api import Component
+from cgp_plugins.compiled import State, Stream, below, kernel, uniform
 
 
 @kernel

@@ -4,10 +4,8 @@ import numpy as np
 from deap import tools
 from numpy.typing import NDArray
 
-from ..contracts.component import Component
-from ..kernels.kernel import kernel
-from ..kernels.state import State
-from ..kernels.stream import Stream
+from cgp_plugins.api import Component
+from cgp_plugins.compiled import State, Stream, kernel
 
 
 @kernel(boundscheck=False)

@@ -11,14 +11,19 @@ from typing import Any
 import pandas as pd
 from packaging.version import Version
 
-from ...errors import InputError
-from ...programs.cells import MISSING_AMONG_NUMBERS
+from cgp_plugins.api import InputError, cell_rules
+
 from .files import Text
 from .layout import Layout, empty_table, name_lines
 from .records import Record, is_value, is_word, split
 from .summaries import SUMMARY_LABEL
 
-GAPS = {*MISSING_AMONG_NUMBERS, *map(str.upper, MISSING_AMONG_NUMBERS), "NaN", "None"}
+GAPS = {
+    *cell_rules.MISSING_AMONG_NUMBERS,
+    *map(str.upper, cell_rules.MISSING_AMONG_NUMBERS),
+    "NaN",
+    "None",
+}
 _LONGEST_FOOTER = 100
 _NOTE = re.compile(r"(source|note)s?\b|\D*:", re.IGNORECASE)
 # Before 3.1 the default parser drops digits, and reads 0.00000000000000000016 as 0.

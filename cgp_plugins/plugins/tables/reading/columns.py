@@ -8,12 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...programs import times
-from ...programs.categories import as_categories
-from ...programs.cells import NUMBER, Conventions, cell_text, listed
-from ...programs.column import Column
-from ...programs.numbers import as_numbers, written_number
+from cgp_plugins.api import Column, InputError, cell_rules
 
 Values = NDArray[np.float64] | pd.Categorical
 
@@ -35,7 +30,9 @@ class Variable(NamedTuple):
     values: Values
 
 
-def read_column(cells: pd.Series, name: str, conventions: Conventions) -> Variable | None:
+def read_column(
+    cells: pd.Series, name: str, conventions: cell_rules.Conventions
+) -> Variable | None:
     """Return a column of undeclared kind, or None if it only names the rows."""
     if cells.dtype.kind in "iuf":
         return numbers(cells, name, conventions)
@@ -48,7 +45,7 @@ def read_column(cells: pd.Series, name: str, conventions: Conventions) -> Variab
     texts = _present(cells.iloc[:: max(1, len(cells) // _SAMPLE)], conventions)
     texts = texts or _present(cells, conventions)
     distinct = list(dict.fromkeys(texts))
-    words = {text for text in distinct if not written_number(text)}
+    words = {text for text in distinct if not cell_rules.written_number(text)}
     if _are_times(distinct, words):
         return _times(cells, name, conventions)
     if 2 * len(words) <= len(distinct) or 2 * sum(text in words for text in texts) <= len(texts):
@@ -64,7 +61,7 @@ def read_column(cells: pd.Series, name: str, conventions: Conventions) -> Variab
     decorated = [text for text in distinct if _DECORATED.fullmatch(text) and text[0] != "#"]
     if (are_names or count > 10) and 2 * len(decorated) > len(distinct):
         raise InputError(
-            f"Column {name!r} has numbers with other signs ({listed(map(repr, decorated), 3)}). "
+            f"Column {name!r} has numbers with other signs ({cell_rules.listed(map(repr, decorated), 3)}). "
             "Write the numbers alone, and any unit in the header."
         )
     if count > MAX_CATEGORIES and not are_names:
@@ -72,36 +69,38 @@ def read_column(cells: pd.Series, name: str, conventions: Conventions) -> Variab
     return None if are_names else variable
 
 
-def _present(cells: pd.Series, conventions: Conventions) -> list[str]:
-    return [text for text in map(cell_text, cells) if not conventions.is_gap(text)]
+def _present(cells: pd.Series, conventions: cell_rules.Conventions) -> list[str]:
+    return [text for text in map(cell_rules.cell_text, cells) if not conventions.is_gap(text)]
 
 
 def _are_times(distinct: list[str], words: set[str]) -> bool:
     if not words:  # A few numbers may look like 202012 by chance.
-        return len(distinct) > 2 and all(map(times.seems_time, distinct))
+        return len(distinct) > 2 and all(map(cell_rules.seems_time, distinct))
     # A time in an unknown spelling is to be refused, and not left out as a name.
-    timed = [text for text in distinct if times.seems_time(text) or _CLOCK.search(text)]
+    timed = [text for text in distinct if cell_rules.seems_time(text) or _CLOCK.search(text)]
     return 2 * len(timed) > len(distinct)
 
 
-def numbers(cells: pd.Series, name: str, conventions: Conventions) -> Variable:
-    return Variable(Column(name), as_numbers(cells, name, conventions))
+def numbers(cells: pd.Series, name: str, conventions: cell_rules.Conventions) -> Variable:
+    return Variable(Column(name), cell_rules.as_numbers(cells, name, conventions))
 
 
 def categories(
-    cells: pd.Series, name: str, conventions: Conventions, is_declared: bool = False
+    cells: pd.Series, name: str, conventions: cell_rules.Conventions, is_declared: bool = False
 ) -> Variable:
-    values = as_categories(cells, name, missing=conventions.missing, is_declared=is_declared)
+    values = cell_rules.as_categories(
+        cells, name, missing=conventions.missing, is_declared=is_declared
+    )
     return Variable(Column(name), values)
 
 
-def _times(cells: pd.Series, name: str, conventions: Conventions) -> Variable:
-    moments, order = times.as_times(cells, name, conventions)
+def _times(cells: pd.Series, name: str, conventions: cell_rules.Conventions) -> Variable:
+    moments, order = cell_rules.as_times(cells, name, conventions)
     if np.isnat(moments).all():
         return Variable(Column(name), np.full(len(moments), np.nan))
-    origin, unit = times.origin_and_unit(moments)
+    origin, unit = cell_rules.origin_and_unit(moments)
     column = Column(name, origin=origin, unit=unit, date_order=order)
-    return Variable(column, times.since(moments, origin, unit, name))
+    return Variable(column, cell_rules.since(moments, origin, unit, name))
 
 
 def numbers_rows(variable: Variable, is_unnamed_first: bool) -> bool:
@@ -137,6 +136,6 @@ def _plain_numbers(texts: list[str]) -> list[Any]:
     for kind in (int, float):
         with suppress(ValueError):
             parsed = [kind(text) for text in texts]
-            if list(map(str, parsed)) == texts and all(map(NUMBER.fullmatch, texts)):
+            if list(map(str, parsed)) == texts and all(map(cell_rules.NUMBER.fullmatch, texts)):
                 return parsed
     return texts

@@ -10,11 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...contracts.problem import Rows
-from ...errors import DataWarning, InputError
-from ...programs.cells import find_column, listed
-from ...programs.column import Column
-from ...programs.encoding import name_gaps
+from cgp_plugins.api import Column, DataWarning, InputError, Rows, cell_rules
+
 from . import columns
 from .columns import MAX_CATEGORIES, Values, Variable
 from .files import check_size
@@ -48,7 +45,7 @@ class Dataset:
         check_size(*table.frame.shape)
         names = list(table.frame.columns)
         dropped, declared = find_all(drop, names), find_all(categorical, names)
-        weights = None if weights is None else names[find_column(weights, names)]
+        weights = None if weights is None else names[cell_rules.find_column(weights, names)]
         kept = [name for name in names if name not in {*dropped, weights}]
         targets = [] if target is None else find_targets(target, names, kept)
         if task and not targets:
@@ -196,7 +193,7 @@ class Dataset:
     def _report(self) -> None:
         """The line is a warning if the table has more, or less, than the search gets."""
         inputs, targets = (
-            listed((each.column.name for each in side), 12)
+            cell_rules.listed((each.column.name for each in side), 12)
             for side in (self._inputs, self._targets)
         )
         line = f"Read {len(self):,} rows{' and no header' if self._headerless_width else ''}. "
@@ -205,7 +202,7 @@ class Dataset:
         line += self._what_was_left_out()
         gaps = {column.name: int(pd.isna(values).sum()) for column, values in self._inputs}
         if gaps := {name: count for name, count in gaps.items() if count}:
-            line += f" {name_gaps(gaps)}"
+            line += f" {cell_rules.name_gaps(gaps)}"
         if self._left_out or gaps:
             warnings.warn(line, DataWarning, stacklevel=3)
         else:

@@ -14,8 +14,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError, suggest
-from ...programs.column import MAX_COLUMNS
+from cgp_plugins.api import MAX_COLUMNS, InputError, suggest
 
 MAX_ROWS, MAX_CELLS, MAX_BYTES = 10_000_000, 200_000_000, 5 * 10**9
 # Excel's cells are read a hundred times as slowly as text.

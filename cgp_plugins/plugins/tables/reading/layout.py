@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ...errors import InputError
-from ...programs.cells import NUMBER
+from cgp_plugins.api import InputError, cell_rules
+
 from .records import Record, cells_of, is_comment, is_value, is_word, usual_width
 
 _UNIT = (
@@ -198,10 +198,12 @@ def _is_header_itself(data: list[Record], layout: Layout) -> bool:
         repeating = [at for at, cells in enumerate(columns) if len(set(cells)) < len(cells)]
         return 2 * sum(first.cells[at] in columns[at] for at in repeating) < max(len(repeating), 1)
     places = [at for at in layout.numeric if at < len(columns) and first.cells[at]]
-    if not all(NUMBER.fullmatch(first.cells[at]) for at in places):
+    if not all(cell_rules.NUMBER.fullmatch(first.cells[at]) for at in places):
         return False
     numbers = [float(first.cells[at]) for at in places]
-    below = [[float(c) for c in columns[at] if NUMBER.fullmatch(c)] or [0] for at in places]
+    below = [
+        [float(c) for c in columns[at] if cell_rules.NUMBER.fullmatch(c)] or [0] for at in places
+    ]
     if not all(a < b for a, b in pairwise(numbers)):
         return False
     is_far = len(others) >= 4 and all(

@@ -7,12 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError
-from ...programs.cells import Conventions, distinct_texts, find_column, listed
-from ...programs.column import Column
-from ...programs.model import Model
-from ...programs.numbers import NAME_THE_MARK, as_numbers, marks_shown, written_number
-from ...programs.times import as_times
+from cgp_plugins.api import Column, InputError, Model, cell_rules
+
 from .reader import Cells, Options, read_table
 
 
@@ -27,7 +23,7 @@ def rows_for(model: Model, path: Path, options: Options) -> pd.DataFrame:
     if read and not table.has_header:
         _name_as_in_training(table, model)
     names = list(table.frame.columns)
-    found = {names[find_column(column.name, names)]: column for column in read}
+    found = {names[cell_rules.find_column(column.name, names)]: column for column in read}
     # pandas has taken points for decimal, which they were not in training.
     is_unsettled = trained_mark == "," and not table.conventions.decimal
     table.keep_as_written(
@@ -41,7 +37,7 @@ def rows_for(model: Model, path: Path, options: Options) -> pd.DataFrame:
             missing=[*(options.missing or ()), *(column.missing or ())],
         )
         if column.origin:
-            frame[name] = as_times(cells, name, conventions)[0]
+            frame[name] = cell_rules.as_times(cells, name, conventions)[0]
         elif column.categories or is_circuit:
             frame[name] = cells.mask(cells.isin(options.missing or ()))
         else:
@@ -50,28 +46,30 @@ def rows_for(model: Model, path: Path, options: Options) -> pd.DataFrame:
 
 
 def _numbers(
-    cells: pd.Series, column: Column, conventions: Conventions, trained_mark: str | None
+    cells: pd.Series, column: Column, conventions: cell_rules.Conventions, trained_mark: str | None
 ) -> np.ndarray:
     """Training's decimal mark holds for a file that shows none, unless the other is likelier."""
     if conventions.decimal or not trained_mark or cells.dtype.kind in "iuf":
-        return as_numbers(cells, column.name, conventions)
-    numbers = {text: written_number(text) for text in distinct_texts(cells)[1]}
-    for text, number in () if marks_shown(numbers.values()) else numbers.items():
+        return cell_rules.as_numbers(cells, column.name, conventions)
+    numbers = {
+        text: cell_rules.written_number(text) for text in cell_rules.distinct_texts(cells)[1]
+    }
+    for text, number in () if cell_rules.marks_shown(numbers.values()) else numbers.items():
         if number and number.is_ambiguous and column.fill:
             distance = {m: abs(math.log(abs(v / column.fill))) for m, v in number.values.items()}
             if distance[trained_mark] > min(distance.values()):
                 raise InputError(
                     f"With training's decimal mark, {text!r} in column {column.name!r} is "
-                    f"{number.values[trained_mark]:g}, far from the training rows. {NAME_THE_MARK}"
+                    f"{number.values[trained_mark]:g}, far from the training rows. {cell_rules.NAME_THE_MARK}"
                 )
-    return as_numbers(cells, column.name, conventions._replace(decimal=trained_mark))
+    return cell_rules.as_numbers(cells, column.name, conventions._replace(decimal=trained_mark))
 
 
 def _name_as_in_training(table: Cells, model: Model) -> None:
     """Without a header, only the targets may be left out of the training file's columns."""
     width, given = model.targets[0].headerless_width, table.frame.shape[1]
     if width is None:
-        names = listed(repr(model.inputs[at].name) for at in model.program.inputs_read)
+        names = cell_rules.listed(repr(model.inputs[at].name) for at in model.program.inputs_read)
         raise InputError(f"The model finds its columns by name. Add a header line with {names}.")
     targets = {each.name for each in model.targets}
     others = [name for at in range(width) if (name := f"column{at + 1}") not in targets]

@@ -9,10 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError
-from ...programs.cells import MISSING_AMONG_NUMBERS, NUMBER, Conventions, column_names, same_name
-from ...programs.numbers import marks_shown, written_number
-from ...programs.times import seems_time
+from cgp_plugins.api import InputError, cell_rules
+
 from . import records
 from .body import GAPS, Body
 from .files import Text, check_size, contents_of
@@ -38,8 +36,10 @@ class Options:
     missing: Sequence[str] | None = None
 
     @property
-    def conventions(self) -> Conventions:
-        return Conventions(self.decimal, bool(self.decimal), None, self.date_order, self.missing)
+    def conventions(self) -> cell_rules.Conventions:
+        return cell_rules.Conventions(
+            self.decimal, bool(self.decimal), None, self.date_order, self.missing
+        )
 
 
 @dataclass
@@ -47,13 +47,13 @@ class Cells:
     """A table's columns, each of which is numbers, or else text that is yet to be understood."""
 
     frame: pd.DataFrame
-    conventions: Conventions = field(default_factory=Conventions)
+    conventions: cell_rules.Conventions = field(default_factory=cell_rules.Conventions)
     has_header: bool = True
     left_out: list[str] = field(default_factory=list)
     body: Body | None = None
 
     def __post_init__(self) -> None:
-        names = column_names(self.frame.columns)
+        names = cell_rules.column_names(self.frame.columns)
         self.frame = self.frame.set_axis(names, axis="columns").reset_index(drop=True)
 
     def keep_as_written(self, names: Collection[str]) -> None:
@@ -95,7 +95,9 @@ def _read(text: Text, options: Options, wanted: Sequence[str] | None, mark: str 
     rows = [each.cells for each in first if each.line >= layout.first_line and layout.is_data(each)]
     columns = list(zip(*rows, strict=False))[: layout.width]
     numbers = {at: cells for at, cells in enumerate(columns) if _holds_numbers(cells)}
-    shown = marks_shown(written_number(cell) for cells in numbers.values() for cell in cells)
+    shown = cell_rules.marks_shown(
+        cell_rules.written_number(cell) for cells in numbers.values() for cell in cells
+    )
     found = shown.pop() if len(shown) == 1 else None
     conventions = options.conventions._replace(decimal=options.decimal or found, sep=sep)
     if text.is_sheet:  # Its numbers have points, however it shows them.
@@ -108,12 +110,16 @@ def _read(text: Text, options: Options, wanted: Sequence[str] | None, mark: str 
     frame = body.frame(plain, repeating, mark)
     labels = layout.header or [""] * layout.width
     heading = next((each for each in first if each.line == header_line), None)
-    known = set(map(same_name, wanted or ()))
-    if heading and same_name(heading.cells[0]) in known:  # Its # or % is then part of a name.
+    known = set(map(cell_rules.same_name, wanted or ()))
+    if (
+        heading and cell_rules.same_name(heading.cells[0]) in known
+    ):  # Its # or % is then part of a name.
         labels = [heading.cells[0], *labels[1:]]
     frame.columns = pd.Index([label or f"column{at + 1}" for at, label in enumerate(labels)])
     table = Cells(frame, conventions, layout.header is not None, layout.left_out, body)
-    read = [name for name in table.frame if wanted is None or same_name(str(name)) in known]
+    read = [
+        name for name in table.frame if wanted is None or cell_rules.same_name(str(name)) in known
+    ]
     if options.missing is None:
         for name in map(str, read):
             _check_has_no_sentinel(name, table.frame[name])
@@ -140,25 +146,27 @@ def _line_naming(
     wanted: Sequence[str], lines: list[str], sep: str | None, first_line: int
 ) -> tuple[str | None, int | None]:
     """Return the separator and the line with which all the names are found, if there are such."""
-    names = set(map(same_name, wanted))
+    names = set(map(cell_rules.same_name, wanted))
     for each in [sep] if sep else [records.ONE_COLUMN, *records.SEPARATORS]:
         for number, line in enumerate(lines, first_line):
             record = Record(number, records.cells_of(line, each), line)
             is_whole = bool(record.cells) and line.count('"') % 2 == 0
             spellings = [*record.cells, *header_cells(record, each)]
-            if is_whole and names <= set(map(same_name, spellings)):
+            if is_whole and names <= set(map(cell_rules.same_name, spellings)):
                 return each, number
     return sep, None
 
 
 def _holds_numbers(cells: Sequence[str]) -> bool:
     """Dates such as 20201231 and 12.2020 are numbers to pandas."""
-    present = {cell for cell in cells if cell.lower() not in MISSING_AMONG_NUMBERS}
-    return any(map(is_value, present)) and not all(map(seems_time, present))
+    present = {cell for cell in cells if cell.lower() not in cell_rules.MISSING_AMONG_NUMBERS}
+    return any(map(is_value, present)) and not all(map(cell_rules.seems_time, present))
 
 
 def _is_plain(cell: str, mark: str) -> bool:
-    is_number = NUMBER.fullmatch(cell.replace(mark, ".")) and (mark == "." or "." not in cell)
+    is_number = cell_rules.NUMBER.fullmatch(cell.replace(mark, ".")) and (
+        mark == "." or "." not in cell
+    )
     return bool(is_number) or cell in GAPS
 
 

@@ -7,10 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...errors import InputError
-from ...programs.cells import MISSING_AMONG_NUMBERS
-from ...programs.numbers import written_number
-from ...programs.times import seems_time
+from cgp_plugins.api import InputError, cell_rules
 
 WHITESPACE = r"\s+"
 # Text has no unit separators, so this leaves each line whole.
@@ -71,11 +68,11 @@ def is_comment(line: str) -> bool:
 
 @lru_cache(maxsize=2**16)
 def is_value(cell: str) -> bool:
-    return bool(written_number(" ".join(cell.split()))) or seems_time(cell)
+    return bool(cell_rules.written_number(" ".join(cell.split()))) or cell_rules.seems_time(cell)
 
 
 def is_word(cell: str) -> bool:
-    return cell.lower() not in MISSING_AMONG_NUMBERS and not is_value(cell)
+    return cell.lower() not in cell_rules.MISSING_AMONG_NUMBERS and not is_value(cell)
 
 
 def cells_of(line: str, sep: str) -> list[str]:
@@ -145,7 +142,7 @@ def find_separator(lines: Sequence[str], decimal: str | None) -> str:
     """Return the separator that splits the most lines evenly."""
     lines = [line for line in lines if line.strip()]
     lines = [line for line in lines if not (is_comment(line) or _SETTING.match(line))] or lines
-    if decimal == "," and all(written_number(line.strip()) for line in lines):
+    if decimal == "," and all(cell_rules.written_number(line.strip()) for line in lines):
         return ONE_COLUMN
 
     def merit(sep: str) -> tuple[float, float]:

@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...programs.cells import Conventions, find_column, name_rows
-from ...programs.numbers import as_numbers
+from cgp_plugins.api import InputError, cell_rules
+
 from .columns import Variable
 
 
 def find_all(wanted: Sequence[str], names: list[str]) -> set[str]:
     wanted = [wanted] if isinstance(wanted, str) else wanted
-    return {names[find_column(str(name), names)] for name in wanted}
+    return {names[cell_rules.find_column(str(name), names)] for name in wanted}
 
 
 def find_targets(target: str | int | Sequence[str], names: list[str], kept: list[str]) -> list[str]:
@@ -23,7 +22,7 @@ def find_targets(target: str | int | Sequence[str], names: list[str], kept: list
         target = [str(target)] if is_one else [part.strip() for part in str(target).split(",")]
     if not target:
         raise InputError("target is empty. Name a column.")
-    targets = list(dict.fromkeys(names[find_column(name, names)] for name in target))
+    targets = list(dict.fromkeys(names[cell_rules.find_column(name, names)] for name in target))
     for name in targets:
         if name not in kept:
             raise InputError(f"{name!r} is the target. Take it out of --drop and --weights.")
@@ -40,12 +39,14 @@ def default_target(variables: dict[str, Variable]) -> list[str]:
     return targets
 
 
-def read_weights(cells: pd.Series, name: str, conventions: Conventions) -> NDArray[np.float64]:
-    weights = as_numbers(cells, name, conventions)
+def read_weights(
+    cells: pd.Series, name: str, conventions: cell_rules.Conventions
+) -> NDArray[np.float64]:
+    weights = cell_rules.as_numbers(cells, name, conventions)
     for fault, rows in (("missing", np.isnan(weights)), ("negative", weights < 0)):
         if rows.any():
             raise InputError(
-                f"The weights in {name!r} are {fault} in {name_rows(rows)}. Give each row a "
+                f"The weights in {name!r} are {fault} in {cell_rules.name_rows(rows)}. Give each row a "
                 "positive weight, or 0 to leave it out."
             )
     if not weights.any():

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...programs.cells import listed
+from cgp_plugins.api import InputError, cell_rules
 
 _TOTAL = r"(\w+ )?(sub-?)?totals?|sum|summe|gesamt|Σ"
 # Above the last rows, these are likelier to be ratings.
@@ -55,8 +54,8 @@ def ends_in_totals(columns: Mapping[str, NDArray[np.float64]]) -> bool:
             exact += [name] if np.isclose(last, total, rtol=1e-6, atol=0) else []
     if others and (exact or summed[1:]) and len(summed) >= len(others) - 1:
         raise InputError(
-            f"The last row is the sum of the others in {listed(map(repr, summed))}, but not in "
-            f"{listed(map(repr, others))}. If it holds totals, delete it. If not, move it up."
+            f"The last row is the sum of the others in {cell_rules.listed(map(repr, summed))}, but not in "
+            f"{cell_rules.listed(map(repr, others))}. If it holds totals, delete it. If not, move it up."
         )
     if not summed or others:
         return False

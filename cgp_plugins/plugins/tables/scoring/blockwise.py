@@ -7,12 +7,16 @@ from numba.core.errors import NumbaError
 from numba.core.types import int64, void
 from numpy.typing import ArrayLike, NDArray
 
-from ...errors import ContractError
-from ...kernels.intrinsics import floats_at, use_widest_vectors
-from ...kernels.kernel import CompiledKernel
-from ...kernels.state import State
-from ...kernels.templates import filled_in, number, scalar
-from ...programs.function import Function
+from cgp_plugins.api import ContractError, Function
+from cgp_plugins.compiled import (
+    CompiledKernel,
+    State,
+    filled_in,
+    floats_at,
+    number,
+    scalar,
+    use_widest_vectors,
+)
 
 # The addresses of out, a, b and c, and the number of rows.
 APPLY = void(int64, int64, int64, int64, int64)

@@ -7,9 +7,7 @@ changed. A subexpression is stored when it is seen again, which most of a losing
 
 import numpy as np
 
-from ...kernels.arrays import aligned_zeros
-from ...kernels.kernel import inline
-from ...kernels.state import State
+from cgp_plugins.compiled import State, aligned_zeros, inline
 
 MAX_BYTES = 256 * 2**20
 MAX_SLOTS = 256

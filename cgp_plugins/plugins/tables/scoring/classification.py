@@ -7,15 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.members import Members
-from ...contracts.problem import Rows, Task
-from ...kernels import maths
-from ...kernels.intrinsics import floats_at
-from ...kernels.kernel import inline, kernel
-from ...kernels.state import State
-from ...kernels.templates import number, scalar
-from ...programs.model import Model
-from ...programs.program import Program
+from cgp_plugins.api import Model, Program, Rows, Task
+from cgp_plugins.compiled import Members, State, floats_at, inline, kernel, maths, number, scalar
+
 from .interpreter import LARGEST_BLOCK, in_lanes, set_passed
 from .losses import add_block, loss_metric
 from .task import RealTask, Scoring, fitness_from

@@ -6,14 +6,26 @@ import numpy as np
 from numba.core.types import float32, float64, int64, void
 from numpy.typing import NDArray
 
-from ...contracts.code import Code, Primitives, last_source
-from ...contracts.members import MEMBERS, Members
-from ...kernels.arrays import aligned_zeros
-from ...kernels.intrinsics import bits_of, floats_at
-from ...kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
-from ...kernels.state import SharedList, State
-from ...kernels.stream import scramble
-from ..hashing import hash_program, value_keys
+from cgp_plugins.api import Primitives
+from cgp_plugins.compiled import (
+    MEMBERS,
+    BoundKernel,
+    Code,
+    CompiledKernel,
+    Members,
+    SharedList,
+    State,
+    aligned_zeros,
+    bits_of,
+    floats_at,
+    hash_program,
+    inline,
+    kernel,
+    last_source,
+    scramble,
+    value_keys,
+)
+
 from .blockwise import blockwise
 from .cache import NO_SLOT, FitnessCache, ValueCache, bucket, find_slot
 

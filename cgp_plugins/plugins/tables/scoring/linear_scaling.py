@@ -6,13 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.problem import Rows
-from ...kernels.arrays import aligned_zeros
-from ...kernels.intrinsics import floats_at
-from ...kernels.kernel import BoundKernel, inline, kernel
-from ...kernels.state import State
-from ...programs.affine import ADD, MULTIPLY, Builder
-from ...programs.program import Program
+from cgp_plugins.api import ADD, MULTIPLY, Builder, Program, Rows
+from cgp_plugins.compiled import BoundKernel, State, aligned_zeros, floats_at, inline, kernel
+
 from .interpreter import LARGEST_BLOCK, in_lanes
 from .units import error_unit
 

@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 from numba.core.errors import NumbaError
 
-from ...contracts.loss import Loss
-from ...errors import ContractError
-from ...kernels import maths
-from ...kernels.kernel import BoundKernel, CompiledKernel, inline
-from ...kernels.templates import filled_in
+from cgp_plugins.api import ContractError, Loss
+from cgp_plugins.compiled import BoundKernel, CompiledKernel, filled_in, inline, maths
+
 from .interpreter import METRIC
 
 # As in scikit-learn, a certain mistake has a finite cost.

@@ -8,16 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.loss import Loss
-from ...contracts.members import Members
-from ...contracts.problem import Rows, Task
-from ...errors import InputError
-from ...kernels.intrinsics import floats_at
-from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
-from ...kernels.state import SharedList, State
-from ...kernels.templates import number, scalar
-from ...programs.column import Column
-from ...programs.program import Program
+from cgp_plugins.api import Column, InputError, Loss, Program, Rows, Task
+from cgp_plugins.compiled import (
+    BoundKernel,
+    CompiledKernel,
+    Members,
+    SharedList,
+    State,
+    floats_at,
+    kernel,
+    number,
+    scalar,
+)
+
 from .interpreter import METRIC, in_lanes, set_passed
 from .linear_scaling import Blend, blend_error, blended, fit_blend
 from .losses import HUBER, MAE, MSE, absolute, add_block, loss_metric

@@ -8,16 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...contracts.code import Code, Primitives
-from ...contracts.loss import Loss
-from ...contracts.problem import Rows, Task
-from ...errors import InputError
-from ...functions.real import REAL_FUNCTIONS
-from ...kernels.kernel import BoundKernel
-from ...programs.column import Column
-from ...programs.function import Function
-from ...programs.program import Program
-from ...programs.recent_values import RecentValues
+from cgp_plugins.api import (
+    REAL_FUNCTIONS,
+    Column,
+    Function,
+    InputError,
+    Loss,
+    Primitives,
+    Program,
+    Rows,
+    Task,
+)
+from cgp_plugins.compiled import BoundKernel, Code
+
+from ..recent_values import RecentValues
 from .interpreter import in_lanes, interpreter
 from .losses import LOSSES
 from .units import FLOAT32_RANGE, check_range

@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...programs.column import Column
+from cgp_plugins.api import Column, InputError
 
 FLOAT32_RANGE = (1e-37, 1e38)
 # Sums of squares of such numbers keep their digits in float32.

@@ -6,10 +6,10 @@ import pytest
 
 from cgp_plugins import classification, regression
 from cgp_plugins.errors import DataWarning, InputError
-from cgp_plugins.problems.tables import dataset
-from cgp_plugins.problems.tables.reader import Cells
-from cgp_plugins.programs import encoding
-from cgp_plugins.programs.column import Column
+from cgp_plugins.models.cells import encoding
+from cgp_plugins.models.column import Column
+from cgp_plugins.plugins.tables.reading import dataset
+from cgp_plugins.plugins.tables.reading.reader import Cells
 
 
 def dataset_of(frame, **options):

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 from cgp_plugins import InputError
-from cgp_plugins.problems.tables import files
+from cgp_plugins.plugins.tables.reading import files
 
 TABLE = {
     "dose": [1.5, -0.25, 3, 4, 7.5, 2],

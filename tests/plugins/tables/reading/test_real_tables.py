@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from cgp_plugins.errors import DataWarning, InputError
-from cgp_plugins.problems.tables.dataset import Dataset
-from cgp_plugins.problems.tables.reader import Options, read_table
+from cgp_plugins.plugins.tables.reading.dataset import Dataset
+from cgp_plugins.plugins.tables.reading.reader import Options, read_table
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...programs.column import Column
-from ...programs.encoding import apply_scale
+from cgp_plugins.api import Column, cell_rules
+
 from .columns import Values
 
 
@@ -30,7 +30,7 @@ def scale_input(
         fill = np.bincount(train.astype(int)).argmax() if column.categories else np.median(train)
         column = replace(column, offset=offset, scale=scale, fill=float(fill))
     column = replace(column, is_strict=True, had_gaps=0 < len(train) < len(train_rows))
-    return column, apply_scale(column, values), np.isnan(values)
+    return column, cell_rules.apply_scale(column, values), np.isnan(values)
 
 
 def scale_target(
@@ -42,7 +42,7 @@ def scale_target(
     if scaling != "none":
         offset, scale = _standard(values[train_rows])
         column = replace(column, offset=offset, scale=scale)
-    return column, apply_scale(column, values)
+    return column, cell_rules.apply_scale(column, values)
 
 
 def _minmax(train: NDArray[np.float64]) -> tuple[float, float]:

@@ -1,0 +1,1 @@
+"""The core: it finds components, fills a toolbox with them, and runs it."""

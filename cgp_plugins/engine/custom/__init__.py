@@ -1,0 +1,1 @@
+"""A problem that has only the user's own fitness."""

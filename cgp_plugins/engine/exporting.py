@@ -1,0 +1,16 @@
+"""`export`: a model as source text, in any format that a plugin offers."""
+
+from typing import Any
+
+from ..models.model import model_of
+from .registry import registry
+
+
+def export(model: object, format: str) -> Any:
+    """Return the model as python, sympy, latex, c or dot, or a circuit as verilog, blif or aag.
+
+    These are text. A circuit as aiger is bytes. Plugins may offer further formats.
+    """
+    model = model_of(model, "export(model, format)")
+    written = registry().find("export", format).build(model)
+    return written if isinstance(written, str | bytes) else "\n".join(written) + "\n"

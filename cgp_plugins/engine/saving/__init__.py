@@ -1,0 +1,1 @@
+"""The state of a run's components, as JSON."""

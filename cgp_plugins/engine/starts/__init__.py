@@ -1,0 +1,1 @@
+"""From a result, a model or a formula to the first individuals of a run."""

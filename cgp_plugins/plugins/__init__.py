@@ -1,0 +1,1 @@
+"""The built-in plugins. Each package imports only itself and the public modules."""
