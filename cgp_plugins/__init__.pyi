@@ -3,6 +3,7 @@ from .api.component import hookimpl as hookimpl
 from .api.individual import Individual as Individual
 from .api.loss import Loss as Loss
 from .api.optimizer import Optimizer as Optimizer
+from .api.optimizer import Toolbox as Toolbox
 from .api.representation import Representation as Representation
 from .api.representation import active_nodes as active_nodes
 from .api.setting import Setting as Setting
@@ -10,6 +11,7 @@ from .engine.bridge.gene_mutation import on_genes as on_genes
 from .engine.custom.problem import custom_problem as custom_problem
 from .engine.evolution import evolve as evolve
 from .engine.exporting import export as export
+from .engine.registry import find_component as find_component
 from .engine.registry import register as register
 from .engine.search.result import Progress as Progress
 from .engine.search.result import Result as Result

@@ -17,9 +17,9 @@ from .component import Component, hookimpl
 from .exact_representation import ExactRepresentation
 from .individual import Individual, clone
 from .loss import Loss
-from .optimizer import Optimizer
+from .optimizer import Optimizer, Toolbox, require
 from .problem import Problem, Rows, Task
-from .representation import Representation, as_genes, require
+from .representation import Representation, as_genes
 from .scheme import SMALLEST_POPULATION
 from .setting import Setting
 
@@ -55,6 +55,7 @@ __all__ = [
     "Rows",
     "Setting",
     "Task",
+    "Toolbox",
     "Unprotected",
     "as_genes",
     "cell_rules",

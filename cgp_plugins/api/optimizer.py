@@ -1,13 +1,47 @@
 """The two ways to write an optimizer: as a pair of kernels, or with ask and tell in Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from typing import Any
+from typing import Any, TypeVar
 
+from deap import base
+
+from ..errors import InputError
 from ..kernels.kernel import BoundKernel
 from ..kernels.state import State
 from .individual import Individual, objectives_of
+from .problem import Task
+from .representation import Representation
+
+
+class Toolbox(base.Toolbox):  # type: ignore[misc]
+    """A DEAP toolbox, with the parts that its operators were made of."""
+
+    task: Task
+    representation: Representation
+    optimizer: "Optimizer"
+    components: dict[str, str]
+    """The name of the component of each kind."""
+    settings: dict[str, Any]
+    """All that the run was made with, defaults included."""
+    built: dict[str, Any]
+    """What was made for each slot, whatever has been registered since."""
+
+    individual: Callable[[], Individual]
+    population: Callable[..., list[Individual]]
+    clone: Callable[[Individual], Individual]
+    evaluate: Callable[[Individual], tuple[float, ...]]
+    case_errors: Callable[[Individual], tuple[float, ...]]
+    generate: Callable[[], list[Individual]]
+    update: Callable[[list[Individual]], None]
+    # Each of these is there only if a component of its kind was chosen.
+    mutate: Callable[[Individual], tuple[Individual]]
+    mate: Callable[[Individual, Individual], tuple[Individual, Individual]]
+    reorder: Callable[[Individual], tuple[Individual]]
+    select: Callable[[Sequence[Individual], int], list[Individual]]
+    replace: Callable[[Sequence[Individual]], int]
+    construct: Callable[[], Individual]
 
 
 class Schedule:
@@ -33,7 +67,7 @@ class Search(Schedule):
     """The most members. With an initial batch, the core starts with so many random ones."""
     batch = 1
     """The most candidates in a batch."""
-    toolbox: Any
+    toolbox: Toolbox
     """The toolbox that it is about to run with."""
 
     def start(self) -> tuple[BoundKernel, BoundKernel]:
@@ -63,7 +97,7 @@ class Optimizer(Schedule, ABC):
     workers: Executor | None = None
     """If it `uses_workers`, those of the run's `jobs` or `executor`."""
 
-    def __init__(self, toolbox: Any) -> None:
+    def __init__(self, toolbox: Toolbox) -> None:
         self.toolbox = toolbox
         self.population: list[Individual] = []
 
@@ -93,3 +127,16 @@ class Optimizer(Schedule, ABC):
     def choose(self, front: Sequence[Individual]) -> int:
         """Return the place of the run's result in its front. By default it has the least error."""
         return min(range(len(front)), key=lambda at: objectives_of(front[at]))
+
+
+R = TypeVar("R", bound=Representation)
+
+
+def require(toolbox: Toolbox, kind: type[R], user: str) -> R:
+    """Return the toolbox's representation, for a component that works on one kind alone."""
+    if not isinstance(toolbox.representation, kind):
+        raise InputError(
+            f"{user} works on the {kind.name} representation, not on "
+            f"{toolbox.representation.name}. Set representation={kind.name}, or choose another."
+        )
+    return toolbox.representation

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from threading import RLock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba.core.types import void
@@ -254,19 +254,6 @@ class Representation(Lazy):
     @lazy
     def _reader(self) -> CompiledKernel:
         return CompiledKernel(_read.bind(self.kernels), void(signatures.GENES))
-
-
-R = TypeVar("R", bound=Representation)
-
-
-def require(toolbox: Any, kind: type[R], user: str) -> R:
-    """Return the toolbox's representation, for a component that works on one kind alone."""
-    if not isinstance(toolbox.representation, kind):
-        raise InputError(
-            f"{user} works on the {kind.name} representation, not on "
-            f"{toolbox.representation.name}. Set representation={kind.name}, or choose another."
-        )
-    return toolbox.representation
 
 
 def active_nodes(individual: Individual) -> NDArray[np.bool_]:

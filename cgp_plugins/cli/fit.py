@@ -22,7 +22,7 @@ def execute(arguments: argparse.Namespace) -> int:
 class _Front(run.Report):
     @cached_property
     def _accuracies(self) -> list[dict[str, float]]:
-        from ..plugins.formulas.accuracy import accuracy
+        from ..plugins.tables.accuracy import accuracy
 
         return [accuracy(member.model, self.task) for member in self.result.front]
 
@@ -43,7 +43,7 @@ class _Front(run.Report):
         import numpy as np
 
         from ..models.one_line import meanings
-        from ..plugins.formulas.accuracy import judged_rows
+        from ..plugins.tables.accuracy import judged_rows
 
         result, names = self.result, list(self._accuracies[0])
         table = [["", "size", *(_HEADINGS[name] for name in names), "formula"]]
@@ -98,7 +98,7 @@ class _Front(run.Report):
         return True
 
     def save(self, folder: Path) -> None:
-        from ..plugins.formulas.picture import draw
+        from ..plugins.tables.picture import draw
 
         super().save(folder)
         draw(self.result, self.task, self._accuracies, self._choice, folder / "front.png")

@@ -8,6 +8,7 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from typing import Any
 
+from ..api.optimizer import Toolbox
 from ..api.setting import Setting
 from ..errors import InputError
 from ..kernels.stream import current_random, seeded
@@ -32,7 +33,7 @@ LOG_EVERY = Setting("log_every", int, None, "generations between log entries", a
 
 
 def evolve(
-    toolbox: Any,
+    toolbox: Toolbox,
     *,
     seed: int | None = None,
     max_evaluations: int | None = None,

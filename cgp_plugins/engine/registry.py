@@ -104,6 +104,11 @@ def registry() -> Registry:
     return loaded
 
 
+def find_component(kind: str, name: str) -> Any:
+    """Return the component, function or loss of a name, which may be `package:name`."""
+    return registry().find(kind, name)
+
+
 def register(kind: str, component: Component | Function | Loss) -> None:
     """Offer a component without packaging it. It replaces one of its name that was so offered."""
     if kind not in HOOKS:

@@ -4,12 +4,12 @@ import gc
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from deap import base, tools
+from deap import tools
 
 from ..api.code import Primitives
 from ..api.component import Component
 from ..api.individual import clone
-from ..api.optimizer import Optimizer, Search
+from ..api.optimizer import Optimizer, Search, Toolbox
 from ..api.problem import Problem, Task
 from ..api.representation import Representation
 from ..api.setting import Setting
@@ -47,7 +47,7 @@ def make_toolbox(
     data_seed: int = DATA_SEED.default,
     test_size: float = TEST_SIZE.default,
     **settings: Any,
-) -> base.Toolbox:
+) -> Toolbox:
     """Return a toolbox for a problem: a name, a path, a DataFrame or a `Problem`.
 
     Besides DEAP's slots it has the attributes `task`, `representation` and `optimizer`.
@@ -65,9 +65,9 @@ class Recipe:
         self.problem = self.choices["problem"].build(*arguments, expected=Problem)
         self._has_default_selection = not settings.get("selection")
 
-    def toolbox(self, data_seed: int, test_size: float | None) -> base.Toolbox:
+    def toolbox(self, data_seed: int, test_size: float | None) -> Toolbox:
         run = self.choices["run"].values
-        toolbox = base.Toolbox()
+        toolbox = Toolbox()
         toolbox.components = {kind: each.component.name for kind, each in self.choices.items()}
         toolbox.settings = settings_in_use(self.choices)
         _leftovers.free()
@@ -138,7 +138,7 @@ class _Leftovers:
 _leftovers = _Leftovers()
 
 
-def _optimizer(choice: Choice, toolbox: base.Toolbox) -> Optimizer:
+def _optimizer(choice: Choice, toolbox: Toolbox) -> Optimizer:
     component = choice.component
     toolbox.task.check_supplies(component.needs or (), f"The optimizer {component.name}")
     built = choice.build(toolbox, expected=(Optimizer, Search))
@@ -154,7 +154,7 @@ def _optimizer(choice: Choice, toolbox: base.Toolbox) -> Optimizer:
     return SearchOptimizer(toolbox, built, component, slots) if isinstance(built, Search) else built
 
 
-def _add_tournament(toolbox: base.Toolbox, selection: Choice) -> None:
+def _add_tournament(toolbox: Toolbox, selection: Choice) -> None:
     """`eaSimple` selects n of n, and the best n are everybody, which is no selection at all."""
     calls_it = not (selection.is_spare or isinstance(toolbox.optimizer, SearchOptimizer))
     if selection.component.twin_of is tools.selBest and not calls_it:

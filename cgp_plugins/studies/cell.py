@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from ..api.individual import fitness_of
+from ..api.optimizer import Toolbox
 from ..api.problem import Task
 from ..api.representation import active_nodes
 from ..engine.choices import settings_in_use
@@ -73,7 +74,7 @@ class Cell:
         return dict(zip(("problem", "variant", "seed"), self.key(seed), strict=True))
 
 
-def _plugins(recipe: Recipe, toolbox: Any) -> tuple[tuple[str, str], ...]:
+def _plugins(recipe: Recipe, toolbox: Toolbox) -> tuple[tuple[str, str], ...]:
     used = [choice.component for choice in recipe.choices.values() if not choice.is_spare]
     used += toolbox.representation.primitives.functions
     if loss := recipe.choices["run"].values["loss"]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..api.component import NEEDS
+from ..api.optimizer import Toolbox
 from ..api.scheme import SMALLEST_POPULATION
 from ..compiled import Constructor, Scheme, Search
 from ..engine.bridge.deap_operators import Adapter
@@ -27,7 +28,7 @@ def _expect(holds: Any, otherwise: str) -> None:
         raise AssertionError(otherwise)
 
 
-def _outcome(toolbox: Any, **options: Any) -> Any:
+def _outcome(toolbox: Toolbox, **options: Any) -> Any:
     result = evolve(toolbox, seed=1, max_evaluations=BUDGET, stop_below=0, **options)
     return (
         result.best,
@@ -130,7 +131,7 @@ def fresh_state(tested: UnderTest) -> None:
         )
 
 
-def _starting_states(toolbox: Any) -> dict[str, Any]:
+def _starting_states(toolbox: Toolbox) -> dict[str, Any]:
     """Return what the kernels that `evolve` does not reset itself would start a run with."""
     starters = {slot: getattr(each, "built", None) for slot, each in toolbox.built.items()}
     starters["optimizer"] = getattr(toolbox.optimizer, "search", None)

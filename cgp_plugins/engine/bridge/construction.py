@@ -7,6 +7,7 @@ from ...api import signatures
 from ...api.constructor import Constructor
 from ...api.individual import Individual, fitness_of
 from ...api.members import Members
+from ...api.optimizer import Toolbox
 from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ...kernels.lazy import lazy
 from ...kernels.snapshot import restore, snapshot
@@ -19,7 +20,7 @@ class Construct(Adapter):
 
     accepts = (BoundKernel, Constructor)
 
-    def __init__(self, toolbox: Any, built: BoundKernel | Constructor) -> None:
+    def __init__(self, toolbox: Toolbox, built: BoundKernel | Constructor) -> None:
         super().__init__(toolbox, built)
         self._constructor = built if isinstance(built, Constructor) else Constructor()
         self.stagnation = self._constructor.stagnation
@@ -76,12 +77,12 @@ def _learn_nothing(state: State, ants: Members) -> None:
     pass
 
 
-def learner_in(toolbox: Any) -> Any:
+def learner_in(toolbox: Toolbox) -> Any:
     """Return what is in the `construct` slot, unless that only wraps the one that was there."""
     registered = getattr(toolbox.construct, "func", None)
     return registered if hasattr(registered, "reinforce") else toolbox.built["construct"]
 
 
-def ask_learner(toolbox: Any, method: str, *arguments: Any) -> Any:
+def ask_learner(toolbox: Toolbox, method: str, *arguments: Any) -> Any:
     """A constructor in plain Python needs none of the methods."""
     return getattr(learner_in(toolbox), method, lambda *_: None)(*arguments)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...api import signatures
 from ...api.genome import Genome, load
 from ...api.individual import Individual
+from ...api.optimizer import Toolbox
 from ...api.population import select_checked
 from ...api.representation import Representation
 from ...api.validation import admit
@@ -32,13 +33,13 @@ class Adapter(Lazy):
     needs: Sequence[str] = ()
     """What an operator of this kind reads, unless its component says otherwise."""
 
-    def __init__(self, toolbox: Any, built: Any) -> None:
+    def __init__(self, toolbox: Toolbox, built: Any) -> None:
         self.representation: Representation = toolbox.representation
         self.built = built
         self.initial = InitialState(built.state if isinstance(built, BoundKernel) else State())
 
     @classmethod
-    def around(cls, built: Any, toolbox: Any, needs: Sequence[str] | None = None) -> Any:
+    def around(cls, built: Any, toolbox: Toolbox, needs: Sequence[str] | None = None) -> Any:
         """Make what a component has built fit for a slot. Plain Python is so already."""
         if not isinstance(built, cls.accepts):
             return built

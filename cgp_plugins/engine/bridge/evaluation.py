@@ -11,6 +11,7 @@ from ...api.code import depth_of
 from ...api.genome import Genome
 from ...api.individual import Individual
 from ...api.members import Members
+from ...api.optimizer import Toolbox
 from ...api.problem import Task
 from ...api.signatures import UNSCORED
 from ...api.validation import admit, decode_checked
@@ -25,7 +26,7 @@ from .deap_operators import Adapter
 class Evaluate(Adapter):
     """Return an individual's objectives on the training rows, as a tuple."""
 
-    def __init__(self, toolbox: Any) -> None:
+    def __init__(self, toolbox: Toolbox) -> None:
         super().__init__(toolbox, None)
         self.task: Task = toolbox.task
         self.has_kernel = self.representation.has_kernels and not self.task.calls_python

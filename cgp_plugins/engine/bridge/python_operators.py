@@ -12,6 +12,7 @@ from ...api.genome import NOBODY, Genome, check_length, set_gene
 from ...api.individual import Individual, individuals_from
 from ...api.members import Members
 from ...api.objectives import checked_values
+from ...api.optimizer import Toolbox
 from ...api.population import SURVIVORS
 from ...api.signatures import UNSCORED
 from ...api.validation import check_valid
@@ -34,7 +35,7 @@ _HANDLE, _LENGTH, _DONOR, _POOL = range(4)
 class PythonOperators:
     """Each public method returns the kernel for the role of its name."""
 
-    def __init__(self, shared: "SharedPopulation", toolbox: Any) -> None:
+    def __init__(self, shared: "SharedPopulation", toolbox: Toolbox) -> None:
         self._shared, self._toolbox, self._representation = shared, toolbox, toolbox.representation
         self._genes = np.zeros(self._representation.capacity, np.int32)
         self._numbers = np.zeros(4, np.int64)

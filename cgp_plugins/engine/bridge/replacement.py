@@ -5,6 +5,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ...api.individual import Individual
+from ...api.optimizer import Toolbox
 from ...api.scheme import Scheme
 from ...kernels.kernel import BoundKernel
 from .deap_operators import Adapter
@@ -20,7 +21,7 @@ class Replace(Adapter):
     accepts = (BoundKernel, Scheme, Callable)  # Plain Python has to be told of the members too.
     needs = ("cases", "size")
 
-    def __init__(self, toolbox: Any, built: Any) -> None:
+    def __init__(self, toolbox: Toolbox, built: Any) -> None:
         super().__init__(toolbox, built)
         self.has_kernel = isinstance(built, Scheme | BoundKernel)
         self._task, self._evaluate = toolbox.task, toolbox.built["evaluate"]

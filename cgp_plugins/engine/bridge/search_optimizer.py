@@ -10,7 +10,7 @@ from numba.core.types import boolean, void
 from ...api.component import Component
 from ...api.individual import Individual, individuals_from
 from ...api.members import check_room, copy_scores
-from ...api.optimizer import Optimizer, Search
+from ...api.optimizer import Optimizer, Search, Toolbox
 from ...errors import ContractError, SearchError
 from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ...kernels.snapshot import restore, snapshot
@@ -36,7 +36,7 @@ class SearchOptimizer(Optimizer):
     _room: int
 
     def __init__(
-        self, toolbox: Any, search: Search, component: Component, slots: list[str]
+        self, toolbox: Toolbox, search: Search, component: Component, slots: list[str]
     ) -> None:
         super().__init__(toolbox)
         self.search, self.name, self._slots = search, component.name, slots

@@ -13,6 +13,7 @@ from ...api.genome import NOBODY
 from ...api.individual import Individual, fitness_of, objectives_of
 from ...api.members import MEMBERS, Members, put
 from ...api.objectives import checked_values
+from ...api.optimizer import Toolbox
 from ...api.population import DROPPED, Population, store_whole, victim
 from ...api.scheme import SMALLEST_POPULATION, Scheme
 from ...api.validation import admit
@@ -48,7 +49,7 @@ class SharedPopulation:
 
     def __init__(
         self,
-        toolbox: Any,
+        toolbox: Toolbox,
         slots: Collection[str],
         size: int,
         batch: int,

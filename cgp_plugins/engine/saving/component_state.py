@@ -21,7 +21,7 @@ import numpy as np
 from deap import base
 
 from ...api.individual import Fitness, Individual
-from ...api.optimizer import Optimizer
+from ...api.optimizer import Optimizer, Toolbox
 from ...api.problem import Rows, Task
 from ...api.representation import Representation
 from ...models.function import Function
@@ -46,7 +46,7 @@ Route = tuple[tuple[Items, Any], ...]
 class ComponentState:
     """`doubts` names whatever may hold state that is not saved."""
 
-    def __init__(self, toolbox: Any) -> None:
+    def __init__(self, toolbox: Toolbox) -> None:
         self.doubts: list[str] = []
         self._tracked: dict[str, Tracked] = {}
         self._fitness_arrays: dict[str, tuple[Whole, Route]] = {}

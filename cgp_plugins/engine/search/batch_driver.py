@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from ...api.individual import Individual, clone, fitness_of, individuals_from, set_objectives
 from ...api.objectives import checked_values
+from ...api.optimizer import Toolbox
 from ...errors import ContractError
 from .counts import Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
 from .records import Records
 
 
 class BatchDriver:
-    def __init__(self, toolbox: Any, records: Records, arrivals: deque[Individual]) -> None:
+    def __init__(self, toolbox: Toolbox, records: Records, arrivals: deque[Individual]) -> None:
         self._toolbox, self._optimizer, self._records = toolbox, toolbox.optimizer, records
         self._batch: list[Individual] = []
         self._is_skipped: list[bool] = []

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 from ...api.individual import Individual
+from ...api.optimizer import Toolbox
 from ...models.model import plain_model
 from ..bridge.slots import unwrap
 from .engine import SLOTS, driver_for, python_slots
 from .loop import Loop
 
 
-def definition_of(toolbox: Any, engine: str, starts: Sequence[Individual]) -> dict[str, Any]:
+def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -> dict[str, Any]:
     task, built = toolbox.task, SimpleNamespace(**toolbox.built)
     parts = [*task.train, *(task.test or ()), *[task.cases] * task.ranks_by_cases]
     names = [column.name for column in (*task.inputs, *task.targets)]

@@ -6,6 +6,7 @@ from copy import copy
 from functools import partial
 from typing import Any
 
+from ...api.optimizer import Toolbox
 from ...errors import InputError
 from ..bridge.deap_operators import Adapter, Select
 from ..bridge.replacement import Replace
@@ -22,7 +23,7 @@ SLOTS = [slot for slot, _ in OPERATORS.values()]
 _OF_BATCHES = ("generate", "update", "map")
 
 
-def with_twins(toolbox: Any) -> Any:
+def with_twins(toolbox: Toolbox) -> Any:
     """Return a copy in which each DEAP operator that has a compiled twin has given way to it."""
     view = copy(toolbox)
     if isinstance(unwrap(toolbox, "population"), Populate):
@@ -41,7 +42,7 @@ def with_twins(toolbox: Any) -> Any:
     return view
 
 
-def python_slots(toolbox: Any) -> tuple[str, ...]:
+def python_slots(toolbox: Toolbox) -> tuple[str, ...]:
     """Name the slots in use that have no kernel."""
     is_search = isinstance(toolbox.optimizer, SearchOptimizer)
     slots = ["generate", "update", "individual", "population", "clone", "map", "evaluate"]
@@ -53,7 +54,7 @@ def python_slots(toolbox: Any) -> tuple[str, ...]:
     )
 
 
-def engine_of(toolbox: Any, wanted: str | None) -> str:
+def engine_of(toolbox: Toolbox, wanted: str | None) -> str:
     slots = python_slots(toolbox)
     if slots and wanted == "compiled":
         raise InputError(
@@ -63,13 +64,13 @@ def engine_of(toolbox: Any, wanted: str | None) -> str:
     return "python" if slots or wanted == "python" else "compiled"
 
 
-def driver_for(toolbox: Any, wanted: str | None) -> type[Driver]:
+def driver_for(toolbox: Toolbox, wanted: str | None) -> type[Driver]:
     is_in_batches = wanted == "python" or {*python_slots(toolbox)}.intersection(_OF_BATCHES)
     return BatchDriver if is_in_batches else Loop
 
 
 @contextmanager
-def running(toolbox: Any) -> Iterator[Any]:
+def running(toolbox: Toolbox) -> Iterator[Any]:
     """Give the toolbox as a run has it: with twins, and each kernel's state as it was bound."""
     view, optimizer = with_twins(toolbox), toolbox.optimizer
     # A function in a slot may be a wrapper of the operator that was built for it.

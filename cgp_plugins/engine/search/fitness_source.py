@@ -1,17 +1,16 @@
 """Whose fitness a run minimises: the task's, the user's, or the user's built on the task's."""
 
-from typing import Any
-
 from ...api.individual import Individual, clone
 from ...api.objectives import checked_values
+from ...api.optimizer import Toolbox
 from ...errors import InputError
-from ..bridge.slots import has_own_evaluate, unwrap
+from ..bridge.slots import has_built_in_evaluate, unwrap
 
 
 class FitnessSource:
-    def __init__(self, toolbox: Any) -> None:
+    def __init__(self, toolbox: Toolbox) -> None:
         self.built_in, self._evaluate = toolbox.built["evaluate"], toolbox.evaluate
-        self.is_built_in = has_own_evaluate(toolbox)
+        self.is_built_in = has_built_in_evaluate(toolbox)
         self.can_score_again = self.is_built_in and toolbox.task.can_score_again
         self.is_exact = toolbox.representation.is_exact
         if self.is_built_in and (values := toolbox.task.objectives.values) != toolbox.task.values:

@@ -16,6 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...api.individual import Individual, clone
+from ...api.optimizer import Toolbox
 from ...errors import InputError
 from ...kernels.kernel import search_clock
 from ...kernels.stream import seeded
@@ -43,7 +44,7 @@ Saved = dict[str, Any]
 
 
 @contextmanager
-def _island(toolbox: Any, engine: str, limits: Limits, seed: int) -> Iterator[Run]:
+def _island(toolbox: Toolbox, engine: str, limits: Limits, seed: int) -> Iterator[Run]:
     """The islands share the toolbox's objects, so each leaves them as it has found them."""
     with one_run_at_a_time, seeded(seed) as rng, running(toolbox) as view:
         run = Run(view, engine, limits, Watch(None, None, NEVER), rng)
@@ -83,7 +84,7 @@ def _encoded(value: Any, may_pickle: bool = False) -> Saved:
     return {"value": encode(value), "individuals": encode.individuals}
 
 
-def _decoded(saved: Saved, toolbox: Any, key: str = "value") -> Any:
+def _decoded(saved: Saved, toolbox: Toolbox, key: str = "value") -> Any:
     return Decoder(saved["individuals"], toolbox.representation)(saved[key])
 
 
@@ -92,7 +93,7 @@ class Islands:
 
     def __init__(
         self,
-        toolbox: Any,
+        toolbox: Toolbox,
         engine: str,
         limits: Limits,
         watch: Watch,

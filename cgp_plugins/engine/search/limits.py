@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from ...api.optimizer import Toolbox
 from ...api.problem import DEFAULT_GOAL
 from ...api.setting import Setting
-from ..bridge.slots import has_own_evaluate
+from ..bridge.slots import has_built_in_evaluate
 from .counts import NEVER, Counts
 
 DEFAULT_EVALUATIONS = 400_000
@@ -22,10 +23,10 @@ SETTINGS = (
 )
 
 
-def _default_goal(toolbox: Any) -> float:
+def _default_goal(toolbox: Toolbox) -> float:
     """A user's `evaluate` may have any sign and any size, so no default can say what solves it."""
     task, of_optimizer = toolbox.task, toolbox.optimizer.stop_below
-    if not (has_own_evaluate(toolbox) or task.is_goal_given):
+    if not (has_built_in_evaluate(toolbox) or task.is_goal_given):
         return 0.0
     return task.goal * task.goal_unit if of_optimizer is None else of_optimizer
 
@@ -46,7 +47,7 @@ class Limits:
         return cls(**values)
 
     @classmethod
-    def of(cls, toolbox: Any, **given: Any) -> "Limits":
+    def of(cls, toolbox: Toolbox, **given: Any) -> "Limits":
         """Take what is not given from the optimizer and the problem."""
         optimizer = toolbox.optimizer
         usual = {"stagnation": optimizer.stagnation, "stop_below": _default_goal(toolbox)}

@@ -1,7 +1,6 @@
 """The one compiled loop: it asks a `Search` for a candidate, scores it, stores it, and tells."""
 
 from collections import deque
-from typing import Any
 
 import numpy as np
 from numba.core.types import int64, void
@@ -11,6 +10,7 @@ from ...api import signatures
 from ...api.genome import NOBODY, detach
 from ...api.individual import Individual
 from ...api.members import Members, copy_scores, put
+from ...api.optimizer import Toolbox
 from ...api.population import ASKING, fresh
 from ...kernels.callback import Callback, call_python
 from ...kernels.kernel import CompiledKernel, inline, kernel
@@ -18,17 +18,17 @@ from ...kernels.state import State
 from ..bridge.batches import ask_for_one, store_candidate, tell_batch
 from ..bridge.evaluation import draw_noise
 from ..bridge.shared_population import introduce
-from ..bridge.slots import adapter_in, has_own_evaluate
+from ..bridge.slots import adapter_in, has_built_in_evaluate
 from .counts import COUNTS, Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
 from .front import is_wanted
 from .records import Records
 
 
 class Loop:
-    def __init__(self, toolbox: Any, records: Records, arrivals: deque[Individual]) -> None:
+    def __init__(self, toolbox: Toolbox, records: Records, arrivals: deque[Individual]) -> None:
         self._records, self._arrivals = records, arrivals
         self.shared, self.search = shared, search = toolbox.optimizer.share()
-        if is_built_in := has_own_evaluate(toolbox):
+        if is_built_in := has_built_in_evaluate(toolbox):
             evaluate = adapter_in(toolbox, "evaluate").compiled
         else:
             evaluate = CompiledKernel(

@@ -9,6 +9,7 @@ from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
+from ...api.optimizer import Toolbox
 from ..bridge.search_optimizer import SearchOptimizer
 from ..bridge.slots import is_compiled, unwrap
 from .engine import SLOTS
@@ -22,7 +23,7 @@ def warn(message: str) -> None:
     warnings.warn(message, stacklevel=level)
 
 
-def _own_slots(toolbox: Any) -> list[str]:
+def _own_slots(toolbox: Toolbox) -> list[str]:
     built = SimpleNamespace(**toolbox.built)
     return [slot for slot in SLOTS if unwrap(toolbox, slot) not in (None, unwrap(built, slot))]
 
@@ -32,7 +33,7 @@ def _warn_of_idle(slots: list[str]) -> None:
         warn(f"The toolbox's {slot} has no effect on this run: the optimizer never calls it.")
 
 
-def warn_of_idle_operators(toolbox: Any) -> None:
+def warn_of_idle_operators(toolbox: Toolbox) -> None:
     optimizer = toolbox.optimizer
     is_known = all(is_compiled(toolbox, slot) for slot in ("generate", "update"))
     if isinstance(optimizer, SearchOptimizer) and is_known:
@@ -40,7 +41,7 @@ def warn_of_idle_operators(toolbox: Any) -> None:
 
 
 @contextmanager
-def watching_mate(view: Any) -> Iterator[None]:
+def watching_mate(view: Toolbox) -> Iterator[None]:
     """An optimizer in Python does not say what it calls, so this warns after its run."""
     is_watched = "mate" in _own_slots(view) and not isinstance(view.optimizer, SearchOptimizer)
     idle = ["mate"] * is_watched
@@ -55,11 +56,11 @@ def watching_mate(view: Any) -> Iterator[None]:
     _warn_of_idle(idle)
 
 
-def note_population(toolbox: Any, population: list[Any]) -> None:
+def note_population(toolbox: Toolbox, population: list[Any]) -> None:
     toolbox.last_population = population, tuple(population)
 
 
-def warn_of_edited_population(toolbox: Any) -> None:
+def warn_of_edited_population(toolbox: Toolbox) -> None:
     population, as_it_was = getattr(toolbox, "last_population", ((), ()))
     if len(population) != len(as_it_was) or any(map(operator.is_not, population, as_it_was)):
         warn(

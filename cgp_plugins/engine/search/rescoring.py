@@ -15,9 +15,10 @@ import numpy as np
 
 from ...api.individual import Individual, clone, objectives_of
 from ...api.objectives import checked_values
+from ...api.optimizer import Toolbox
 from ...kernels.stream import current_random
 from ..bridge.evaluation import Evaluate
-from ..bridge.slots import has_own_evaluate
+from ..bridge.slots import has_built_in_evaluate
 from ..saving.changes import GENERATORS, contents_of, fill
 from ..saving.component_state import ComponentState
 from ..saving.encoding import Encoder
@@ -29,13 +30,13 @@ _REPEATS = 8
 _MOST_OBJECTS, _MOST_ITEMS = 5_000, 100
 
 
-def forget_scores(toolbox: Any) -> None:
+def forget_scores(toolbox: Toolbox) -> None:
     """A custom problem remembers its scores, and its fitness may have changed since."""
     if not toolbox.task.can_score_again:
         toolbox.built["evaluate"]._scratch.clear()
 
 
-def change_of_score(toolbox: Any, best: Individual, components: ComponentState) -> str | None:
+def change_of_score(toolbox: Toolbox, best: Individual, components: ComponentState) -> str | None:
     """Say how the score differs, unless chance or the fitness's own state can account for that.
 
     `components` have the saved state, and may be left in any.
@@ -66,9 +67,9 @@ def change_of_score(toolbox: Any, best: Individual, components: ComponentState) 
     return f"its best program scored {_shown(saved)}, and now scores {_shown(now)}"
 
 
-def _agree(saved: Sequence[float], now: Sequence[float], toolbox: Any) -> bool:
+def _agree(saved: Sequence[float], now: Sequence[float], toolbox: Toolbox) -> bool:
     relative, absolute = _TOLERANCE, 0.0
-    if has_own_evaluate(toolbox) and toolbox.task.resolution is not None:
+    if has_built_in_evaluate(toolbox) and toolbox.task.resolution is not None:
         relative, absolute = _FLOAT32_TOLERANCE, toolbox.task.resolution
     return bool(np.allclose(now, saved, rtol=relative, atol=absolute))
 
@@ -91,7 +92,7 @@ def _put_back(generators: list[Any]) -> Iterator[list[Any]]:
             fill(generator, position)
 
 
-def _generators(toolbox: Any) -> list[Any]:
+def _generators(toolbox: Toolbox) -> list[Any]:
     """Return the global generators, and those that the fitness holds or names."""
     found = [random.random.__self__, np.random.random.__self__, current_random()]  # type: ignore[attr-defined]
     waiting = deque([toolbox.evaluate])

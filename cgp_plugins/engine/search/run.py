@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...api.individual import Individual, clone
+from ...api.optimizer import Toolbox
 from ...kernels.kernel import search_clock
 from ...kernels.stream import Stream, current_random
 from ..bridge.construction import ask_learner
@@ -42,7 +43,7 @@ class Run:
     """`toolbox` is as `engine.running` gives it. `arrivals` take the next candidates' places."""
 
     def __init__(
-        self, toolbox: Any, wanted: str, limits: Limits, watch: Watch, rng: Stream
+        self, toolbox: Toolbox, wanted: str, limits: Limits, watch: Watch, rng: Stream
     ) -> None:
         self._toolbox, self._limits, self._watch = toolbox, limits, watch
         self._engine, optimizer = engine_of(toolbox, wanted), toolbox.optimizer

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ...api.individual import Individual, clone
+from ...api.optimizer import Toolbox
 from ...api.problem import Task
 from ...api.representation import as_genes
 from ...errors import InputError
@@ -23,7 +24,7 @@ from .model_fitting import fitted
 from .ports import wired
 
 
-def starting_individuals(start: Any, toolbox: Any) -> list[Individual]:
+def starting_individuals(start: Any, toolbox: Toolbox) -> list[Individual]:
     if start is None:
         return []
     is_many = isinstance(start, Iterable) and not isinstance(start, str | bytes | Individual)
@@ -43,7 +44,7 @@ def starting_individuals(start: Any, toolbox: Any) -> list[Individual]:
     return starts
 
 
-def _from(start: Any, toolbox: Any) -> list[Individual]:
+def _from(start: Any, toolbox: Toolbox) -> list[Individual]:
     if isinstance(start, Result):
         return _from_result(start, toolbox)
     start = start.individual if isinstance(start, Member) else start
@@ -79,7 +80,7 @@ def _has_other_scales(individual: Individual, task: Task) -> bool:
     return scales != own or (names != own_names and sorted(names) == sorted(own_names))
 
 
-def _file_or_formula(text: str, toolbox: Any) -> Model:
+def _file_or_formula(text: str, toolbox: Toolbox) -> Model:
     # Unlike pathlib's, these take a text that is too long for a path, and ~a for "not a".
     path = os.path.expanduser(text)  # noqa: PTH111
     if not os.path.exists(path):  # noqa: PTH110
@@ -108,7 +109,7 @@ def _stored(path: Path, task: Task) -> Model:
     return Model(given.circuit, wired(given.inputs, task.inputs, "inputs"), given.targets)
 
 
-def _parsed(text: str, toolbox: Any) -> Model:
+def _parsed(text: str, toolbox: Toolbox) -> Model:
     task, own = (
         toolbox.task,
         {each.name: each for each in toolbox.representation.primitives.functions},
@@ -131,7 +132,7 @@ def _parsed(text: str, toolbox: Any) -> Model:
     return parse_formula(text, task.inputs, targets, task.function_type.value_type, find_function)
 
 
-def _from_result(result: Result, toolbox: Any) -> list[Individual]:
+def _from_result(result: Result, toolbox: Toolbox) -> list[Individual]:
     """Genes say nothing of scales, so the population goes on only if they mean the same here."""
     task, program = toolbox.task, result.best.representation.program(result.best.genes)
     has_shape = (program.inputs, len(program.outputs)) == (len(task.inputs), task.outputs)
@@ -143,7 +144,7 @@ def _from_result(result: Result, toolbox: Any) -> list[Individual]:
     return [_from_individual(each, toolbox) for each in (result.best, *members)]
 
 
-def _from_individual(given: Individual, toolbox: Any) -> Individual:
+def _from_individual(given: Individual, toolbox: Toolbox) -> Individual:
     """It is for the same inputs and scales, and perhaps of another representation."""
     task, representation, individual = toolbox.task, toolbox.representation, clone(given)
     if not representation.reads_as(given.representation):

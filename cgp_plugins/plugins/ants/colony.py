@@ -1,11 +1,10 @@
 """A colony: in each iteration every ant is constructed, and then the constructor learns."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component, Setting
+from cgp_plugins.api import Component, Setting, Toolbox
 from cgp_plugins.compiled import (
     BoundKernel,
     Population,
@@ -26,7 +25,7 @@ class Colony(Search):
 
     has_initial_batch = False
 
-    def __init__(self, toolbox: Any, ants: int) -> None:
+    def __init__(self, toolbox: Toolbox, ants: int) -> None:
         self.size = self.batch = ants
         self.stagnation = getattr(toolbox.construct.func, "stagnation", 0)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numba.core.types import boolean, int64, void
 
 from cgp_plugins import Cartesian
-from cgp_plugins.api import Individual, InputError, Setting, require
+from cgp_plugins.api import Individual, InputError, Setting, Toolbox, require
 from cgp_plugins.compiled import (
     BoundKernel,
     CompiledKernel,
@@ -84,7 +84,7 @@ class AntConstructor(Constructor, ABC):
     picks = 2
     """How many of a node's sources make one decision."""
 
-    def __init__(self, toolbox: Any, distance: str, tau0: float = 1.0, **settings: Any) -> None:
+    def __init__(self, toolbox: Toolbox, distance: str, tau0: float = 1.0, **settings: Any) -> None:
         self.cgp = require(toolbox, Cartesian, "An ant colony")
         if self.cgp.nodes > MAX_NODES:
             raise InputError(f"An ant colony has at most {MAX_NODES:,} nodes.")

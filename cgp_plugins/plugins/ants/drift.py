@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component, Individual, Setting
+from cgp_plugins.api import Component, Individual, Setting, Toolbox
 from cgp_plugins.compiled import (
     BoundKernel,
     Genome,
@@ -33,7 +33,7 @@ _REPEATS = 50
 class Drift(AntConstructor):
     wins_ties, picks = True, 1
 
-    def __init__(self, toolbox: Any, **settings: Any) -> None:
+    def __init__(self, toolbox: Toolbox, **settings: Any) -> None:
         super().__init__(toolbox, **settings)
         self.stagnation = 0
 

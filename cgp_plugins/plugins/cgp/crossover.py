@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component, require
+from cgp_plugins.api import Component, Toolbox, require
 from cgp_plugins.compiled import (
     U64,
     Genome,
@@ -114,7 +114,7 @@ def _count_below(nodes: Any, limit: int) -> int:
 
 
 def _crossover(name: str, cross: Kernel, summary: str) -> Component:
-    def build(toolbox: Any) -> Any:
+    def build(toolbox: Toolbox) -> Any:
         cgp = require(toolbox, Cartesian, f"The crossover {name}")
         own, other = np.zeros((2, cgp.nodes), np.int64)
         return cross.bind(Scratch(**cgp.layout, own=own, other=other))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component, InputError, Setting, require
+from cgp_plugins.api import Component, InputError, Setting, Toolbox, require
 from cgp_plugins.compiled import (
     BoundKernel,
     Genome,
@@ -62,7 +62,7 @@ def _fields(cgp: Cartesian) -> dict[str, Any]:
     return {"choices": cgp.choices, "first_constant": np.uint64(cgp.first_constant)}
 
 
-def single(toolbox: Any) -> BoundKernel:
+def single(toolbox: Toolbox) -> BoundKernel:
     cgp = require(toolbox, Cartesian, "Single mutation")
     # A node is active when its function gene is. Any other gene stands for itself.
     genes = np.arange(cgp.capacity, dtype=np.uint32)
@@ -70,7 +70,7 @@ def single(toolbox: Any) -> BoundKernel:
     return _single.bind(Scratch(**_fields(cgp), function_gene=genes))
 
 
-def probabilistic(toolbox: Any, rate: float, **own_rates: float | None) -> BoundKernel:
+def probabilistic(toolbox: Toolbox, rate: float, **own_rates: float | None) -> BoundKernel:
     cgp = require(toolbox, Cartesian, "Probabilistic mutation")
     function, connection, output = (
         rate if own_rates[name] is None else own_rates[name] for name in _KINDS

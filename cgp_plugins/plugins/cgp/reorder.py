@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component, require
+from cgp_plugins.api import Component, Toolbox, require
 from cgp_plugins.compiled import (
     BoundKernel,
     Genome,
@@ -31,7 +31,7 @@ _WAITS_A_WORD = 64 // _WAIT_BITS
 _DIGIT_BITS = 8
 
 
-def shuffle(toolbox: Any) -> BoundKernel:
+def shuffle(toolbox: Toolbox) -> BoundKernel:
     cgp = require(toolbox, Cartesian, "Reorder")
     cgp.refuse_levels_back("Reorder moves a node any distance from its sources")
     sources, shares = cgp.terminals + cgp.nodes, (np.arange(2**_WAIT_BITS) + 0.5) / 2**_WAIT_BITS

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component
+from cgp_plugins.api import Component, Toolbox
 from cgp_plugins.compiled import (
     BoundKernel,
     Genome,
@@ -35,7 +35,7 @@ _SPREADING, _DRIFTING, _PRUNING, _TRIES = 0.002, 0.2, 0.7, 8
 U64 = np.uint64
 
 
-def semantic(toolbox: Any) -> BoundKernel:
+def semantic(toolbox: Toolbox) -> BoundKernel:
     nodes = NodeValues(toolbox)
     (sources, blocks, _), tables = nodes.blocks.shape, nodes.tables
     # Wires and constants would only take up room.

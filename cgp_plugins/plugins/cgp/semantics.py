@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numba.core.types import void
 
-from cgp_plugins.api import ContractError, InputError, require
+from cgp_plugins.api import ContractError, InputError, Toolbox, require
 from cgp_plugins.compiled import (
     GENOME,
     CompiledKernel,
@@ -31,7 +31,7 @@ class NodeValues(Scratch):
     each output, and `care` has those that count. `blocks` is `values` as `kernels.blocks` has it.
     """
 
-    def __init__(self, toolbox: Any) -> None:
+    def __init__(self, toolbox: Toolbox) -> None:
         cgp, task = require(toolbox, Cartesian, "A semantic operator"), toolbox.task
         if not task.ranks_by_cases:
             raise InputError("A semantic operator needs a truth table.")

@@ -13,6 +13,7 @@ from cgp_plugins.api import (
     Lazy,
     Optimizer,
     Setting,
+    Toolbox,
     clone,
     current_random,
     lazy,
@@ -43,7 +44,7 @@ class FormulaSearch(Optimizer, Lazy):
     skip = uses_workers = True
     max_evaluations, stop_below = 1_000_000, 0.0
 
-    def __init__(self, toolbox: Any, max_size: int) -> None:
+    def __init__(self, toolbox: Toolbox, max_size: int) -> None:
         super().__init__(toolbox)
         self._formulas, self._max_size = require(toolbox, Formulas, "formula-search"), max_size
         # With next to no formulas to try, the attempts would take hours to spend the budget.

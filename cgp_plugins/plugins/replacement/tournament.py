@@ -1,10 +1,10 @@
 """The reverse binary tournament (Algorithm 1, line 15), which a rule completes."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 from numba.core.types import float64, int64
 
+from cgp_plugins.api import Toolbox
 from cgp_plugins.compiled import (
     MEMBERS,
     BoundKernel,
@@ -28,7 +28,7 @@ class ReverseTournament(Scheme, ABC):
     letter: str
     summary: str
 
-    def __init__(self, toolbox: Any, parsimony: bool) -> None:
+    def __init__(self, toolbox: Toolbox, parsimony: bool) -> None:
         self.parsimony, self.by_cases = parsimony, toolbox.task.ranks_by_cases
         self.tolerance = float(getattr(toolbox.task, "tolerance", 0))
 

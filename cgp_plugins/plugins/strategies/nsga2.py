@@ -7,7 +7,7 @@ from numba import types
 from numba.core.types import float64, int64
 from numpy.typing import NDArray
 
-from cgp_plugins.api import Component, Setting
+from cgp_plugins.api import Component, Setting, Toolbox
 from cgp_plugins.compiled import (
     BoundKernel,
     CompiledKernel,
@@ -27,7 +27,7 @@ from .mating import CROSSOVER_RATE, Mating
 
 
 class NSGA2(Mating):
-    def __init__(self, toolbox: Any, population: int, crossover_rate: float | None) -> None:
+    def __init__(self, toolbox: Toolbox, population: int, crossover_rate: float | None) -> None:
         super().__init__(crossover_rate)
         self.size = self.batch = population
 

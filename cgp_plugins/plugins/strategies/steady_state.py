@@ -1,8 +1,6 @@
 """The steady-state algorithm of Fieldsend and Moraglio (Algorithm 1)."""
 
-from typing import Any
-
-from cgp_plugins.api import SMALLEST_POPULATION, Component, Setting
+from cgp_plugins.api import SMALLEST_POPULATION, Component, Setting, Toolbox
 from cgp_plugins.compiled import (
     BoundKernel,
     Population,
@@ -21,7 +19,7 @@ from .mating import CROSSOVER_RATE, Mating
 
 
 class SteadyState(Mating):
-    def __init__(self, toolbox: Any, population: int, crossover_rate: float | None) -> None:
+    def __init__(self, toolbox: Toolbox, population: int, crossover_rate: float | None) -> None:
         super().__init__(crossover_rate)
         self.size = self.batches_per_generation = population
 

@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component, InputError, Setting
+from cgp_plugins.api import Component, InputError, Setting, Toolbox
 from cgp_plugins.compiled import (
     BoundKernel,
     Population,
@@ -30,7 +29,7 @@ class EvolutionStrategy(Mating):
 
     def __init__(
         self,
-        toolbox: Any,
+        toolbox: Toolbox,
         mu: int,
         lambda_: int,
         keeps_parents: bool,

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp_plugins.api import InputError, Model, Rows, Task
-from cgp_plugins.plugins.tables.scoring.classification import mcc
+
+from .scoring.classification import mcc
 
 # The class number of a row on which a score is undefined.
 NO_LABEL = -1

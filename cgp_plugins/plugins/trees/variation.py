@@ -1,10 +1,8 @@
 """Subtree crossover and point mutation (Fieldsend and Moraglio, section 2.1)."""
 
-from typing import Any
-
 import numpy as np
 
-from cgp_plugins.api import Component, Setting, require
+from cgp_plugins.api import Component, Setting, Toolbox, require
 from cgp_plugins.compiled import (
     BoundKernel,
     Genome,
@@ -64,11 +62,11 @@ def _can_change(state: State, genome: Genome) -> bool:
     return False
 
 
-def subtree(toolbox: Any) -> BoundKernel:
+def subtree(toolbox: Toolbox) -> BoundKernel:
     return _subtree.bind(require(toolbox, Tree, "Subtree crossover").state)
 
 
-def point(toolbox: Any, rate: float) -> BoundKernel:
+def point(toolbox: Toolbox, rate: float) -> BoundKernel:
     tree = require(toolbox, Tree, "Point mutation").state
     peers, peer_count = np.zeros((4, tree.symbols), np.int64), np.zeros(4, np.int64)
     place = np.full(len(tree.arity), tree.symbols)

@@ -14,6 +14,7 @@ from cgp_plugins.api import (
     Optimizer,
     Program,
     Setting,
+    Toolbox,
     clone,
     lazy,
     require,
@@ -37,7 +38,7 @@ class CircuitSearch(Optimizer, Lazy):
 
     skip = True
 
-    def __init__(self, toolbox: Any, heat: float) -> None:
+    def __init__(self, toolbox: Toolbox, heat: float) -> None:
         super().__init__(toolbox)
         self._netlists, self._heat = require(toolbox, Netlists, "circuit-search"), heat
         self._task: TruthTable = toolbox.task
