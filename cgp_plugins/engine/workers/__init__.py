@@ -1,1 +1,0 @@
-"""Other processes and machines, for studies and islands."""
