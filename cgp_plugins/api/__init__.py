@@ -18,6 +18,8 @@ from .exact_representation import ExactRepresentation
 from .individual import Individual, clone
 from .loss import Loss
 from .optimizer import Optimizer, Toolbox, require
+from .parallel import in_parallel
+from .pickled import Pickled
 from .problem import Problem, Rows, Task
 from .representation import Representation, as_genes
 from .scheme import SMALLEST_POPULATION
@@ -48,6 +50,7 @@ __all__ = [
     "Loss",
     "Model",
     "Optimizer",
+    "Pickled",
     "Primitives",
     "Problem",
     "Program",
@@ -62,6 +65,7 @@ __all__ = [
     "clone",
     "current_random",
     "hookimpl",
+    "in_parallel",
     "lazy",
     "numbered",
     "require",

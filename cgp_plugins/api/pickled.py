@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import cloudpickle
 
-from ...kernels.kernel import Kernel, inline
+from ..kernels.kernel import Kernel, inline
 
 T = TypeVar("T")
 

@@ -68,7 +68,7 @@ def add_executor_arguments(parser: Any) -> None:
 
 
 def cluster_of(arguments: argparse.Namespace) -> AbstractContextManager[Any]:
-    from ..engine.workers.executors import dask_executor
+    from ..engine.executors import dask_executor
 
     return dask_executor(arguments.scheduler) if arguments.scheduler else nullcontext()
 

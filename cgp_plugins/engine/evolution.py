@@ -12,6 +12,7 @@ from ..api.optimizer import Toolbox
 from ..api.setting import Setting
 from ..errors import InputError
 from ..kernels.stream import current_random, seeded
+from .executors import executor_for
 from .search import notices
 from .search.checkpoint import Checkpoint, checkpoint_at
 from .search.definition import definition_of
@@ -24,7 +25,6 @@ from .search.run import Run
 from .search.watch import Watch
 from .signals import deferred_stops
 from .starts.start import starting_individuals
-from .workers.executors import executor_for
 
 SEED = Setting("seed", int, None, "seeds the search", at_least=0)
 ENGINE = Setting("engine", str, "auto", "which one runs", choices=("auto", "compiled", "python"))

@@ -8,26 +8,19 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import cloudpickle
 
-from ...api.setting import Setting
-from ...errors import InputError
-from ..signals import TERMINATIONS
+from ..api.parallel import InThisProcess, WorkerDiedError
+from ..api.setting import Setting
+from ..errors import InputError
+from .signals import TERMINATIONS
 
 JOBS = Setting("jobs", int, None, "worker processes", at_least=1, at_most=1024)
-_ATTEMPTS = 3
-
-# Plugins in Python draw from the global `random`, which a worker's threads would share.
-one_run_at_a_time = threading.RLock()
-
-
-class WorkerDiedError(RuntimeError):
-    """The executor itself can go on, with a new process."""
 
 
 def executor_for(jobs: int | None, given: Executor | None) -> AbstractContextManager[Executor]:
@@ -36,37 +29,6 @@ def executor_for(jobs: int | None, given: Executor | None) -> AbstractContextMan
             raise InputError("Give either jobs or an executor (--jobs or --scheduler), not both.")
         return nullcontext(_Given(given))
     return InThisProcess() if jobs is None else Processes(JOBS.parse(jobs))
-
-
-def outcomes(
-    workers: Executor | None, function: Any, calls: Sequence[tuple[Any, ...]]
-) -> Iterator[Any]:
-    """Yield the result of each call in turn. One whose worker has died is made again."""
-    submit = (workers or InThisProcess()).submit
-    futures = [submit(function, *arguments) for arguments in calls]
-    try:
-        for future, arguments in zip(futures, calls, strict=True):
-            for _ in range(_ATTEMPTS):
-                if not _has_lost_its_worker(future):
-                    break
-                future = submit(function, *arguments)
-            else:
-                raise BrokenExecutor(f"a task has lost its worker {_ATTEMPTS} times in a row")
-            yield future.result()
-    finally:
-        for future in futures:
-            future.cancel()
-
-
-def _has_lost_its_worker(future: Future[Any]) -> bool:
-    try:
-        error = future.exception()
-    except CancelledError:  # This is how Dask tells of a scheduler that has gone away.
-        raise BrokenExecutor("the executor has cancelled a task") from None
-    # Dask has tried several workers by then. It need not be installed, so it goes by name.
-    if type(error).__name__ == "KilledWorker":
-        raise BrokenExecutor("a task has lost its worker several times in a row") from error
-    return isinstance(error, WorkerDiedError)
 
 
 def in_worker(function: Callable[..., Any], /, *arguments: Any, **more: Any) -> Any:
@@ -97,16 +59,6 @@ class _Given(Executor):
             raise
         except Exception as error:  # Each executor has its own way to say that it is closed.
             raise BrokenExecutor(f"the executor takes no more tasks ({error})") from error
-
-
-class InThisProcess(Executor):
-    def submit(self, function: Callable[..., Any], /, *arguments: Any, **more: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        try:
-            future.set_result(function(*arguments, **more))
-        except (Exception, SystemExit) as error:
-            future.set_exception(error)
-        return future
 
 
 class Processes(ThreadPoolExecutor):

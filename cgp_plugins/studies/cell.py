@@ -8,6 +8,8 @@ from typing import Any
 
 from ..api.individual import fitness_of
 from ..api.optimizer import Toolbox
+from ..api.parallel import one_run_at_a_time
+from ..api.pickled import Pickled
 from ..api.problem import Task
 from ..api.representation import active_nodes
 from ..engine.choices import settings_in_use
@@ -17,8 +19,6 @@ from ..engine.search import limits
 from ..engine.search.engine import engine_of
 from ..engine.search.result import Progress
 from ..engine.toolbox import Recipe
-from ..engine.workers.executors import one_run_at_a_time
-from ..engine.workers.pickled import Pickled
 from .study_problem import StudyProblem
 
 EVOLVE = {setting.name: setting for setting in (*limits.SETTINGS, LOG_EVERY, ENGINE)}

@@ -11,7 +11,8 @@ from typing import Any
 import pandas as pd
 from tqdm import tqdm
 
-from ..engine.workers.executors import InThisProcess, Processes, executor_for
+from ..api.parallel import InThisProcess
+from ..engine.executors import Processes, executor_for
 from ..errors import StudyWarning
 from .cell import Cell, perform, script_components
 from .code_record import admitted

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from ..api.pickled import Pickled
 from ..api.problem import Problem
 from ..engine.choices import Choice, find_problem
 from ..engine.toolbox import DATA_SEED, TEST_SIZE
-from ..engine.workers.pickled import Pickled
 from ..errors import InputError, suggest
 
 SPLIT = ("test_size", "data_seed")

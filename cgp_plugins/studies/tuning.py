@@ -21,12 +21,12 @@ import optuna
 import pandas as pd
 from tqdm import tqdm
 
+from ..api.pickled import Pickled
 from ..api.problem import Problem, Task
 from ..api.setting import Setting
 from ..engine.choices import find_problem
+from ..engine.executors import executor_for
 from ..engine.toolbox import TEST_SIZE
-from ..engine.workers.executors import executor_for
-from ..engine.workers.pickled import Pickled
 from ..errors import InputError
 from ..plugins.tables.scoring.task import split_rows
 from .cell import EVOLVE, Cell, Row, Variant

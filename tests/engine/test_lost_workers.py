@@ -12,8 +12,9 @@ from contextlib import contextmanager
 import pytest
 
 from cgp_plugins import evolve, load_model, make_toolbox
+from cgp_plugins.api.parallel import outcomes
 from cgp_plugins.cli import run as command
-from cgp_plugins.engine.workers.executors import Processes, outcomes
+from cgp_plugins.engine.executors import Processes
 
 from .test_one_seed_one_run import outcome
 
@@ -46,7 +47,7 @@ def test_with_nothing_found_yet_it_is_an_error():
 
 
 def test_processes_that_keep_dying(tmp_path, monkeypatch):
-    monkeypatch.setattr("cgp_plugins.engine.workers.executors._ATTEMPTS", 1)
+    monkeypatch.setattr("cgp_plugins.api.parallel._ATTEMPTS", 1)
     toolbox, marker = make_toolbox("pagie-1"), tmp_path / "fatal"
     mutate = toolbox.mutate
     toolbox.register("mutate", lambda each: os._exit(1) if marker.exists() else mutate(each))

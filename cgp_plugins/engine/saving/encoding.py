@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from ...api.individual import Fitness, Individual
+from ...api.pickled import Pickled
 from ...api.representation import Representation
 from ...errors import InputError
-from ..workers.pickled import Pickled
 
 _COLLECTIONS = {kind.__name__: kind for kind in (tuple, set, frozenset)}
 

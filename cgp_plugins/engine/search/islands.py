@@ -17,14 +17,14 @@ from numpy.typing import NDArray
 
 from ...api.individual import Individual, clone
 from ...api.optimizer import Toolbox
+from ...api.parallel import one_run_at_a_time, outcomes
+from ...api.pickled import Pickled
 from ...errors import InputError
 from ...kernels.kernel import search_clock
 from ...kernels.stream import seeded
 from ..bridge.individuals import fitness_of
 from ..saving.component_state import ComponentState
 from ..saving.encoding import Decoder, Encoder
-from ..workers.executors import one_run_at_a_time, outcomes
-from ..workers.pickled import Pickled
 from .counts import NEVER
 from .engine import running
 from .fitness_source import FitnessSource

@@ -12,16 +12,16 @@ from cgp_plugins.api import (
     Individual,
     Lazy,
     Optimizer,
+    Pickled,
     Setting,
     Toolbox,
     clone,
     current_random,
+    in_parallel,
     lazy,
     require,
 )
 from cgp_plugins.engine.registry import OUR_PACKAGE
-from cgp_plugins.engine.workers.executors import one_run_at_a_time, outcomes
-from cgp_plugins.engine.workers.pickled import Pickled
 
 from . import algebra
 from .algebra import Sum
@@ -137,7 +137,7 @@ class FormulaSearch(Optimizer, Lazy):
             budget = min(max(share, 4), _EVALUATIONS_AN_ATTEMPT)
             attempt = Attempt(number, seed, budget, self._max_size, fronts.fits[output], start)
             calls.append((self._targets, output, attempt))
-        results = outcomes(self.workers, _perform, calls)
+        results = in_parallel(self.workers, _perform, calls)
         for (_, output, _), (fits, spent) in zip(calls, results, strict=True):
             self.spent += spent
             for fit in fits:
@@ -208,8 +208,7 @@ def _error(individual: Individual) -> float:
 
 
 def _perform(targets: Pickled[list[Target]], output: int, attempt: Attempt) -> Any:
-    with one_run_at_a_time:
-        return perform(targets.contents[output], attempt)
+    return perform(targets.contents[output], attempt)
 
 
 FORMULA_SEARCH = Component(
