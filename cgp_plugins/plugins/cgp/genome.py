@@ -216,7 +216,6 @@ CGP = Component(
             None,
             "how many of the nodes before it a node may read; by default all",
             at_least=1,
-            gives_way=True,
         ),
     ],
     defaults={"mutation": "single"},

@@ -94,7 +94,7 @@ def probabilistic(toolbox: Toolbox, rate: float, **own_rates: float | None) -> B
 
 
 _KINDS = {"function_rate": "function", "connection_rate": "connection", "output_rate": "output"}
-_own_rate = partial(Setting, type=float, default=None, at_least=0, at_most=1, gives_way=True)
+_own_rate = partial(Setting, type=float, default=None, at_least=0, at_most=1)
 
 SINGLE = Component("single", single, "change genes until one of an active node or an output has")
 PROBABILISTIC = Component(

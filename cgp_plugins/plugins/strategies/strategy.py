@@ -1,6 +1,5 @@
 """The (mu + lambda) and (mu, lambda) evolution strategies."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -99,7 +98,7 @@ _SIZES = [
 ]
 _strategy = partial(
     Component,
-    settings=[*_SIZES, SKIP, replace(CROSSOVER_RATE, gives_way=True)],
+    settings=[*_SIZES, SKIP, CROSSOVER_RATE],
     uses=["mutation", "crossover", "selection"],
     defaults={"crossover": None},
 )
