@@ -13,6 +13,8 @@ from .engine.evolution import evolve as evolve
 from .engine.exporting import export as export
 from .engine.registry import find_component as find_component
 from .engine.registry import register as register
+from .engine.saving.model_files import load_model as load_model
+from .engine.saving.model_files import save_model as save_model
 from .engine.search.result import Progress as Progress
 from .engine.search.result import Result as Result
 from .engine.toolbox import make_toolbox as make_toolbox
@@ -26,8 +28,6 @@ from .estimators import CGPRegressor as CGPRegressor
 from .models.function import Function as Function
 from .models.function import Gate as Gate
 from .models.model import Model as Model
-from .models.storage import load_model as load_model
-from .models.storage import save_model as save_model
 from .plugins.cgp.genome import Cartesian as Cartesian
 from .plugins.cgp.semantics import NodeValues as NodeValues
 from .plugins.circuits.from_python import truth_table as truth_table

@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> int:
     from ..engine.exporting import export
-    from ..models.storage import load_model
+    from ..engine.saving.model_files import load_model
 
     written = export(load_model(arguments.model), arguments.format)
     if isinstance(written, str):

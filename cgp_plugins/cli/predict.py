@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..models.storage import load_model
+    from ..engine.saving.model_files import load_model
     from ..plugins.tables.reading.prediction import rows_for
     from ..plugins.tables.table import options_of
 

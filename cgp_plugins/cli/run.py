@@ -58,7 +58,7 @@ class Report:
 
     def save(self, folder: Path) -> None:
         """Write the results into an empty folder."""
-        from ..models.storage import save_model
+        from ..engine.saving.model_files import save_model
 
         save_model(self.result.model, folder / "model.json")
         if self.has_front():

@@ -15,10 +15,10 @@ from ...errors import InputError
 from ...models.function import Function
 from ...models.model import Model
 from ...models.parsing import parse_formula
-from ...models.storage import load_model
 from ..bridge.individuals import fitness_of
 from ..choices import find_problem
 from ..registry import registry
+from ..saving.model_files import load_model
 from ..search.result import Member, Result
 from .model_fitting import fitted
 from .ports import wired

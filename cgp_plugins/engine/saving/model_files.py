@@ -8,14 +8,14 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ..engine.registry import registry
-from ..errors import InputError
-from ..files import write_whole
-from .cells.times import DATE_ORDERS, MIDNIGHT, UNITS
-from .column import MAX_COLUMNS, Column
-from .model import Model, model_of
-from .program import Constant, Program, Step
-from .protection import Unprotected, unprotected
+from ...errors import InputError
+from ...files import write_whole
+from ...models.cells.times import DATE_ORDERS, MIDNIGHT, UNITS
+from ...models.column import MAX_COLUMNS, Column
+from ...models.model import Model, model_of
+from ...models.program import Constant, Program, Step
+from ...models.protection import Unprotected, unprotected
+from ..registry import registry
 
 FORMAT, VERSION = "cgp-plugins model", 3
 MAX_FILE_BYTES = 64 * 2**20
