@@ -3,16 +3,13 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from .function import Function
 from .program import Constant, Program, Step
-
-ADD = Function("add", np.add, symbol="+", help="a + b")
-MULTIPLY = Function("mul", np.multiply, symbol="*", help="a * b")
+from .real_functions import ADD, MULTIPLY
 
 
 class Affine(NamedTuple):
+    """What a step of one argument computes in place of a `Function`: slope * x + intercept."""
+
     slope: float
     intercept: float
 
@@ -22,7 +19,11 @@ class Affine(NamedTuple):
 
 
 class Builder:
-    """Collects steps. Each method returns the number of the value that it makes."""
+    """Builds a `Program` step by step.
+
+    The inputs are the values 0, 1, ... `apply` and `constant` add a step, and return the number of
+    its value. `program` keeps only the steps that the outputs depend on.
+    """
 
     def __init__(self, inputs: int, value_type: type = float, steps: Iterable[Step] = ()) -> None:
         self._inputs, self._value_type = inputs, value_type

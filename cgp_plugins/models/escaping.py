@@ -5,8 +5,8 @@ import unicodedata
 from itertools import groupby
 from typing import Any
 
-# A spreadsheet would run such a cell as a formula, unless it is only a sign or a number.
-_FORMULA = re.compile(r"[=@\t\r]|[+-](?![\d.]*$)")
+# A spreadsheet would run such a cell, unless it is only a sign or a number.
+_RUNNABLE_CELL = re.compile(r"[=@\t\r]|[+-](?![\d.]*$)")
 
 _LATEX = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
@@ -61,7 +61,7 @@ _SCRIPTS = {"<super>": "^", "<sub>": "_"}
 
 
 def for_spreadsheet(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and _RUNNABLE_CELL.match(cell) else cell
 
 
 def for_latex(text: str) -> str:

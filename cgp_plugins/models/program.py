@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .function import Function
-from .notation import standard_name
+from .real_functions import standard_name
 from .row_interpreter import row_runner
 
 _BYTES_AT_ONCE = 2**25
@@ -25,20 +25,26 @@ class Constant(NamedTuple):
 
 
 class Step(NamedTuple):
+    """A function, and the numbers of the earlier values that it is applied to."""
+
     function: Function | Constant
     arguments: tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class Program:
-    """Values are numbered: first the inputs, then the result of each step."""
+    """What a genome computes. Call it on rows to get its outputs.
+
+    Values are numbered: first the inputs, then the result of each step. `outputs` holds such
+    numbers. `value_type` is float, or bool for a circuit.
+    """
 
     inputs: int
     steps: tuple[Step, ...]
     outputs: tuple[int, ...]
     value_type: type = float
     is_formula: bool = False
-    """Whether it is printed as one line of mathematics for each output."""
+    """Whether it is a closed form, which is printed as one line for each output."""
 
     def giving(self, outputs: Sequence[int]) -> "Program":
         """Return a program with those outputs, and only the steps that they depend on."""

@@ -1,14 +1,44 @@
-"""The 14 real functions of Trautwein et al., section 4, and those that formulas need."""
+"""The 14 real functions of Trautwein et al., section 4, and those that formulas need.
+
+Five of them have no value somewhere. An evolved program has their protected forms, as in the
+papers. A formula holds as it is printed, so it has the unprotected ones, which give NaN or
+infinity.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from ..kernels import maths
-from .affine import ADD, MULTIPLY
 from .function import Function
-from .notation import equals, relu
-from .protection import arcsin, divide, ln, power, sqrt
+
+
+def divide(a: Any, b: Any) -> Any:
+    return np.where(b == 0, 1, a / b)
+
+
+def ln(x: Any) -> Any:
+    return np.where(x <= 0, 0, np.log(x))
+
+
+def sqrt(x: Any) -> Any:
+    return np.sqrt(np.abs(x))
+
+
+def power(a: Any, b: Any) -> Any:
+    return np.power(np.where(b == np.floor(b), a, np.abs(a)), b)
+
+
+def arcsin(x: Any) -> Any:
+    return np.arcsin(np.clip(x, -1, 1))
+
+
+def relu(x: Any) -> Any:
+    return np.where(x < 0, 0, x)
+
+
+def equals(a: Any, b: Any) -> Any:
+    return a == b
 
 
 def sigmoid(x: Any) -> Any:
@@ -33,6 +63,9 @@ def fast_divide(a: Any, b: Any) -> Any:
 def fast_relu(x: Any) -> Any:
     return np.float32(0) if x < 0 else x
 
+
+ADD = Function("add", np.add, symbol="+", help="a + b")
+MULTIPLY = Function("mul", np.multiply, symbol="*", help="a * b")
 
 REAL_FUNCTIONS = (
     ADD,
@@ -60,3 +93,45 @@ FURTHER_FUNCTIONS = (
     Function("equals", equals, help="1 where a = b, and otherwise 0"),
     Function("if", if_positive, help="b where a > 0, and otherwise c"),
 )
+
+# What each protected form gives where the plain one has no value.
+PROTECTIONS: dict[Any, str] = {
+    divide: "a / 0 is 1",
+    ln: "log(x) is 0 for x <= 0",
+    sqrt: "sqrt(x) is that of |x|",
+    power: "x**p is |x|**p unless p is whole",
+    arcsin: "asin(x) is that of 1 or -1 beyond them",
+}
+
+
+class Unprotected(Function):
+    """The plain form of the built-in function of its name, which `unprotected` returns."""
+
+
+# By the definition of the protected form.
+_UNPROTECTED: dict[Any, Function] = {
+    divide: Unprotected("div", np.divide, symbol="/"),
+    ln: Unprotected("ln", np.log),
+    sqrt: Unprotected("sqrt", np.sqrt),
+    power: Unprotected("pow", np.power),
+    arcsin: Unprotected("arcsin", np.arcsin),
+}
+
+
+def unprotected(function: Function) -> Function:
+    """Return a built-in function without its protection. Any other stays as it is."""
+    return _UNPROTECTED.get(function.exact, function)
+
+
+_BUILT_IN = {
+    (function.name, function.exact)
+    for function in (*REAL_FUNCTIONS, *FURTHER_FUNCTIONS, *_UNPROTECTED.values())
+}
+
+
+def standard_name(function: Function) -> str | None:
+    """Return the function's name, if it computes what the built-in one of that name does.
+
+    A plugin may give any name to any function, so the definition has to match too.
+    """
+    return function.name if (function.name, function.exact) in _BUILT_IN else None

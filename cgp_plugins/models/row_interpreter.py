@@ -56,6 +56,7 @@ def _unused() -> CompiledKernel:
 
 
 def compiled_functions(functions: Sequence[Function]) -> SharedList:
+    """Return a kernel of (a, b, c) in float64 for each function, for another kernel to call."""
     for function in functions:
         if _on_numbers(function) is None:
             raise ContractError(
@@ -86,7 +87,8 @@ def _run(program: State, row: NDArray[Any], results: NDArray[Any]) -> None:
 
 def row_runner(program: Any) -> Any:
     """Return a function of (row, results), or None if NumPy has to do the work."""
-    values, steps = np.zeros(program.inputs + len(program.steps)), []
+    values = np.zeros(program.inputs + len(program.steps))
+    steps = []
     numbers: dict[int, int] = {}
     functions: list[CompiledKernel | None] = []
     for value, (function, sources) in enumerate(program.steps, program.inputs):
@@ -96,7 +98,9 @@ def row_runner(program: Any) -> Any:
         if id(function) not in numbers:
             numbers[id(function)] = len(functions)
             functions.append(_on_numbers(function))
-        steps.append((numbers[id(function)], value, *(sources * 3)[:3]))
+        # Every function is called with three values, and ignores those beyond its arity.
+        unused = (0,) * (3 - len(sources))
+        steps.append((numbers[id(function)], value, *sources, *unused))
     if None in functions:
         return None
     bound = _run.bind(
