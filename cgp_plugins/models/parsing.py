@@ -8,11 +8,12 @@ from collections.abc import Callable, Collection, Sequence
 import numpy as np
 
 from ..errors import InputError, suggest
-from .affine import MULTIPLY, Builder
+from .affine import Builder
 from .column import Column
 from .function import Function
 from .model import Model
-from .one_line import identifiers
+from .printing.names import identifiers
+from .real_functions import MULTIPLY
 
 MAX_CHARACTERS = 100_000
 _MAX_POWER = 64
@@ -97,8 +98,10 @@ class _Reader:
         split: str,
     ) -> None:
         """The column `split` loses its printed name, lest `Na+` be read as `Na` and a plus."""
-        self.built, self._value_type = Builder(len(inputs), value_type), value_type
-        self._inputs, self._find_function = inputs, find_function
+        self.built = Builder(len(inputs), value_type)
+        self._value_type = value_type
+        self._inputs = inputs
+        self._find_function = find_function
         printed = identifiers(inputs).items()
         self._known: dict[str, Value] = {
             name: at for (at, code), name in printed if code is None and inputs[at].name != split
@@ -134,8 +137,9 @@ class _Reader:
                     self._known[targets[0]] = self._value(value)
                 case _:
                     raise SyntaxError
-        for target in [target for target in targets if target not in self._known][:1]:
-            raise InputError(f"The start has no line that gives the target: {target} = ...")
+        for target in targets:
+            if target not in self._known:
+                raise InputError(f"The start has no line that gives the target: {target} = ...")
         return [self._place(self._known[target]) for target in targets]
 
     def _placeholder(self, token: re.Match[str]) -> str:
@@ -150,7 +154,8 @@ class _Reader:
         return self._names[int(placeholder[1:])]
 
     def _value(self, node: ast.expr) -> Value:
-        operators, is_real = _OPERATORS[self._value_type], self._value_type is float
+        operators = _OPERATORS[self._value_type]
+        is_real = self._value_type is float
         match node:
             case ast.Constant(int() | float() as number) if is_real:
                 return float(number)
@@ -209,8 +214,12 @@ class _Reader:
             return self._apply("pow", base, exponent)
         if exponent < 0:
             return self._apply("div", 1.0, self._power(base, -exponent))
-        if exponent in (0, 0.5, 1):
-            return self._apply("sqrt", base) if exponent == 0.5 else base if exponent else 1.0
+        if exponent == 0:
+            return 1.0
+        if exponent == 0.5:
+            return self._apply("sqrt", base)
+        if exponent == 1:
+            return base
         if exponent % 2:
             rest = exponent % 1 or 1.0
             return self._apply("mul", self._power(base, exponent - rest), self._power(base, rest))
@@ -220,7 +229,7 @@ class _Reader:
     def _apply(self, name: str, *arguments: Value) -> Value:
         function = self._find_function(_OTHER_NAMES.get(name, name))
         if function.name == "not_a" and len(arguments) == 1:
-            arguments *= 2
+            arguments = (arguments[0], arguments[0])
         if len(arguments) != function.arity or function.value_type is not self._value_type:
             raise InputError(f"In the start, {name} has the wrong number or kind of arguments.")
         return self._call(function, *arguments)

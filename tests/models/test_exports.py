@@ -16,9 +16,9 @@ import sympy as sp
 import cgp_plugins
 from cgp_plugins import DataWarning, Function, InputError, Model, export
 from cgp_plugins.models.column import Column
-from cgp_plugins.models.exports.operations import CONSTANTS, OPERATIONS
 from cgp_plugins.models.gates import FURTHER_GATES, GATES
 from cgp_plugins.models.model import plain_model
+from cgp_plugins.models.printing.spellings import CONSTANTS, OPERATIONS
 from cgp_plugins.models.program import Constant, Program, Step
 from cgp_plugins.models.real_functions import FURTHER_FUNCTIONS, REAL_FUNCTIONS
 

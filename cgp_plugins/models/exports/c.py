@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from ..column import Column
-from ..formula import Term
 from ..model import Model
-from .writer import Writer
+from ..printing.code import CodePrinter
+from ..printing.printer import Term
 
 _ARGMAX = """\
     int best = 0;
@@ -16,7 +16,7 @@ _ARGMAX = """\
     outputs[0] = best;"""
 
 
-class _C(Writer):
+class _C(CodePrinter):
     language = "c"
 
     @property
@@ -34,12 +34,11 @@ class _C(Writer):
 
 
 def to_c(model: Model) -> Iterator[str]:
-    inputs = [f"inputs[{index}]" for index in range(len(model.inputs))]
-    code = _C(model, inputs)
+    code = _C(model)
     yield "// An evolved model. Pass NAN for a missing input, and the index for a category."
     # A name ends in a quote, so neither a backslash nor a trigraph can continue its comment.
-    for text, column in zip(inputs, model.inputs, strict=True):
-        yield f"// {text}: {column.name!a}"
+    for index, column in enumerate(model.inputs):
+        yield f"// inputs[{index}]: {column.name!a}"
         yield from _listed(column.categories)
         if column.origin:
             yield f"//     in {column.unit} since {column.origin}"

@@ -3,10 +3,12 @@
 import textwrap
 from collections.abc import Iterator
 
-from ..formula import Term, number_text, quote, scaled, unscaled
 from ..model import Model
+from ..printing.names import quote
+from ..printing.printer import Term, number_text
+from ..printing.text import TextPrinter
+from ..printing.trace import PARAMETERS
 from ..program import Constant
-from .trace import PARAMETERS
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
 # Graphviz refuses a string of over 16,384 bytes, and a character can take five.
@@ -16,23 +18,22 @@ _LONGEST_LINE = 100
 
 def to_dot(model: Model) -> Iterator[str]:
     program = model.program
+    text = TextPrinter(model)
     yield "digraph model {\n    rankdir=LR;"
     if notes := model.time_notes:
         yield f'    label="{_fitted("; ".join(notes))}";'
-    used = {*program.outputs, *(source for step in program.steps for source in step.arguments)}
-    for source, column in enumerate(model.inputs):
-        if source in used:
-            yield _node(f"v{source}", scaled(column).text, "box")
+    for at in program.inputs_read:
+        yield _node(f"v{at}", text.seen(text.input(at), model.inputs[at]).text, "box")
     for node, (function, arguments) in enumerate(program.steps, program.inputs):
         label = number_text(function.value) if isinstance(function, Constant) else function.name
         yield _node(f"v{node}", label, "ellipse")
         for source, parameter in zip(arguments, PARAMETERS, strict=False):
-            yield _edge(f"v{source}", f"v{node}", parameter if arguments[1:] else "")
+            yield _edge(f"v{source}", f"v{node}", parameter if len(arguments) > 1 else "")
     if model.classes is None:
         for index, (source, target) in enumerate(zip(program.outputs, model.targets, strict=True)):
             label = quote(target.name)
             if target.offset or target.scale != 1:
-                label += f" =\n{unscaled(Term('a'), target)}"
+                label += f" =\n{text.unscaled(Term('a'), target).text}"
             yield _node(f"y{index}", label, "box")
             yield _edge(f"v{source}", f"y{index}", "")
     else:

@@ -10,9 +10,9 @@ from ..cells import text as cells
 from ..cells import times
 from ..cells.categories import as_codes
 from ..column import Column
-from ..formula import Term
 from ..model import Model
-from .writer import Writer
+from ..printing.code import CodePrinter
+from ..printing.printer import Term
 
 _READING = '''
 def read_cell(cell, codes, gap, unseen):
@@ -74,8 +74,11 @@ _LABELS_WITH_GAPS = """\
         labels[np.isnan(y).any(axis=1)] = np.nan"""
 
 
-class _Python(Writer):
+class _Python(CodePrinter):
     language = "python"
+
+    def input(self, at: int) -> Term:
+        return Term(f"x[{at}]")
 
     def constant(self, value: float) -> Term:
         # Python's own floats raise on a division by zero.
@@ -87,7 +90,7 @@ class _Python(Writer):
 
 
 def to_python(model: Model) -> Iterator[str]:
-    code = _Python(model, [f"x[{index}]" for index in range(len(model.inputs))])
+    code = _Python(model)
     yield '"""An evolved model: call model(X), with X of the shape (rows, inputs)."""\n'
     yield "import re\nimport unicodedata\n\nimport numpy as np\n"
     yield f"INPUTS = {[column.name for column in model.inputs]!a}"
@@ -123,7 +126,7 @@ def to_python(model: Model) -> Iterator[str]:
             yield _LABELS_WITH_GAPS
         yield "    return labels\n\n"
     else:
-        yield f"    return {'y' if model.targets[1:] else 'y[:, 0]'}\n\n"
+        yield f"    return {'y' if len(model.targets) > 1 else 'y[:, 0]'}\n\n"
     # The very source that predict runs, so that the two cannot come to spell a cell differently.
     yield inspect.getsource(cells.cell_text) + "\n"
     yield inspect.getsource(times.elapsed)
@@ -137,7 +140,8 @@ def _codes(column: Column) -> dict[str, int] | None:
     spellings = ["0", "1"]
     for text in column.categories:
         spellings += [text, text.lower(), text.upper(), text.capitalize(), text.title()]
-        spellings += [cells.cell_text(float(text))] if cells.NUMBER.fullmatch(text) else []
+        if cells.NUMBER.fullmatch(text):
+            spellings.append(cells.cell_text(float(text)))
     texts = pd.Index(spellings, dtype=object).unique()
     codes, unseen = as_codes(pd.Categorical(texts), column.categories)
     return {text: int(code) for text, code in zip(texts, codes, strict=True) if text not in unseen}

@@ -4,10 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..formula import Term, number_text
 from ..model import Model
-from .formulas import SymPyNotation, is_plain_formula, undefined_notice
-from .writer import Writer
+from ..printing.code import CodePrinter
+from ..printing.formula import FormulaPrinter, is_plain_formula, undefined_notice
+from ..printing.printer import Term, number_text
+from ..printing.spellings import OPERATIONS
+from ..program import Step
+
+# The names that the exported module needs for itself.
+_TAKEN = {
+    "np", "sp", "inputs", "outputs", "fills", "categories", "targets", "labels", "dtype",
+    "definitions", "expression", "evaluate", "dict", "zip", "float", "enumerate", "list", "len",
+    "map",
+}  # fmt: skip
 
 _OPENING = '''\
 import numpy as np
@@ -65,10 +74,12 @@ def evaluate(X):
     y = np.column_stack([compute(value) for value in outputs])'''
 
 
-class _SymPy(Writer):
+class _SymPy(CodePrinter):
     language = "sympy"
-    # A protected function repeats its argument, so nested ones would grow exponentially.
-    names_every_step = True
+
+    def needs_name(self, step: Step, is_shared_or_long: bool) -> bool:
+        # A protected function repeats its argument, so nested ones would grow exponentially.
+        return True
 
     def digits(self, magnitude: float) -> Term:
         text = number_text(magnitude)
@@ -76,9 +87,26 @@ class _SymPy(Writer):
         return Term(f"sp.Integer({text})" if len(text) == 1 else f"sp.Float({magnitude!r}, 17)")
 
 
+class _SymPyFormula(FormulaPrinter):
+    def __init__(self, model: Model) -> None:
+        self.assignments: dict[str, str] = {}
+        super().__init__(model)
+
+    def input(self, at: int, category: int | None = None) -> Term:
+        name = self.identifiers[at, category]
+        if not name.isascii() or name in _TAKEN or name.startswith("_"):
+            name = f"_x{at}" if category is None else f"_x{at}_is_{category}"
+        is_category = f"sp.Piecewise((1, sp.Eq(inputs[{at}], {category})), (0, True))"
+        self.assignments[name] = f"inputs[{at}]" if category is None else is_category
+        return Term(name)
+
+    def spelling(self, operation: str) -> str:
+        return OPERATIONS[operation].sympy
+
+
 def to_sympy(model: Model) -> Iterator[str]:
-    is_formula, is_circuit = is_plain_formula(model), model.program.value_type is bool
-    assumptions = "" if is_circuit else ", real=True"
+    is_formula = is_plain_formula(model)
+    assumptions = "" if model.program.value_type is bool else ", real=True"
     yield '"""An evolved model: `outputs` in terms of `inputs` and, in order, `definitions`."""\n'
     yield "import numpy as np\nimport sympy as sp\n" if is_formula else _OPENING
     yield "inputs = ["
@@ -105,15 +133,15 @@ def to_sympy(model: Model) -> Iterator[str]:
 
 
 def _formula(model: Model) -> Iterator[str]:
-    notation = SymPyNotation(model)
-    outputs = [f"sp.S({term.text})" for term in notation.terms(model.program)]
-    yield from (f"{name} = {value}" for name, value in notation.assignments.items())
-    yield from undefined_notice(model, "#")
+    formula = _SymPyFormula(model)
+    outputs = [f"sp.S({text})" for text in formula.results]
+    yield from (f"{name} = {value}" for name, value in formula.assignments.items())
+    yield from undefined_notice(model.program, "#")
     yield f"definitions, outputs = [], [{', '.join(outputs)}]"
 
 
 def _steps(model: Model, assumptions: str) -> Iterator[str]:
-    code = _SymPy(model, [f"inputs[{index}]" for index in range(len(model.inputs))])
+    code = _SymPy(model)
     yield from (f"{name} = sp.Symbol({name!r}{assumptions})" for name in code.parts)
     yield from (f"\n\ndef {head}:\n    return {body}" for head, body in code.helpers.items())
     yield "\n\n# Left to itself, SymPy would reorder the arithmetic, and so change its rounding."
