@@ -20,8 +20,9 @@ from .loss import Loss
 from .optimizer import Optimizer, Toolbox, require
 from .parallel import in_parallel
 from .pickled import Pickled
-from .problem import Problem, Rows, Task
+from .problem import Problem, Task
 from .representation import Representation, as_genes
+from .rows import Rows, split_rows
 from .scheme import SMALLEST_POPULATION
 from .setting import Setting
 
@@ -69,6 +70,7 @@ __all__ = [
     "lazy",
     "numbered",
     "require",
+    "split_rows",
     "suggest",
     "unprotected",
 ]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from copy import copy
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,56 +19,9 @@ from .component import NEEDS
 from .loss import Loss
 from .members import NO_CASES, Members
 from .objectives import Objectives
+from .rows import Rows
 
 DEFAULT_GOAL = 1e-4
-
-
-class _Pair(NamedTuple):
-    x: NDArray[Any]
-    y: NDArray[Any]
-
-
-class Rows(_Pair):
-    """Scaled inputs `x`, of shape (rows, inputs), and `y`, which a program should answer."""
-
-    weights: NDArray[np.float64] | None = None
-    """Positive, with a mean of 1."""
-    gaps: NDArray[np.bool_] | None = None
-    """Where `x` holds a column's fill in place of a value, if it does anywhere."""
-
-    def weighted(self, weights: NDArray[np.float64] | None) -> "Rows":
-        rows = Rows(*self).with_gaps(self.gaps)
-        if weights is not None and len(weights):
-            relative = weights / weights.max()
-            rows.weights = relative / relative.mean()
-        return rows
-
-    def with_gaps(self, gaps: NDArray[np.bool_] | None) -> "Rows":
-        rows = Rows(*self)
-        rows.weights, rows.gaps = self.weights, gaps
-        return rows
-
-    def part(self, chosen: Any) -> "Rows":
-        weights = None if self.weights is None else self.weights[chosen]
-        gaps = None if self.gaps is None else self.gaps[chosen]
-        return Rows(self.x[chosen], self.y[chosen]).weighted(weights).with_gaps(gaps)
-
-    def judging(self, program: Program, output: int | None = None) -> "Rows":
-        """Return the rows that a program, or one of its outputs, is judged on.
-
-        A formula is judged on those that have the inputs which it reads, if there are any. An
-        evolved program has learnt from the fills too.
-        """
-        if self.gaps is None or not program.is_formula:
-            return self
-        judged = program if output is None else program.giving([output])
-        is_complete = ~self.gaps[:, judged.inputs_read].any(axis=1)
-        return self.part(is_complete) if 0 < is_complete.sum() < len(self.x) else self
-
-    def mean(self, values: NDArray[Any]) -> Any:
-        """Return the weighted mean of a value, or a row of values, for each row."""
-        total = values.sum(axis=0) if self.weights is None else self.weights @ values
-        return total / len(values)
 
 
 class Task(ABC):

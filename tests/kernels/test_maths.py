@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
+from cgp_plugins.models.blockwise import on_numbers
 from cgp_plugins.models.real_functions import REAL_FUNCTIONS
-from cgp_plugins.plugins.tables.scoring.blockwise import on_numbers
 from tests.reference import REAL
 
 FUNCTIONS = {function.name: function for function in REAL_FUNCTIONS}

@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp_plugins.api import Column, Component, ContractError, Problem, Rows, Task
+from cgp_plugins.api import Column, Component, ContractError, Problem, Rows, Task, split_rows
 
 from .reading.scaling import scale_input, scale_target
 from .scoring.regression import Regression
-from .scoring.task import split_rows
 
 
 @dataclass(frozen=True)

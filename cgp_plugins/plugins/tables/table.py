@@ -6,13 +6,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from cgp_plugins.api import Component, InputError, Problem, Setting, Task, cell_rules, numbered
+from cgp_plugins.api import (
+    Component,
+    InputError,
+    Problem,
+    Setting,
+    Task,
+    cell_rules,
+    numbered,
+    split_rows,
+)
 
 from .reading.dataset import Dataset
 from .reading.reader import Cells, Options, read_table
 from .scoring.classification import Classification
 from .scoring.regression import Regression
-from .scoring.task import split_rows
 
 _TASKS = {"regression": Regression, "classification": Classification}
 

@@ -25,8 +25,8 @@ from cgp_plugins.compiled import (
     scramble,
     value_keys,
 )
+from cgp_plugins.models.blockwise import blockwise
 
-from .blockwise import blockwise
 from .cache import NO_SLOT, FitnessCache, ValueCache, bucket, find_slot
 
 # (addresses of the outputs' blocks, first row, rows) -> a lower bound of the fitness, which is the

@@ -32,18 +32,6 @@ DEFAULT_CASES = 16
 Split = tuple[NDArray[np.intp], NDArray[np.intp]]
 
 
-def split_rows(rows: int, test_size: float, rng: np.random.Generator) -> Split:
-    """Return the training rows and the test rows, in random order."""
-    held_out = max(1, round(rows * test_size)) if test_size else 0
-    if rows - held_out < 2:
-        raise InputError(
-            f"A test size of {test_size} leaves {rows - held_out} of the {rows} rows for training, "
-            "and it takes 2. Give more rows, or a smaller --test-size (test_size)."
-        )
-    order = rng.permutation(rows)
-    return order[held_out:], order[:held_out]
-
-
 def fitness_from(rows: Rows, losses: NDArray[np.float64]) -> float:
     with np.errstate(all="ignore"):
         mean = float(rows.mean(losses))

@@ -7,16 +7,12 @@ from numba.core.errors import NumbaError
 from numba.core.types import int64, void
 from numpy.typing import ArrayLike, NDArray
 
-from cgp_plugins.api import ContractError, Function
-from cgp_plugins.compiled import (
-    CompiledKernel,
-    State,
-    filled_in,
-    floats_at,
-    number,
-    scalar,
-    use_widest_vectors,
-)
+from ..errors import ContractError
+from ..kernels.intrinsics import floats_at, use_widest_vectors
+from ..kernels.kernel import CompiledKernel
+from ..kernels.state import State
+from ..kernels.templates import filled_in, number, scalar
+from .function import Function
 
 # The addresses of out, a, b and c, and the number of rows.
 APPLY = void(int64, int64, int64, int64, int64)
@@ -45,6 +41,7 @@ def _ternary(state: State, out: int, a: int, b: int, c: int, rows: int) -> None:
 
 @cache
 def blockwise(function: Function) -> CompiledKernel:
+    """Return a kernel in the role APPLY, which computes a function in float32 over a block."""
     loop = (_unary, _binary, _ternary)[function.arity - 1]
     try:
         return CompiledKernel(filled_in(loop, function.fast or function.exact).bind(), APPLY)

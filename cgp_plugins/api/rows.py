@@ -1,0 +1,71 @@
+"""The rows that a task scores a program on, and their split into training and test rows."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..models.program import Program
+
+
+class _Pair(NamedTuple):
+    x: NDArray[Any]
+    y: NDArray[Any]
+
+
+class Rows(_Pair):
+    """Scaled inputs `x`, of shape (rows, inputs), and `y`, which a program should answer."""
+
+    weights: NDArray[np.float64] | None = None
+    """Positive, with a mean of 1."""
+    gaps: NDArray[np.bool_] | None = None
+    """Where `x` holds a column's fill in place of a value, if it does anywhere."""
+
+    def weighted(self, weights: NDArray[np.float64] | None) -> "Rows":
+        rows = Rows(*self).with_gaps(self.gaps)
+        if weights is not None and len(weights):
+            relative = weights / weights.max()
+            rows.weights = relative / relative.mean()
+        return rows
+
+    def with_gaps(self, gaps: NDArray[np.bool_] | None) -> "Rows":
+        rows = Rows(*self)
+        rows.weights, rows.gaps = self.weights, gaps
+        return rows
+
+    def part(self, chosen: Any) -> "Rows":
+        weights = None if self.weights is None else self.weights[chosen]
+        gaps = None if self.gaps is None else self.gaps[chosen]
+        return Rows(self.x[chosen], self.y[chosen]).weighted(weights).with_gaps(gaps)
+
+    def judging(self, program: Program, output: int | None = None) -> "Rows":
+        """Return the rows that a program, or one of its outputs, is judged on.
+
+        A formula is judged on those that have the inputs which it reads, if there are any. An
+        evolved program has learnt from the fills too.
+        """
+        if self.gaps is None or not program.is_formula:
+            return self
+        judged = program if output is None else program.giving([output])
+        is_complete = ~self.gaps[:, judged.inputs_read].any(axis=1)
+        return self.part(is_complete) if 0 < is_complete.sum() < len(self.x) else self
+
+    def mean(self, values: NDArray[Any]) -> Any:
+        """Return the weighted mean of a value, or a row of values, for each row."""
+        total = values.sum(axis=0) if self.weights is None else self.weights @ values
+        return total / len(values)
+
+
+def split_rows(
+    rows: int, test_size: float, rng: np.random.Generator
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Return the indices of the training rows and of the test rows, each in random order."""
+    held_out = max(1, round(rows * test_size)) if test_size else 0
+    if rows - held_out < 2:
+        raise InputError(
+            f"A test size of {test_size} leaves {rows - held_out} of the {rows} rows for training, "
+            "and it takes 2. Give more rows, or a smaller --test-size (test_size)."
+        )
+    order = rng.permutation(rows)
+    return order[held_out:], order[:held_out]
