@@ -5,6 +5,7 @@ from .api.code import Code, last_source
 from .api.constructor import Constructor
 from .api.genome import GENOME, Genome, load, set_gene
 from .api.hashing import hash_program, value_keys
+from .api.kernel_helpers import codes, elementwise, genomes, low_level, streams
 from .api.members import MEMBERS, Members, put, take
 from .api.optimizer import Search
 from .api.population import (
@@ -104,4 +105,9 @@ __all__ = [
     "use_widest_vectors",
     "value_keys",
     "victim",
+    "codes",
+    "elementwise",
+    "genomes",
+    "low_level",
+    "streams",
 ]
