@@ -7,7 +7,6 @@ import pytest
 from matplotlib.backends.backend_agg import RendererAgg
 
 import cgp_plugins
-from cgp_plugins.plugins.formulas.picture import draw
 from cgp_plugins.studies.report import plots
 from cgp_plugins.studies.report.curves import Panel
 
@@ -27,7 +26,7 @@ USERS_SETTINGS = {
 TARGET = "$ per $x^2"
 
 
-def drawing(values, path):
+def drawing(values):
     """Return a function that draws a fit whose errors fall between two given ones."""
     table = pd.DataFrame({"x": np.linspace(1, 2, len(values)), TARGET: values})
     toolbox = cgp_plugins.make_toolbox(table, objectives="error,size")
@@ -36,8 +35,8 @@ def drawing(values, path):
     def picture(largest, least):
         keys = ("train_rmse", "test_rmse", "train_accuracy", "test_accuracy")
         errors = np.geomspace(largest, least, len(result.front))
-        draw(result, toolbox.task, [dict.fromkeys(keys, each) for each in errors], 0, path)
-        return path.read_bytes()
+        front = [dict.fromkeys(keys, each) | {"size": size} for size, each in enumerate(errors)]
+        return toolbox.task.pictures(result.model, front, 0)["front.png"]
 
     return picture
 
@@ -46,8 +45,8 @@ NUMBERS = 1e9 * np.linspace(1, 2, 40) ** 3
 
 
 @pytest.mark.parametrize("values", [NUMBERS, ["a"] * 20 + ["b"] * 20], ids=["numbers", "classes"])
-def test_the_picture_of_a_fit_ignores_the_users_settings(values, tmp_path):
-    picture = drawing(values, tmp_path / "front.png")
+def test_the_picture_of_a_fit_ignores_the_users_settings(values):
+    picture = drawing(values)
     usual = picture(0.9, 0.01)
     with mpl.rc_context(USERS_SETTINGS):
         assert picture(0.9, 0.01) == usual
@@ -55,12 +54,12 @@ def test_the_picture_of_a_fit_ignores_the_users_settings(values, tmp_path):
 
 
 @pytest.mark.parametrize("errors", [(0.07, 0.002), (1e3, 1e-9)])
-def test_the_picture_of_a_fit_shows_no_tex(errors, tmp_path, monkeypatch):
+def test_the_picture_of_a_fit_shows_no_tex(errors, monkeypatch):
     texts = []
     monkeypatch.setattr(
         RendererAgg, "draw_text", lambda self, gc, x, y, text, *rest, **more: texts.append(text)
     )
-    drawing(NUMBERS, tmp_path / "front.png")(*errors)
+    drawing(NUMBERS)(*errors)
     marked = {text for text in texts if "$" in text or "\\" in text}
     assert marked == {f"observed {TARGET}", f"predicted {TARGET}"}
 

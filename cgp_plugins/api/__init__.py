@@ -4,14 +4,20 @@ from ..errors import ContractError, DataWarning, InputError, suggest
 from ..kernels.lazy import Lazy, lazy
 from ..kernels.stream import current_random
 from ..models import cells as cell_rules
-from ..models.affine import ADD, MULTIPLY, Affine, Builder
+from ..models.affine import Affine, Builder
 from ..models.column import MAX_COLUMNS, Column
 from ..models.function import Function, Gate
 from ..models.gates import GATES
 from ..models.model import Model, numbered
 from ..models.program import Constant, Program
-from ..models.protection import Unprotected, unprotected
-from ..models.real_functions import FURTHER_FUNCTIONS, REAL_FUNCTIONS
+from ..models.real_functions import (
+    ADD,
+    FURTHER_FUNCTIONS,
+    MULTIPLY,
+    REAL_FUNCTIONS,
+    Unprotected,
+    unprotected,
+)
 from .code import MAX_AFFINES, Primitives
 from .component import Component, hookimpl
 from .exact_representation import ExactRepresentation
@@ -20,7 +26,7 @@ from .loss import Loss
 from .optimizer import Optimizer, Toolbox, require
 from .parallel import in_parallel
 from .pickled import Pickled
-from .problem import Problem, Task
+from .problem import Goal, Problem, Task
 from .representation import Representation, as_genes
 from .rows import Rows, split_rows
 from .scheme import SMALLEST_POPULATION
@@ -45,6 +51,7 @@ __all__ = [
     "ExactRepresentation",
     "Function",
     "Gate",
+    "Goal",
     "Individual",
     "InputError",
     "Lazy",

@@ -34,10 +34,18 @@ class Component:
     uses: Sequence[str] = ()
     """Kinds of component that the user may choose for it, such as "mutation"."""
     defaults: Mapping[str, Any] = field(default_factory=dict)
-    """The component of a kind, or the value of a setting, that goes with it by default."""
+    """The component of a kind, or the value of a setting, that goes with it by default.
+
+    A name means that of the component's own package if there is one, and otherwise the built-in.
+    """
     keeps: Sequence[str] = ()
     """Kinds in `uses` whose default makes it what it is, and which tuning therefore leaves."""
     needs: Sequence[str] | None = None
     """What it reads of each candidate, from `NEEDS`. None is what its kind usually does."""
     twin_of: Callable[..., Any] | None = None
     """A DEAP function that it stands in for under `evolve`, taking its keywords as settings."""
+    read_rows: Callable[..., Any] | None = None
+    """For a reader of files: `read_rows(model, path, **settings)` returns the rows to predict.
+
+    Without it, `predict` builds the problem and asks that, so the file needs its targets too.
+    """

@@ -20,6 +20,15 @@ def cgp_problems() -> list[Component]:
 
 
 @hookspec
+def cgp_problem_types() -> list[Component]:
+    """Subclasses of `Problem` that have `settings`, so that those are listed and suggested.
+
+    `build` is the class, and `settings` are its own.
+    """
+    raise NotImplementedError
+
+
+@hookspec
 def cgp_functions() -> list[Function]:
     """Functions that the `functions` setting can name."""
     raise NotImplementedError

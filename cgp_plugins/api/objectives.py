@@ -18,6 +18,8 @@ class Objectives(NamedTuple):
 
     values: int = 1
     measures: tuple[str, ...] = ()
+    own: int = 1
+    """How many values the task's own fitness has. A user's `evaluate` may have another number."""
 
     @property
     def total(self) -> int:
@@ -36,9 +38,8 @@ class Objectives(NamedTuple):
                 raise InputError(
                     f"There is no further objective {name!r}. {suggest(name, _MEASURES)}"
                 )
-        return Objectives(
-            self.values if first == "error" else int(first), (*dict.fromkeys(measures),)
-        )
+        values = self.values if first == "error" else int(first)
+        return self._replace(values=values, measures=tuple(dict.fromkeys(measures)))
 
 
 def checked_values(returned: Any, count: int, source: str) -> tuple[float, ...]:
@@ -51,6 +52,8 @@ def checked_values(returned: Any, count: int, source: str) -> tuple[float, ...]:
     if len(values) != count or isinstance(returned, str):
         one = "a number" if source == "fitness" else "a tuple of one number, such as (0.5,)"
         wanted = one if count == 1 else f"a tuple of {count} numbers, one for each objective"
-        cure = f". For {len(values)} objectives, set objectives={len(values)}" * (len(values) > 1)
+        cure = ""
+        if len(values) > 1:
+            cure = f". For {len(values)} objectives, set objectives={len(values)}"
         raise ContractError(f"{source} must return {wanted}, not {returned!r:.60}{cure}")
     return tuple([value if math.isfinite(value) else math.inf for value in values])

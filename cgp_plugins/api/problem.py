@@ -1,9 +1,9 @@
 """Problems, and the tasks that they become once their rows are drawn, split and scaled."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from copy import copy
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,46 +15,48 @@ from ..models.function import Function
 from ..models.model import Model
 from ..models.program import Program
 from .code import Code, Primitives
-from .component import NEEDS
-from .loss import Loss
 from .members import NO_CASES, Members
 from .objectives import Objectives
-from .rows import Rows
+from .rows import Rows as Rows
+from .setting import Setting
 
 DEFAULT_GOAL = 1e-4
 
 
+class Goal(NamedTuple):
+    """A task's default for `stop_below`, which is `value` times `unit`. A value of 0 is none."""
+
+    value: float = DEFAULT_GOAL
+    unit: float = 1.0
+    """The size of the fitness, if that follows the units of the rows."""
+    is_given: bool = False
+    """Whether the user has set it, so that it holds for any `evaluate`."""
+
+
 class Task(ABC):
-    """What a search minimises."""
+    """What a search minimises: a problem with one split of its rows.
+
+    A subclass sets the attributes that have no default, and writes `interpreter` and `fitness`.
+    """
 
     inputs: tuple[Column, ...]
     targets: tuple[Column, ...]
     outputs: int
+    """How many a program has. Classes and terms make that more than the targets."""
     train: Rows
     test: Rows | None
     metric: str
     """What the fitness is, in words."""
     function_type: type[Function]
     default_functions: Sequence[str]
-    resolution: float | None = None
-    """The fitness that the search's rounding cannot tell from 0. None if it does not round."""
+    """Names, which mean those of the task's own package, or else the built-in ones."""
+    objectives = Objectives()
     needs: Sequence[str] = ()
     """What its fitness depends on, as a component's `needs`."""
-    objectives = Objectives()
-    values = 1
-    """How many numbers its own fitness has."""
-    goal = DEFAULT_GOAL
-    """The default of `stop_below` for its own fitness, in `goal_unit`s. 0 is none."""
-    is_goal_given = False
-    """Whether the user has set the goal, which then holds for any `evaluate`."""
-    can_score_again = True
-    """Whether a program's reported fitness is found anew, and is not the search's."""
+    resolution: float | None = None
+    """The fitness that the search's rounding cannot tell from 0. None if it does not round."""
     is_noisy = False
-    calls_python = False
-    graded_cases = 0
-    """The number of cases, if each has an error of some size besides being passed or failed."""
-    circuit: Program | None = None
-    """The netlist that it was read from."""
+    """Whether one program may get several scores."""
     ranks_by_cases = False
     """Whether its own fitness is the number of cases that a program fails."""
 
@@ -64,37 +66,21 @@ class Task(ABC):
         return None
 
     @property
-    def goal_unit(self) -> float:
-        """The size of its fitness, if that follows the units of the rows."""
-        return 1.0
+    def goal(self) -> Goal:
+        return Goal()
 
     @property
     def identity(self) -> bytes:
         """What makes it this task, besides its rows."""
         return b"" if self.train.weights is None else self.train.weights.tobytes()
 
-    @property
-    def stateful(self) -> Any:
-        """The user's code that it calls, if that may change from one call to the next."""
-        return None
-
-    def check_supplies(self, needs: Collection[str], user: str) -> None:
-        if "cases" in needs and self.cases is None:
-            raise InputError(
-                f"{user} needs {NEEDS['cases']}, and this problem is scored by {self.metric}. "
-                "Use an evolution strategy."
-            )
-
-    def members(self, rows: int, capacity: int, with_cases: bool) -> Members:
-        """Return a table with room for this task's scores."""
-        cases = self.cases if with_cases else None
-        graded, others = self.graded_cases * with_cases, self.objectives.total - 1
-        return Members(rows, capacity, NO_CASES if cases is None else cases, graded, others)
-
     def changed(self, **attributes: Any) -> Self:
+        """Return a copy with these attributes."""
         task = copy(self)
         vars(task).update(attributes)
         return task
+
+    # Scoring
 
     @abstractmethod
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
@@ -104,61 +90,73 @@ class Task(ABC):
     def fitness(self, program: Program, rows: Rows) -> float:
         """Return the exact fitness, which is what gets reported."""
 
+    def in_search(self, fitness: float, size: int) -> float:
+        """Return what the interpreter gives to a program with that exact fitness."""
+        return fitness
+
     def case_errors(self, program: Program) -> NDArray[np.float64]:
         """Return the error on each training row, or on each output bit."""
         raise InputError(f"This problem has no rows. It is scored by {self.metric}.")
 
-    def with_loss(self, loss: Loss) -> "Task":
-        raise InputError(f"The loss {loss.name} is for {loss.task}, and not for {self.metric}.")
-
-    def with_cases(self, max_cases: int | None, tolerance: float | None) -> "Task":
-        raise InputError("max_cases and tolerance are for regression and classification.")
-
-    def scaled_linearly(self, terms: int) -> "Task":
-        """Return the task whose answer is the least-squares blend of so many outputs."""
-        raise InputError(f"Linear scaling is for regression, and not for {self.metric}.")
-
-    def minimising(self) -> "Task":
-        """Return the task in which a smaller solution is a better one."""
-        raise InputError(
-            "synthesize and the setting 'minimise' are for truth tables. For numbers, use fit."
-        )
-
-    def bounded(self, max_error: int | None, max_depth: int | None) -> "Task":
-        raise InputError("The settings max_error and max_depth are for truth tables.")
-
-    def in_search(self, fitness: float, size: int) -> float:
-        """Return what the interpreter gives to a program with that exact fitness."""
-        return fitness
+    def members(self, rows: int, capacity: int, with_cases: bool) -> Members:
+        """Return a table with room for this task's scores."""
+        cases = self.cases if with_cases else None
+        others = self.objectives.total - 1
+        return Members(rows, capacity, NO_CASES if cases is None else cases, 0, others)
 
     def observe(self, best: Callable[[], Program]) -> dict[str, float]:
         """Return further figures for the logbook. `best` builds the best program, at some cost."""
         return {}
 
-    def completed(self, program: Program) -> Program:
-        """Return the program with any steps that the task fits to it, as its model has them."""
-        return program
+    # From a program to a model
 
     @property
-    def adds_steps(self) -> bool:
-        return type(self).completed is not Task.completed
+    def complete(self) -> Callable[[Program], Program] | None:
+        """If the task fits steps of its own to a program, the function that adds them."""
+        return None
 
     def model(self, program: Program, has_task_fitness: bool = True) -> Model:
         """`has_task_fitness` is false if the program was scored without the task's metric."""
-        return Model(self.completed(program), self.inputs, self.targets)
+        completed = self.complete(program) if self.complete else program
+        return Model(completed, self.inputs, self.targets)
 
     def for_models(self) -> "Task | None":
         """Return what `model` needs of the task, if that is more than the columns."""
         return None
 
+    # What the commands show of a model
+
+    def figures(self, model: Model) -> dict[str, float]:
+        """Return how well a model of this task does, in the terms that its user knows."""
+        return {}
+
+    def notes(self, model: Model) -> list[str]:
+        """Return lines to print about it."""
+        return []
+
+    def pictures(
+        self, model: Model, front: Sequence[Mapping[str, float]], choice: int
+    ) -> dict[str, bytes]:
+        """Return files by name. `front` has each member's figures and size, and `model` is that
+        of the member `choice`.
+        """
+        return {}
+
 
 class Problem(ABC):
-    @abstractmethod
-    def task(self, data_seed: int, test_size: float) -> Task:
-        """Fix the points, the split and the scales."""
+    """What a user wants solved. It makes a `Task` for each split of its rows."""
 
-    def scaled(self, scaling: str) -> "Problem":
-        """Return the problem with another `scaling` of its columns."""
-        if scaling != "none":
-            raise InputError("The setting 'scaling' is for regression and classification.")
-        return self
+    settings: Sequence[Setting] = ()
+    """What a run may choose about its tasks, such as the loss, however the problem was made."""
+
+    @abstractmethod
+    def task(self, data_seed: int, test_size: float, **settings: Any) -> Task:
+        """Fix the points, the split and the scales. A setting that is left out has its default."""
+
+    def rows_for(self, model: Model) -> Any:
+        """Return the inputs that it was made of, in their order, as `model.predict` takes them."""
+        raise InputError("This problem has no rows of its own to predict. Give a table.")
+
+    def solution(self) -> Model | None:
+        """Return the model that it was read from, if any, which a run can start from."""
+        return None

@@ -23,7 +23,11 @@ _BOUNDS = {
 
 @dataclass(frozen=True)
 class Setting:
-    """`type` is int, float, bool, str, or list for names; text is converted to it."""
+    """One setting of a component or a problem, whose `build` or `task` gets it as a keyword.
+
+    `type` is int, float, bool, str, or list for names, and text is converted to it. A value
+    outside the bounds or the `choices` is refused.
+    """
 
     name: str
     type: Any
@@ -37,9 +41,8 @@ class Setting:
     choices: Sequence[str] = ()
     tune: tuple[float, float] | bool = True
     """The range to tune in, or False. True is any choice, or within 10 times the default."""
-
-    gives_way: bool = False
-    """Whether its bare name means another component's setting of that name, if there is one."""
+    names: str | None = None
+    """The kind of component that its value names. A default then means its own package's."""
 
     def __post_init__(self) -> None:
         for value in (self.default, *(() if isinstance(self.tune, bool) else self.tune)):

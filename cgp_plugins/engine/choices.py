@@ -1,11 +1,7 @@
 """From the names and settings that a user gives to a checked choice of components."""
 
-import os
-import re
-from collections.abc import Iterator, Mapping
-from fnmatch import fnmatch
-from functools import partial
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ..api.component import Component
@@ -13,69 +9,25 @@ from ..api.problem import Problem
 from ..api.setting import TRUTH, Setting
 from ..errors import ContractError, InputError, suggest
 from ..kernels.kernel import Kernel
-from .registry import HOOKS, OUR_PACKAGE, PLAIN_KINDS, registry
+from .problems import find_problem as find_problem
+from .registry import HOOKS, OUR_PACKAGE, PLAIN_KINDS, Entry, meant_by, registry
 
-# Plugins that are older than these settings may have their own of the same names.
-_giving_way = partial(Setting, gives_way=True)
+_BUILT_KINDS = [kind for kind in HOOKS if kind not in PLAIN_KINDS]
 
 RUN = Component(
     "run",
     dict,
     "Settings of every run.",
     settings=[
-        Setting("functions", list, None, "what nodes may compute; by default the problem's set"),
-        _giving_way("loss", str, None, "what a row's answer costs; by default mse, or 1 - MCC"),
-        _giving_way(
+        Setting(
+            "functions",
+            list,
+            None,
+            "what nodes may compute; by default the problem's set",
+            names="function",
+        ),
+        Setting(
             "objectives", list, None, "error, and then size or depth; with several, a front is kept"
-        ),
-        _giving_way(
-            "scaling",
-            str,
-            None,
-            "of the inputs; by default minmax for a table. With none, the target is raw too",
-            choices=("minmax", "standard", "none"),
-            tune=False,
-        ),
-        _giving_way(
-            "max_cases", int, None, "the rows that a replacement scheme looks at", at_least=1
-        ),
-        _giving_way(
-            "tolerance",
-            float,
-            None,
-            "the error that a scheme overlooks, in standard deviations of the target",
-            at_least=0,
-        ),
-        Setting("linear_scaling", bool, False, "fit the output's slope and intercept", tune=False),
-        Setting(
-            "terms",
-            int,
-            None,
-            "scale linearly, and add up, so many outputs",
-            at_least=1,
-            at_most=32,
-        ),
-        Setting(
-            "minimise",
-            bool,
-            False,
-            "go on after a circuit is solved, to make it smaller",
-            tune=False,
-        ),
-        _giving_way(
-            "max_error",
-            int,
-            None,
-            "how far a circuit's outputs may be off, as a number",
-            at_least=0,
-        ),
-        _giving_way(
-            "max_depth",
-            int,
-            None,
-            "the most gates on a path of a circuit",
-            at_least=1,
-            at_most=10**9,
         ),
         Setting(
             "stagnation",
@@ -86,7 +38,7 @@ RUN = Component(
         ),
     ],
     uses=["representation", "reorder"],
-    defaults={"representation": "cgp", "selection": "neutral"},
+    defaults={"representation": "cgp", "selection": "neutral", "reorder": None},
 )
 
 
@@ -104,49 +56,142 @@ class Choice(NamedTuple):
         return built
 
 
-def choose(roots: dict[str, Component], given: Mapping[str, Any]) -> dict[str, Choice]:
-    """Add what `roots` use to them, and hand each setting to the one component that declares it."""
-    unused = {key.removesuffix("_"): value for key, value in given.items()}
-    chosen = {**roots, "run": RUN}
-    # The representation comes first, since it names the defaults of other kinds.
-    pending = [kind for component in (RUN, *roots.values()) for kind in component.uses]
-    for kind in pending:
-        name = kind != "reorder" and (unused.pop(kind, None) or _default(kind, chosen))
-        if name and kind not in chosen:
-            chosen[kind] = registry().find(kind, str(name))
-            pending += chosen[kind].uses
-    chosen |= _reorder(chosen, unused)
-    if "mutation" in pending and "mutation" not in chosen:
-        raise InputError(
-            f"The representation {chosen['representation'].name} needs a mutation, and names "
-            "none. Set one, or use an optimizer that does not mutate."
-        )
-    choices = {kind: _settle(component, chosen, unused) for kind, component in chosen.items()}
-    for key in unused:
-        raise InputError(_why_unused(key, chosen))
-    for kind in HOOKS.keys() - chosen.keys() - PLAIN_KINDS.keys():
-        if name := next(filter(None, (each.defaults.get(kind) for each in chosen.values())), None):
-            choices[kind] = _settle(registry().find(kind, name), chosen, {})._replace(is_spare=True)
-    return choices
+def choose(
+    roots: dict[str, Component], given: Mapping[str, Any], of_problem: Sequence[Setting] = ()
+) -> dict[str, Choice]:
+    """Add what `roots` use to them, and hand each setting to the one component that declares it.
+
+    The settings `of_problem` count among those of the run.
+    """
+    chooser = _Chooser(roots, given, of_problem)
+    choices = {kind: chooser.settle(component) for kind, component in chooser.chosen.items()}
+    chooser.refuse_unused()
+    return choices | chooser.spares()
 
 
-def _reorder(chosen: dict[str, Component], unused: dict[str, Any]) -> dict[str, Component]:
-    """It is a name, or true for the usual one. It gives way to a plugin's setting of this name."""
-    if any(setting.name == "reorder" for each in chosen.values() for setting in each.settings):
-        return {}
-    given = unused.pop("reorder", None)
-    if given is None:
-        given = _default("reorder", chosen) or False
-    name = str(given)
-    if name.lower() in TRUTH:
-        name = f"{OUR_PACKAGE}:shuffle" if TRUTH[name.lower()] else ""
-    return {"reorder": registry().find("reorder", name)} if name else {}
+def choose_problem(roots: dict[str, Component], given: Mapping[str, Any]) -> Choice:
+    """Settle the problem's component alone, since only the problem knows its further settings."""
+    return _Chooser(roots, given, ()).settle(roots["problem"])
 
 
-def declared_settings(optimizer: str, representation: str | None) -> set[str]:
+class _Chooser:
+    def __init__(
+        self, roots: dict[str, Component], given: Mapping[str, Any], of_problem: Sequence[Setting]
+    ) -> None:
+        self._given = {key.removesuffix("_"): value for key, value in given.items()}
+        self._unused = dict(self._given)
+        run = replace(RUN, settings=[*RUN.settings, *of_problem])
+        self.chosen = {**roots, "run": run}
+        # The representation comes first, since it names the defaults of other kinds.
+        pending = [(kind, user) for user in (run, *roots.values()) for kind in user.uses]
+        self._decided = set(self.chosen)
+        """The kinds that have a component, or that the user has turned off."""
+        for kind, user in pending:
+            if kind in self._decided:
+                continue
+            if component := self._component(kind, user):
+                self.chosen[kind] = component
+                pending += [(used, component) for used in component.uses]
+            if component or self._given.get(kind) is not None:
+                self._decided.add(kind)
+        if "mutation" in dict(pending) and "mutation" not in self.chosen:
+            raise InputError(
+                f"The representation {self.chosen['representation'].name} needs a mutation, and "
+                "names none. Set one, or use an optimizer that does not mutate."
+            )
+
+    def _component(self, kind: str, user: Component) -> Component | None:
+        """A kind that is off by default also takes true, for the usual one, and false."""
+        defaults = self._defaults(kind)
+        name, package = self._take(user, kind), None
+        if name in (None, "") and defaults:
+            name, source = defaults[0]
+            package = registry().package_offering(source)
+        is_optional = any(default is None for default, _ in defaults)
+        if is_optional and str(name).lower() in TRUTH:
+            return self._usual(kind) if TRUTH[str(name).lower()] else None
+        return registry().find(kind, str(name), package) if name else None
+
+    def _defaults(self, kind: str) -> list[tuple[Any, Component]]:
+        return [
+            (each.defaults[kind], each) for each in self.chosen.values() if kind in each.defaults
+        ]
+
+    def _named_default(self, kind: str) -> Component | None:
+        for name, source in self._defaults(kind):
+            if isinstance(name, str):
+                return registry().find(kind, name, registry().package_offering(source))
+        return None
+
+    def _usual(self, kind: str) -> Component:
+        first_built_in = meant_by(OUR_PACKAGE, registry().entries[kind])[0].component
+        return self._named_default(kind) or first_built_in
+
+    def _take(self, owner: Component, name: str) -> Any:
+        """Return what is given as `owner.name`, or else as the bare name."""
+        key = f"{owner.name}.{name}"
+        return self._unused.pop(key if key in self._unused else name, None)
+
+    def settle(self, component: Component) -> Choice:
+        values = {}
+        for setting in component.settings:
+            owners = _owners(setting.name, self.chosen.values())
+            if setting.name in self._given and len(owners) > 1:
+                names = " or ".join(f"{each.name}.{setting.name}" for each in owners)
+                raise InputError(f"The setting {setting.name!r} is ambiguous. Write {names}.")
+            given = self._take(component, setting.name)
+            if given is None:
+                values[setting.keyword] = self._default(component, setting)
+            else:
+                values[setting.keyword] = setting.parse(given)
+        return Choice(component, values)
+
+    def _default(self, component: Component, setting: Setting) -> Any:
+        """Return what the first component to name the setting says, or else its own default."""
+        if setting.name not in _BUILT_KINDS:
+            for value, source in self._defaults(setting.name):
+                package = registry().package_offering(source)
+                owners = _owners(setting.name, [*self.chosen.values(), component])
+                claims = [Entry(each, registry().package_offering(each)) for each in owners]
+                if any(each.component is component for each in meant_by(package, claims)):
+                    return _as_meant(setting, setting.parse(value), package)
+        if setting.names is None:
+            return setting.default
+        return _as_meant(setting, setting.default, registry().package_offering(component))
+
+    def refuse_unused(self) -> None:
+        if self._unused:
+            raise InputError(_why_unused(next(iter(self._unused)), self.chosen))
+
+    def spares(self) -> dict[str, Choice]:
+        """Return the defaults of the kinds that the optimizer has no use for."""
+        spares = {}
+        for kind in _BUILT_KINDS:
+            if kind in self._decided:
+                continue
+            if component := self._named_default(kind):
+                values = {
+                    each.keyword: self._default(component, each) for each in component.settings
+                }
+                spares[kind] = Choice(component, values, is_spare=True)
+        return spares
+
+
+def _as_meant(setting: Setting, value: Any, package: str) -> Any:
+    """Spell a package's names of components so that they mean the same to everybody."""
+    if setting.names is None:
+        return value
+    if isinstance(value, list | tuple):
+        return [_as_meant(setting, each, package) for each in value]
+    if isinstance(value, str) and len(registry().claims(setting.names, value)) > 1:
+        return registry().spelt(setting.names, registry().find(setting.names, value, package))
+    return value
+
+
+def declared_settings(problem: Problem, optimizer: str, representation: str | None) -> set[str]:
     """Return the names of the settings that a run with these would take."""
     roots = {"optimizer": registry().find("optimizer", optimizer)}
-    choices = choose(roots, {"representation": representation})
+    choices = choose(roots, {"representation": representation}, problem.settings)
     return {key for choice in choices.values() for key in _keys(choice.component)}
 
 
@@ -156,49 +201,28 @@ def keys_in_use(choices: Mapping[str, Choice]) -> Iterator[tuple[str, Choice, Se
     components = [choice.component for choice in used]
     for choice in used:
         for setting in choice.component.settings:
-            prefix = (
-                ""
-                if _owners(setting.name, components) == [choice.component]
-                else f"{choice.component.name}."
-            )
-            yield prefix + setting.name, choice, setting
+            if len(_owners(setting.name, components)) == 1:
+                yield setting.name, choice, setting
+            else:
+                yield f"{choice.component.name}.{setting.name}", choice, setting
 
 
 def settings_in_use(choices: Mapping[str, Choice]) -> dict[str, Any]:
-    """Spell out a run's components and settings, with their defaults."""
-    kinds = [
-        kind for kind in choices if kind not in ("run", "problem") and not choices[kind].is_spare
-    ]
+    """Spell out a run's components and settings, with their defaults.
+
+    They are stored, so a built-in's name stays bare whatever else is installed.
+    """
+    names = {
+        kind: registry().spelt(kind, choice.component, OUR_PACKAGE)
+        for kind, choice in choices.items()
+        if kind not in ("run", "problem") and not choice.is_spare
+    }
     values = {key: choice.values[setting.keyword] for key, choice, setting in keys_in_use(choices)}
-    return {kind: choices[kind].component.name for kind in kinds} | values
+    return names | values
 
 
-def _default(kind: str, chosen: dict[str, Component]) -> Any:
-    return next((each.defaults[kind] for each in chosen.values() if kind in each.defaults), None)
-
-
-def _settle(component: Component, chosen: dict[str, Component], unused: dict[str, Any]) -> Choice:
-    values = {}
-    for setting in component.settings:
-        key = f"{component.name}.{setting.name}"
-        is_bare = key not in unused and setting.name in unused
-        if is_bare and component in (owners := _owners(setting.name, [*chosen.values()])):
-            key = setting.name
-            if len(owners) > 1:
-                names = " or ".join(f"{each.name}.{key}" for each in owners)
-                raise InputError(f"The setting {key!r} is ambiguous. Say {names}.")
-        given = unused.pop(key, None)
-        is_default = given is None and setting.name not in HOOKS.keys() - PLAIN_KINDS.keys()
-        values[setting.keyword] = setting.parse(
-            _default(setting.name, chosen) if is_default else given
-        )
-    return Choice(component, values)
-
-
-def _owners(key: str, components: list[Component]) -> list[Component]:
-    owners = [each for each in components if key in _keys(each)]
-    firm = [each for each in owners if any(not s.gives_way for s in each.settings if s.name == key)]
-    return firm or owners
+def _owners(key: str, components: Iterable[Component]) -> list[Component]:
+    return [each for each in components if key in _keys(each)]
 
 
 def _keys(component: Component) -> Iterator[str]:
@@ -207,36 +231,23 @@ def _keys(component: Component) -> Iterator[str]:
 
 
 def _why_unused(key: str, chosen: dict[str, Component]) -> str:
-    owners = [
-        f"the {kind} {component.name}" if "*" not in component.name else "table files"
-        for kind in HOOKS
-        for component in registry().components(kind)
-        if isinstance(component, Component) and key in _keys(component)
+    users = [
+        _described(kind, component)
+        for kind in _BUILT_KINDS
+        for component in _owners(key, registry().components(kind))
     ]
-    if owners:
-        reason = ": its optimizer does not breed from two parents" * key.startswith("crossover")
-        users = " or ".join(owners)
-        return f"Nothing in this run uses the setting {key!r}{reason}. It is for {users}."
-    known = [name for component in chosen.values() for name in _keys(component)]
-    return f"There is no setting {key!r}. {suggest(key, known)}"
+    if not users:
+        known = [name for component in chosen.values() for name in _keys(component)]
+        return f"There is no setting {key!r}. {suggest(key, known)}"
+    reason = ""
+    if key.startswith("crossover"):
+        reason = ": its optimizer does not breed from two parents"
+    return f"Nothing in this run uses the setting {key!r}{reason}. It is for {' or '.join(users)}."
 
 
-def find_problem(source: Any) -> tuple[Component, tuple[Any, ...]]:
-    """Return the component that makes a problem of `source`, and what its `build` gets first."""
-    if isinstance(source, Problem):
-        return Component(type(source).__name__.lower(), lambda: source), ()
-    if not isinstance(source, str | os.PathLike):
-        return registry().find("problem", "*"), (source,)
-    names = [component.name for component in registry().components("problem")]
-    named = [name for name in names if "*" not in name]
-    if isinstance(source, str):
-        family = re.fullmatch(r"(.+)-(\d{1,9})", source)
-        if registry().claims("problem", source) and not re.search(r"\*|-N$", source):
-            return registry().find("problem", source), ()
-        if family and f"{family[1]}-N" in named:
-            return registry().find("problem", f"{family[1]}-N"), (int(family[2]),)
-        if re.fullmatch(r"[\w-]*", source) and not Path(source).is_file():
-            raise registry().unknown("problem or file", source, named)
-    path = Path(source).expanduser()
-    patterns = [name for name in names if "*" in name and fnmatch(path.name.lower(), name)]
-    return registry().find("problem", max(patterns, key=len)), (path,)
+def _described(kind: str, component: Component) -> str:
+    if kind == "problem_type":
+        return component.help
+    if component.name == "*":
+        return "table files"
+    return f"the {kind} {component.name}"

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points, version
 from typing import Any, NamedTuple
@@ -16,7 +17,7 @@ from ..api.component import NEEDS, PROJECT, Component
 from ..api.loss import Loss
 from ..errors import ContractError, InputError, PluginWarning, suggest
 from ..models.function import Function
-from ..models.protection import Unprotected
+from ..models.real_functions import Unprotected
 
 HOOKS = {
     re.sub(r"^cgp_|(?<=ss)es$|s$", "", name): name
@@ -26,13 +27,6 @@ HOOKS = {
 # Any other kind is a `Component`.
 PLAIN_KINDS: dict[str, Any] = {"function": Function, "loss": Loss}
 OUR_PACKAGE, SCRIPT = "cgp-plugins", "script"
-# A plugin may be older than the built-in of such a name, and keeps it. Ours is `cgp-plugins:NAME`.
-GIVE_WAY = {
-    *("sqrt", "square", "pow", "arcsin", "equals", "if", "mux", "maj"),
-    *("subgraph", "discrete", "uniform"),
-    *("nsga2", "formula-search", "formula", "circuit-search", "netlist", "semantic", "not"),
-    *("*.truth", "*.blif", "*.aig", "*.aag", "*.aiger"),
-}
 
 
 class Entry(NamedTuple):
@@ -49,6 +43,8 @@ class Registry:
     def __init__(self) -> None:
         self.entries: dict[str, list[Entry]] = defaultdict(list)
         self.faults: dict[str, BaseException] = {}
+        self._packages: dict[str, str] = {}
+        """The package of each plugin's top-level module."""
 
     def load_installed(self) -> None:
         """Load each plugin apart, since pluggy's own loader stops at the first broken one."""
@@ -62,6 +58,7 @@ class Registry:
                 message = f"The plugin {point.name!r} of the package {package} is not loaded. "
                 warnings.warn(f"{message}{type(error).__name__}: {error}", PluginWarning, 1)
                 continue
+            self._packages[point.module.partition(".")[0]] = package
             for kind, component in offers:
                 self.entries[kind].append(Entry(component, package))
 
@@ -71,18 +68,39 @@ class Registry:
     def claims(self, kind: str, name: str) -> list[Entry]:
         return [entry for entry in self.entries[kind] if name in entry.names]
 
-    def find(self, kind: str, name: str) -> Any:
-        claims = self.claims(kind, name)
-        if name in GIVE_WAY:
-            claims = [each for each in claims if each.package != OUR_PACKAGE] or claims
+    def find(self, kind: str, name: str, package: str | None = None) -> Any:
+        """`package` is whose word the name is. A user's is ambiguous if two packages offer it."""
+        claims: Sequence[Entry] = self.claims(kind, name)
+        if package:
+            claims = meant_by(package, claims)
         if not claims:
             raise self.unknown(kind, name, [each.name for each in self.components(kind)])
         if len(claims) > 1:
             choices = " or ".join(f"{each.package}:{each.component.name}" for each in claims)
             raise InputError(
-                f"More than one plugin offers the {kind} {name!r}. Say {choices}, or uninstall one."
+                f"More than one package offers the {kind} {name!r}. Write {choices}, or "
+                "uninstall one."
             )
         return claims[0].component
+
+    def spelt(self, kind: str, component: Any, package: str | None = None) -> str:
+        """Return the shortest name by which `find` gives the component."""
+        claims: Sequence[Entry] = self.claims(kind, component.name)
+        if package:
+            claims = meant_by(package, claims)
+        if all(each.component is component for each in claims):
+            return component.name
+        return f"{self.package_offering(component)}:{component.name}"
+
+    def package_offering(self, component: Any) -> str:
+        """What nobody has offered is the engine's own."""
+        everything = (entry for entries in self.entries.values() for entry in entries)
+        return next(
+            (each.package for each in everything if each.component is component), OUR_PACKAGE
+        )
+
+    def package_defining(self, cls: type) -> str:
+        return self._packages.get(cls.__module__.partition(".")[0], SCRIPT)
 
     def package_of(self, function: Function) -> str:
         if isinstance(function, Unprotected):
@@ -93,8 +111,18 @@ class Registry:
         return own[0].package if own else SCRIPT
 
     def unknown(self, what: str, name: str, known: list[str]) -> InputError:
-        broken = f" These plugins failed to load: {', '.join(self.faults)}." * bool(self.faults)
-        return InputError(f"There is no {what} {name!r}. {suggest(name, known)}{broken}")
+        message = f"There is no {what} {name!r}. {suggest(name, known)}"
+        if self.faults:
+            message += f" These plugins failed to load: {', '.join(self.faults)}."
+        return InputError(message)
+
+
+def meant_by(package: str, claims: Sequence[Entry]) -> Sequence[Entry]:
+    """Of those that have a name, a package means its own, then ours, and only then a stranger's."""
+    for preferred in (package, OUR_PACKAGE):
+        if own := [each for each in claims if each.package == preferred]:
+            return own
+    return claims
 
 
 @cache
@@ -105,7 +133,11 @@ def registry() -> Registry:
 
 
 def find_component(kind: str, name: str) -> Any:
-    """Return the component, function or loss of a name, which may be `package:name`."""
+    """Return the component, function or loss of a name.
+
+    A name that two packages offer is refused, so a plugin should write `package:name`, such as
+    `cgp-plugins:add`. It cannot call this while it is being imported.
+    """
     return registry().find(kind, name)
 
 

@@ -3,12 +3,11 @@
 from ..api.component import Component, hookimpl
 from ..models.exports.c import to_c
 from ..models.exports.dot import to_dot
-from ..models.exports.latex import to_latex
 from ..models.exports.python import to_python
 from ..models.exports.sympy import to_sympy
-from ..models.exports.verilog import to_verilog
 from ..models.function import Function
 from ..models.gates import FURTHER_GATES, GATES
+from ..models.printing.latex import to_latex
 from ..models.real_functions import FURTHER_FUNCTIONS, REAL_FUNCTIONS
 
 
@@ -25,5 +24,4 @@ def cgp_exports() -> list[Component]:
         Component("latex", to_latex, "an align block for amsmath"),
         Component("c", to_c, "a C99 function"),
         Component("dot", to_dot, "the graph of the active nodes, for Graphviz"),
-        Component("verilog", to_verilog, "a circuit as a Verilog module"),
     ]

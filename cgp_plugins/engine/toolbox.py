@@ -1,13 +1,13 @@
 """`make_toolbox`: fill an ordinary DEAP toolbox with components that are chosen by name."""
 
 import gc
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from deap import tools
 
 from ..api.code import Primitives
-from ..api.component import Component
+from ..api.component import NEEDS, Component
 from ..api.individual import clone
 from ..api.optimizer import Optimizer, Search, Toolbox
 from ..api.problem import Problem, Task
@@ -21,8 +21,10 @@ from .bridge.evaluation import Evaluate
 from .bridge.replacement import Replace
 from .bridge.search_optimizer import SearchOptimizer
 from .bridge.slots import Populate
-from .choices import Choice, choose, find_problem, settings_in_use
+from .choices import Choice, choose, choose_problem, settings_in_use
+from .problems import find_problem
 from .registry import OUR_PACKAGE, registry
+from .saving.pickles import pickle_by_name
 
 DATA_SEED = Setting("data_seed", int, 0, "fixes the points and the split", at_least=0)
 TEST_SIZE = Setting("test_size", float, 0.2, "the share of rows held out", at_least=0, below=1)
@@ -42,7 +44,7 @@ OPERATORS: dict[str, tuple[str, type[Adapter]]] = {
 
 def make_toolbox(
     problem: Any,
-    optimizer: str = "standard",
+    optimizer: str = "cgp-plugins:standard",
     *,
     data_seed: int = DATA_SEED.default,
     test_size: float = TEST_SIZE.default,
@@ -61,8 +63,8 @@ class Recipe:
     def __init__(self, problem: Any, optimizer: str, settings: Mapping[str, Any]) -> None:
         component, arguments = find_problem(problem)
         roots = {"problem": component, "optimizer": registry().find("optimizer", optimizer)}
-        self.choices = choose(roots, settings)
-        self.problem = self.choices["problem"].build(*arguments, expected=Problem)
+        self.problem = choose_problem(roots, settings).build(*arguments, expected=Problem)
+        self.choices = choose(roots, settings, self.problem.settings)
         self._has_default_selection = not settings.get("selection")
 
     def toolbox(self, data_seed: int, test_size: float | None) -> Toolbox:
@@ -78,6 +80,7 @@ class Recipe:
         _check_arity(primitives, representation)
         toolbox.representation = representation
         representation.serve(task)
+        pickle_by_name(representation)
         toolbox.register("individual", representation.individual)
         toolbox.register("population", Populate(toolbox))
         toolbox.register("clone", clone)
@@ -87,7 +90,7 @@ class Recipe:
         for kind, (slot, adapter) in OPERATORS.items():
             if choice := self.choices.get(kind):
                 name, needs = choice.component.name, choice.component.needs
-                task.check_supplies([*adapter.needs, *(needs or ())], f"The {kind} {name}")
+                _check_supplies(task, [*adapter.needs, *(needs or ())], f"The {kind} {name}")
                 made = choice.build(toolbox, expected=(Callable, *adapter.accepts))
                 built[slot] = adapter.around(made, toolbox, needs)
                 toolbox.register(slot, built[slot])
@@ -103,22 +106,17 @@ class Recipe:
 
     def _task(self, data_seed: int, test_size: float) -> Task:
         run = self.choices["run"].values
-        problem = self.problem.scaled(run["scaling"]) if run["scaling"] else self.problem
-        task = problem.task(data_seed, test_size)
-        if run["loss"]:
-            task = task.with_loss(registry().find("loss", run["loss"]))
-        if run["max_cases"] or run["tolerance"] is not None:
-            task = task.with_cases(run["max_cases"], run["tolerance"])
-        if run["linear_scaling"] or run["terms"]:
-            task = task.scaled_linearly(run["terms"] or 1)
-        if run["max_error"] is not None or run["max_depth"]:
-            task = task.bounded(run["max_error"], run["max_depth"])
+        settings = {each.keyword: run[each.keyword] for each in self.problem.settings}
+        task = self.problem.task(data_seed, test_size, **settings)
         names = run["objectives"]
-        if "objectives" in (self.choices["optimizer"].component.needs or ()) and task.values == 1:
+        if (
+            "objectives" in (self.choices["optimizer"].component.needs or ())
+            and task.objectives.own == 1
+        ):
             names = names or ["error", "size"]
         if names is not None:
             task = task.changed(objectives=task.objectives.named(names))
-        return task.minimising() if run["minimise"] else task
+        return task
 
 
 class _Leftovers:
@@ -138,9 +136,17 @@ class _Leftovers:
 _leftovers = _Leftovers()
 
 
+def _check_supplies(task: Task, needs: Collection[str], user: str) -> None:
+    if "cases" in needs and task.cases is None:
+        raise InputError(
+            f"{user} needs {NEEDS['cases']}, and this problem is scored by {task.metric}. "
+            "Use an evolution strategy."
+        )
+
+
 def _optimizer(choice: Choice, toolbox: Toolbox) -> Optimizer:
     component = choice.component
-    toolbox.task.check_supplies(component.needs or (), f"The optimizer {component.name}")
+    _check_supplies(toolbox.task, component.needs or (), f"The optimizer {component.name}")
     built = choice.build(toolbox, expected=(Optimizer, Search))
     slots = [OPERATORS[kind][0] for kind in OPERATORS if kind in component.uses]
     if "reorder" in toolbox.components and "reorder" not in slots:
@@ -175,9 +181,11 @@ def _check_arity(primitives: Primitives, representation: Representation) -> None
 
 def _primitives(task: Task, names: list[str] | None, optimizer: Component) -> Primitives:
     are_its_defaults = names is not None and names == optimizer.defaults.get("functions")
-    names = list(task.default_functions) if names is None else names
+    package = None
+    if names is None:
+        names, package = list(task.default_functions), registry().package_defining(type(task))
     found = (
-        name if isinstance(name, Function) else registry().find("function", str(name))
+        name if isinstance(name, Function) else registry().find("function", str(name), package)
         for name in names
     )
     functions = tuple(dict.fromkeys(found))

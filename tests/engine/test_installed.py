@@ -79,7 +79,7 @@ def test_they_are_listed_and_run_from_the_command_line(site):
         json.loads(each.stdout) for each in commands(site, "plugins --json", *lines)
     )
     listing = {each["name"]: each for each in listed}
-    packages = [listing[name]["package"] for name in ("abc", "lexicase", "sqrt", "few-genes")]
+    packages = [listing[name]["package"] for name in ("abc", "lexicase", "root", "few-genes")]
     assert packages == ["cgp-abc", "cgp-lexicase", "cgp-sqrt", "cgp-few-genes"]
     assert [setting["name"] for setting in listing["abc"]["settings"]] == ["sources", "limit"]
     assert listing["hypotenuse"]["help"]

@@ -39,6 +39,8 @@ def test_whole_numbers_as_people_give_them(nodes):
         ({"rate": 0.1}, "It is for the mutation probabilistic"),
         ({"mu": 2}, "It is for the optimizer mu-plus-lambda"),
         ({"target": "y"}, "It is for table files"),
+        ({"minimise": True}, "It is for truth tables"),
+        ({"problem": "parity-3", "loss": "mae"}, "It is for regression and classification"),
         ({"nodes": 0}, "at least 1"),
         ({"nodes": 10**9}, "at most 100,000"),
         ({"nodes": 2.5}, "whole number"),

@@ -20,6 +20,7 @@ from ...kernels.kernel import CompiledKernel, inline, kernel
 from ...kernels.lazy import lazy
 from ...kernels.state import State
 from ...kernels.stream import STREAM, Stream, current_stream, random_word
+from ..custom.problem import calls_python
 from .deap_operators import Adapter
 
 
@@ -29,7 +30,7 @@ class Evaluate(Adapter):
     def __init__(self, toolbox: Toolbox) -> None:
         super().__init__(toolbox, None)
         self.task: Task = toolbox.task
-        self.has_kernel = self.representation.has_kernels and not self.task.calls_python
+        self.has_kernel = self.representation.has_kernels and not calls_python(self.task)
         self.calls = 0
 
     @lazy
@@ -46,7 +47,7 @@ class Evaluate(Adapter):
 
     @lazy
     def _scores(self) -> Members:
-        others = self.task.values + len(self.task.objectives.measures) - 1
+        others = self.task.objectives.own + len(self.task.objectives.measures) - 1
         return Members(1, 0, other_objectives=others)
 
     @lazy

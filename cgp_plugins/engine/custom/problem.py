@@ -13,7 +13,8 @@ from ...api.code import Code, Primitives, last_source
 from ...api.hashing import hash_program, value_keys
 from ...api.members import Members
 from ...api.objectives import MAX_OBJECTIVES, Objectives, checked_values
-from ...api.problem import Problem, Rows, Task
+from ...api.problem import Goal, Problem, Task
+from ...api.rows import Rows
 from ...api.setting import Setting
 from ...errors import ContractError, InputError
 from ...kernels.callback import Callback, call_python
@@ -55,15 +56,14 @@ def custom_problem(
     if not (callable(fitness) or isinstance(fitness, BoundKernel)):
         raise InputError(f"fitness must be a function or a kernel, not {fitness!r:.60}.")
     task = CustomTask(fitness, _columns(inputs, "inputs", "x"), _columns(outputs, "outputs", "y"))
-    functions, count = _FUNCTIONS[_VALUES.parse(values)], _OBJECTIVES.parse(objectives)
+    functions = _FUNCTIONS[_VALUES.parse(values)]
+    count = _OBJECTIVES.parse(objectives)
     return task.changed(
         function_type=type(functions[0]),
         default_functions=tuple(function.name for function in functions),
-        values=count,
-        objectives=Objectives(count),
+        objectives=Objectives(count, own=count),
         is_noisy=Setting("noisy", bool, False, "").parse(noisy),
-        goal=Setting("stop_below", float, 0.0, "").parse(stop_below),
-        is_goal_given=stop_below is not None,
+        stop_below=Setting("stop_below", float, None, "").parse(stop_below),
     )
 
 
@@ -78,13 +78,18 @@ def _columns(given: Any, role: str, letter: str) -> tuple[Column, ...]:
 
 
 class CustomTask(Problem, Task):
-    test, needs, can_score_again = None, ("size",), False
+    """It has no rows, so a program's score cannot be found anew in float64."""
+
+    test = None
+    needs = ("size",)
+    stop_below: float | None = None
     _data_seed = 0
 
     def __init__(
         self, fitness: Any, inputs: tuple[Column, ...], targets: tuple[Column, ...]
     ) -> None:
-        self._fitness, self.calls_python = fitness, not isinstance(fitness, BoundKernel)
+        self._fitness = fitness
+        self.calls_python = not isinstance(fitness, BoundKernel)
         self.inputs, self.targets, self.outputs = inputs, targets, len(targets)
         self.train = Rows(np.empty((0, len(inputs))), np.empty(0))
         self.metric = "the problem's own fitness"
@@ -92,16 +97,21 @@ class CustomTask(Problem, Task):
         known = {} if self.calls_python else vars(fitness)
         self._digest = known.setdefault("_digest", digest_of(fitness))
 
-    def task(self, data_seed: int, test_size: float) -> Task:
+    def task(self, data_seed: int, test_size: float, **settings: Any) -> Task:
         return self.changed(_data_seed=data_seed)
 
     @property
+    def goal(self) -> Goal:
+        return Goal(self.stop_below or 0.0, is_given=self.stop_below is not None)
+
+    @property
     def identity(self) -> bytes:
-        shape = len(self.inputs), self.outputs, self.values, self.is_noisy
+        shape = len(self.inputs), self.outputs, self.objectives.own, self.is_noisy
         return repr((shape, self._digest)).encode()
 
     @property
     def stateful(self) -> Any:
+        """The user's code, if that may change from one call to the next."""
         if not self.is_noisy:
             return None
         return self._fitness if self.calls_python else KernelState(self._fitness.state)
@@ -110,7 +120,8 @@ class CustomTask(Problem, Task):
         raise InputError("A custom problem has no rows. Score an individual with toolbox.evaluate.")
 
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
-        results, slots = np.zeros(self.values), max(1, _CACHED_VALUES // self.values)
+        results = np.zeros(self.objectives.own)
+        slots = max(1, _CACHED_VALUES // self.objectives.own)
         call = self._call_python if self.calls_python else self._call_kernel
         return _score.bind(
             call=CompiledKernel(call(primitives, code, results), void(int64)),
@@ -119,7 +130,7 @@ class CustomTask(Problem, Task):
             data_seed=np.uint64(self._data_seed % 2**64),
             key=value_keys(primitives.inputs, code.inputs + len(code.function)),
             known=np.zeros(slots, np.uint64),
-            known_results=np.zeros((slots, self.values)),
+            known_results=np.zeros((slots, self.objectives.own)),
         )
 
     def _call_python(self, primitives: Primitives, code: Code, results: Any) -> BoundKernel:
@@ -139,17 +150,22 @@ class CustomTask(Problem, Task):
             outputs=np.zeros(self.outputs, value_type),
         )
         program = CompiledKernel(run, from_dtype(np.dtype(value_type))[::1](ROWS[value_type]))
-        returns = float64 if self.values == 1 else types.UniTuple(float64, self.values)
+        count = self.objectives.own
+        returns = float64 if count == 1 else types.UniTuple(float64, count)
         try:
             fitness = CompiledKernel(self._fitness, returns(program._numba_type_, STREAM))
         except (NumbaError, TypeError) as error:
-            wanted = "a number" if self.values == 1 else f"a tuple of {self.values} numbers"
+            wanted = "a number" if count == 1 else f"a tuple of {count} numbers"
             raise ContractError(
                 f"numba cannot compile the fitness. It takes (state, program, rng), gives program "
                 f"an array of {np.dtype(value_type)}, and must return {wanted}.\n{error}"
             ) from error
-        caller = _kernel_fitness if self.values == 1 else _kernel_objectives
+        caller = _kernel_fitness if count == 1 else _kernel_objectives
         return caller.bind(fitness=fitness, program=program, code=code, results=results)
+
+
+def calls_python(task: Task) -> bool:
+    return isinstance(task, CustomTask) and task.calls_python
 
 
 @kernel(boundscheck=False)

@@ -5,26 +5,27 @@ from ...api.objectives import checked_values
 from ...api.optimizer import Toolbox
 from ...errors import InputError
 from ..bridge.slots import has_built_in_evaluate, unwrap
+from ..custom.problem import CustomTask
 
 
 class FitnessSource:
     def __init__(self, toolbox: Toolbox) -> None:
         self.built_in, self._evaluate = toolbox.built["evaluate"], toolbox.evaluate
         self.is_built_in = has_built_in_evaluate(toolbox)
-        self.can_score_again = self.is_built_in and toolbox.task.can_score_again
+        self.can_score_again = self.is_built_in and not isinstance(toolbox.task, CustomTask)
         self.is_exact = toolbox.representation.is_exact
-        if self.is_built_in and (values := toolbox.task.objectives.values) != toolbox.task.values:
+        objectives = toolbox.task.objectives
+        if self.is_built_in and objectives.values != objectives.own:
             raise InputError(
-                f"objectives asks for {values} values, and the problem's fitness has "
-                f"{toolbox.task.values}. Register your own evaluate, or set objectives=error,size."
+                f"objectives asks for {objectives.values} values, and the problem's fitness has "
+                f"{objectives.own}. Register your own evaluate, or set objectives=error,size."
             )
         self._earlier_calls = self.built_in.calls
         self.has_used_built_in = False
         """Before the run was resumed."""
         self._is_elsewhere = unwrap(toolbox, "map") is not map
         # What the user's function sees of an individual has to be what the model computes.
-        is_needed = toolbox.task.adds_steps and not self.is_built_in
-        toolbox.representation.complete = toolbox.task.completed if is_needed else None
+        toolbox.representation.complete = None if self.is_built_in else toolbox.task.complete
 
     @property
     def uses_built_in(self) -> bool:

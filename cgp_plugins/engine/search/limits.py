@@ -25,10 +25,10 @@ SETTINGS = (
 
 def _default_goal(toolbox: Toolbox) -> float:
     """A user's `evaluate` may have any sign and any size, so no default can say what solves it."""
-    task, of_optimizer = toolbox.task, toolbox.optimizer.stop_below
-    if not (has_built_in_evaluate(toolbox) or task.is_goal_given):
+    goal, of_optimizer = toolbox.task.goal, toolbox.optimizer.stop_below
+    if not (has_built_in_evaluate(toolbox) or goal.is_given):
         return 0.0
-    return task.goal * task.goal_unit if of_optimizer is None else of_optimizer
+    return goal.value * goal.unit if of_optimizer is None else of_optimizer
 
 
 @dataclass(frozen=True)

@@ -144,13 +144,15 @@ class Records:
         return front[chosen], members[chosen], members
 
     def _scored_afresh(self, record: Record, repeats: int) -> Record:
-        individual, count = clone(record.individual), self._task.objectives.total
+        individual = clone(record.individual)
+        count = self._task.objectives.total
         scores = [self.source.score(individual, count) for _ in range(repeats)]
         set_objectives(individual, [sum(each) / repeats for each in zip(*scores, strict=True)])
         return self.record_of(individual, record.evaluations)
 
     def _member(self, record: Record) -> Member:
-        task, individual = self._task, clone(record.individual)
+        task = self._task
+        individual = clone(record.individual)
         set_objectives(individual, record.values)
         return Member(
             individual=individual,
@@ -172,16 +174,19 @@ class Records:
         latest = self.latest.search_fitness if self.holders else 0
         reach = _loosened(_loosened(latest) + (self._task.resolution or 0.0))
         holders = [each for each in self.holders if each.search_fitness <= reach]
-        kept = [self.start, *(holders if self.source.can_score_again else holders[-1:])]
-        front = [list(map(_saved, self.front.records))] * self.front.is_kept
-        return list(map(_saved, kept)), self.source.uses_built_in, *front
+        return {
+            "start": _saved(self.start),
+            "holders": list(map(_saved, holders if self.source.can_score_again else holders[-1:])),
+            "uses_built_in": self.source.uses_built_in,
+            "front": list(map(_saved, self.front.records)) if self.front.is_kept else [],
+        }
 
     def restore_state(self, saved: Any) -> None:
-        (start, *holders), self.source.has_used_built_in, *front = saved
-        self.start = start and self.record_of(*start)
-        self.holders = deque((self.record_of(*each) for each in holders), _KEPT)
+        self.start = saved["start"] and self.record_of(*saved["start"])
+        self.holders = deque((self.record_of(*each) for each in saved["holders"]), _KEPT)
+        self.source.has_used_built_in = saved["uses_built_in"]
         self.front.clear()
-        for each in front[0] if front else ():
+        for each in saved["front"]:
             self._add_to_front(self.record_of(*each))
 
 

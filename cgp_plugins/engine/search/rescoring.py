@@ -19,6 +19,7 @@ from ...api.optimizer import Toolbox
 from ...kernels.stream import current_random
 from ..bridge.evaluation import Evaluate
 from ..bridge.slots import has_built_in_evaluate
+from ..custom.problem import CustomTask, calls_python
 from ..saving.changes import GENERATORS, contents_of, fill
 from ..saving.component_state import ComponentState
 from ..saving.encoding import Encoder
@@ -32,7 +33,7 @@ _MOST_OBJECTS, _MOST_ITEMS = 5_000, 100
 
 def forget_scores(toolbox: Toolbox) -> None:
     """A custom problem remembers its scores, and its fitness may have changed since."""
-    if not toolbox.task.can_score_again:
+    if isinstance(toolbox.task, CustomTask):
         toolbox.built["evaluate"]._scratch.clear()
 
 
@@ -96,7 +97,7 @@ def _generators(toolbox: Toolbox) -> list[Any]:
     """Return the global generators, and those that the fitness holds or names."""
     found = [random.random.__self__, np.random.random.__self__, current_random()]  # type: ignore[attr-defined]
     waiting = deque([toolbox.evaluate])
-    if toolbox.task.calls_python:
+    if calls_python(toolbox.task):
         waiting.append(toolbox.task)
     seen: dict[int, Any] = {}
     while waiting and len(seen) < _MOST_OBJECTS:

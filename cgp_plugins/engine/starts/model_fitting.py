@@ -43,7 +43,8 @@ def fitted(model: Model, task: Task, representation: Representation) -> Program:
     missing: dict[str, None] = {}
     for value, (function, arguments) in enumerate(program.steps, program.inputs):
         if isinstance(function, Constant):
-            number, has_room = function.value, len(evolving) < representation.constants
+            number = function.value
+            has_room = len(evolving) < representation.constants
             if number not in evolving and has_room and representation.can_evolve(number):
                 evolving[number] = built.constant(number)
             if number not in evolving:
@@ -65,7 +66,7 @@ def fitted(model: Model, task: Task, representation: Representation) -> Program:
     if len(own) > 1 and sorted(own) == sorted(wanted):
         outputs = [outputs[own.index(name)] for name in wanted]
         model = replace(model, targets=tuple(model.targets[own.index(name)] for name in wanted))
-    if task.adds_steps:  # Linear scaling finds the scale, and blends equal terms as one.
+    if task.complete:  # Linear scaling finds the scale, and blends equal terms as one.
         outputs = [each for each in outputs for _ in range(task.outputs // len(outputs))]
     elif program.value_type is float and model.classes is None:
         outputs = list(map(rescaled, outputs, model.targets, task.targets))
@@ -77,7 +78,8 @@ def _with_categories_of(task: Task, model: Model) -> Model:
 
     A rare category may be in the training rows of one split, and not of another.
     """
-    program, own = model.program, {each.name: each.categories for each in task.inputs}
+    program = model.program
+    own = {each.name: each.categories for each in task.inputs}
     codes = [program.category_tested(step) for step in program.steps]
     plain = (step for step, code in zip(program.steps, codes, strict=True) if code is None)
     as_numbers = {*program.outputs, *(source for step in plain for source in step.arguments)}
@@ -103,7 +105,8 @@ def _with_categories_of(task: Task, model: Model) -> Model:
 
 
 def _check_kind(model: Model, task: Task) -> None:
-    outputs, target = len(model.program.outputs), task.targets[0]
+    outputs = len(model.program.outputs)
+    target = task.targets[0]
     if model.program.value_type is not task.function_type.value_type:
         raise InputError("Of the start and the problem, one is a circuit and the other is not.")
     if model.targets[0].categories != target.categories:
@@ -112,8 +115,8 @@ def _check_kind(model: Model, task: Task) -> None:
             for each in (model.targets[0].categories, target.categories)
         )
         raise InputError(f"The start predicts {start}, and the problem {problem}. Check `target`.")
-    if outputs != task.outputs and not (task.adds_steps and outputs == len(task.targets)):
-        cure = f" Set terms={outputs}." if task.adds_steps else ""
+    if outputs != task.outputs and not (task.complete and outputs == len(task.targets)):
+        cure = f" Set terms={outputs}." if task.complete else ""
         raise InputError(f"The start has {outputs} outputs, and this run {task.outputs}.{cure}")
 
 
@@ -158,9 +161,8 @@ def _as_affine(
         return *lines[function.symbol], left
     if left in fixed and function.symbol != "/":
         number = fixed[left]
-        return *{"+": (1.0, number), "-": (-1.0, number), "*": (number, 0.0)}[
-            function.symbol
-        ], right
+        lines = {"+": (1.0, number), "-": (-1.0, number), "*": (number, 0.0)}
+        return *lines[function.symbol], right
     return None
 
 

@@ -16,12 +16,16 @@ from ...models.function import Function
 from ...models.model import Model
 from ...models.parsing import parse_formula
 from ..bridge.individuals import fitness_of
-from ..choices import find_problem
-from ..registry import registry
-from ..saving.model_files import load_model
+from ..custom.problem import CustomTask
+from ..problems import ANY_FILE, find_reader
+from ..registry import OUR_PACKAGE, registry
+from ..saving.model_files import FORMAT, load_model
 from ..search.result import Member, Result
 from .model_fitting import fitted
 from .ports import wired
+
+# How far into a file the name of its format is looked for.
+_HEAD_BYTES = 2**16
 
 
 def starting_individuals(start: Any, toolbox: Toolbox) -> list[Individual]:
@@ -32,8 +36,10 @@ def starting_individuals(start: Any, toolbox: Toolbox) -> list[Individual]:
     if not (starts := [each for group in groups for each in group]):
         raise InputError("start is empty. Leave it out to start from random programs.")
     # Even the smallest budget has to reach the best. A model or a formula has no fitness yet.
-    task, known = toolbox.task, list(map(fitness_of, starts))
-    if groups[1:] and task.can_score_again and not all(each.fitness.valid for each in starts):
+    task = toolbox.task
+    known = list(map(fitness_of, starts))
+    are_scored = all(each.fitness.valid for each in starts)
+    if len(groups) > 1 and not are_scored and not isinstance(task, CustomTask):
         programs = (toolbox.representation.program(each.genes) for each in starts)
         known = [task.fitness(program, task.train) for program in programs]
     best = known.index(min(known))
@@ -99,21 +105,30 @@ def _ends_like_a_file(text: str) -> bool:
 
 def _stored(path: Path, task: Task) -> Model:
     """A netlist is read as the problem that it would be."""
-    component, arguments = find_problem(path)
-    if component.name == "*":
+    if _says_it_is_a_model(path):
         return load_model(path)
-    defaults = {setting.keyword: setting.default for setting in component.settings}
-    given = component.build(*arguments, **defaults).task(0, 0)
-    if given.circuit is None:
+    reader, path = find_reader(path)
+    if reader.name == ANY_FILE:
+        return load_model(path)  # It says what is wrong with the file.
+    defaults = {setting.keyword: setting.default for setting in reader.settings}
+    model = reader.build(path, **defaults).solution()
+    if model is None:
         raise InputError(f"{path} is a table, and has no gates to start from. Give a netlist.")
-    return Model(given.circuit, wired(given.inputs, task.inputs, "inputs"), given.targets)
+    return replace(model, inputs=wired(model.inputs, task.inputs, "inputs"))
+
+
+def _says_it_is_a_model(path: Path) -> bool:
+    """Its name cannot tell, since a plugin may read *.json too."""
+    try:
+        with path.open("rb") as file:
+            return f'"{FORMAT}"'.encode() in file.read(_HEAD_BYTES)
+    except OSError:
+        return path.is_dir() or path.suffix.lower() == ".json"
 
 
 def _parsed(text: str, toolbox: Toolbox) -> Model:
-    task, own = (
-        toolbox.task,
-        {each.name: each for each in toolbox.representation.primitives.functions},
-    )
+    task = toolbox.task
+    own = {each.name: each for each in toolbox.representation.primitives.functions}
     if task.targets[0].categories:
         raise InputError(
             "A formula gives a number, and this problem has classes. Start from a model."
@@ -123,7 +138,7 @@ def _parsed(text: str, toolbox: Toolbox) -> Model:
         if name == "not_a" and name not in own and "not" in own:
             name = "not"
         try:
-            return own.get(name) or registry().find("function", name)
+            return own.get(name) or registry().find("function", name, OUR_PACKAGE)
         except InputError as error:
             cure = "A plugin can bring a function, which the setting `functions` then names."
             raise InputError(f"The start uses {name}. {error} {cure}") from None
@@ -146,7 +161,9 @@ def _from_result(result: Result, toolbox: Toolbox) -> list[Individual]:
 
 def _from_individual(given: Individual, toolbox: Toolbox) -> Individual:
     """It is for the same inputs and scales, and perhaps of another representation."""
-    task, representation, individual = toolbox.task, toolbox.representation, clone(given)
+    task = toolbox.task
+    representation = toolbox.representation
+    individual = clone(given)
     if not representation.reads_as(given.representation):
         program = given.representation.program(given.genes)
         if program.inputs != len(task.inputs):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,15 @@ from numpy.typing import NDArray
 from cgp_plugins.api import (
     GATES,
     Column,
+    Component,
     Gate,
     InputError,
+    Model,
     Primitives,
     Problem,
     Program,
     Rows,
+    Setting,
     Task,
     numbered,
 )
@@ -30,10 +33,23 @@ MAX_NUMBER_BITS = 61
 
 Bits = NDArray[np.bool_]
 
+SETTINGS = (
+    Setting(
+        "minimise", bool, False, "go on after a circuit is solved, to make it smaller", tune=False
+    ),
+    Setting(
+        "max_error", int, None, "how far a circuit's outputs may be off, as a number", at_least=0
+    ),
+    Setting(
+        "max_depth", int, None, "the most gates on a path of a circuit", at_least=1, at_most=10**9
+    ),
+)
+
 
 class TruthTable(Problem, Task):
     """All its rows are for training. A case is an output bit of a row, where `care` is true."""
 
+    settings = SETTINGS
     metric = "wrong output bits"
     function_type = Gate
     default_functions = tuple(gate.name for gate in GATES)
@@ -41,6 +57,8 @@ class TruthTable(Problem, Task):
     ranks_by_cases = True
     max_error: int | None = None
     max_depth: int | None = None
+    circuit: Program | None = None
+    """The netlist that it was read from."""
 
     def __init__(
         self,
@@ -59,13 +77,29 @@ class TruthTable(Problem, Task):
         self.targets = tuple(map(Column, output_names)) or numbered("y", y.shape[1])
         self.outputs = y.shape[1]
 
-    def task(self, data_seed: int, test_size: float) -> Task:
-        return self
+    def task(  # type: ignore[override]
+        self,
+        data_seed: int,
+        test_size: float,
+        *,
+        minimise: bool = False,
+        max_error: int | None = None,
+        max_depth: int | None = None,
+    ) -> Task:
+        task = self
+        if max_error is not None or max_depth is not None:
+            task = task._bounded(max_error, max_depth)
+        return task.changed(needs=("size",)) if minimise else task
 
-    def minimising(self) -> Task:
-        return self.changed(needs=("size",))
+    def rows_for(self, model: Model) -> Any:
+        import pandas as pd  # Circuits are otherwise spared its import.
 
-    def bounded(self, max_error: int | None, max_depth: int | None) -> Task:
+        return pd.DataFrame(self.train.x, columns=[column.name for column in self.inputs])
+
+    def solution(self) -> Model | None:
+        return None if self.circuit is None else self.model(self.circuit)
+
+    def _bounded(self, max_error: int | None, max_depth: int | None) -> Self:
         if max_error is not None and (self.outputs > MAX_NUMBER_BITS or not self.care.all()):
             raise InputError(
                 f"max_error reads the outputs as one number. That takes at most {MAX_NUMBER_BITS} "
@@ -110,6 +144,37 @@ class TruthTable(Problem, Task):
 
     def case_errors(self, program: Program) -> NDArray[np.float64]:
         return (program(self.train.x) != self.train.y)[self.care].astype(float)
+
+    def figures(self, model: Model) -> dict[str, float]:
+        netlist = Netlist.of(model.program)
+        figures: dict[str, float] = {"gates": len(netlist.gates), "depth": netlist.depth}
+        if self.max_error is not None:
+            errors = self.errors(model.program)
+            figures["worst_case_error"] = int(errors.max())
+            figures["mean_error"] = float(errors.mean())
+            figures["error_rate"] = float((errors > 0).mean())
+        return figures
+
+    def notes(self, model: Model) -> list[str]:
+        figures, count = self.figures(model), len(self.train.x)
+        rows = "rows" if count == 2 ** len(self.inputs) else "specified rows"
+        gates = "gate" if figures["gates"] == 1 else "gates"
+        lines = [f"{figures['gates']:,} {gates}, depth {figures['depth']}"]
+        if self.max_error is not None:
+            lines.append(
+                f"on all {count:,} {rows}: worst-case error {figures['worst_case_error']:,}, "
+                f"mean error {figures['mean_error']:.4g}, error rate {figures['error_rate']:.2%}"
+            )
+        if faults := int(self.faults(model.program).sum()):
+            lines.append(f"NOT SOLVED: {faults:,} output bits are wrong.")
+        elif self.max_error is None:
+            lines[0] += f", equal to the table on all {count:,} {rows}"
+        if self.max_depth is not None and figures["depth"] > self.max_depth:
+            lines.append(f"TOO DEEP: none was found within max_depth={self.max_depth}.")
+        return lines
+
+
+TRUTH_TABLES = Component("truth-table", TruthTable, "truth tables", settings=SETTINGS)
 
 
 def check_size(inputs: int, outputs: int = 1, where: str = "") -> None:
@@ -157,7 +222,8 @@ def merge_repeats(
     for table, bits in ((on, y & care), (off, ~y & care)):
         rows, outputs = np.nonzero(bits)
         table[group[rows], outputs] = True
-    for clash, output in np.argwhere(on & off)[:1]:
+    if (on & off).any():
+        clash, output = np.argwhere(on & off)[0]
         says = (group == clash) & care[:, output]
         one, zero = (int(np.argmax(says & (y[:, output] == bit))) for bit in (True, False))
         raise contradiction(x[one], output, locate(one), locate(zero))

@@ -2,14 +2,20 @@
 
 from cgp_plugins.api import Component, Loss, hookimpl
 
-from .equations import FORMULAS
+from .equations import EQUATIONS
+from .problem import ROWS
 from .scoring.losses import LOSSES
 from .table import TABLE
 
 
 @hookimpl
 def cgp_problems() -> list[Component]:
-    return [*FORMULAS, TABLE]
+    return [*EQUATIONS, TABLE]
+
+
+@hookimpl
+def cgp_problem_types() -> list[Component]:
+    return [ROWS]
 
 
 @hookimpl

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp_plugins.api import InputError, Model, Rows, Task
+from cgp_plugins.api import Model, Rows, Task
 
-from .scoring.classification import mcc
+from .matthews import mcc
 
 # The class number of a row on which a score is undefined.
 NO_LABEL = -1
@@ -43,11 +43,9 @@ def _error_and_spread(model: Model, task: Task, all_rows: Rows, target: int) -> 
 
 
 @np.errstate(all="ignore")
-def accuracy(model: Model, task: Task) -> dict[str, float]:
+def figures(model: Model, task: Task) -> dict[str, float]:
     """Several targets give the mean of their R^2, and the root of their mean squared error."""
-    if model.program.value_type is bool or not len(task.train.x):
-        raise InputError("fit is for a table of numbers. Use run, or for a circuit, synthesize.")
-    figures = {}
+    found = {}
     for name, all_rows in (("train", task.train), ("test", task.test)):
         if all_rows is None:
             continue
@@ -55,8 +53,8 @@ def accuracy(model: Model, task: Task) -> dict[str, float]:
             squared, spread = np.transpose(
                 [_error_and_spread(model, task, all_rows, at) for at in range(len(model.targets))]
             )
-            figures[f"{name}_r2"] = float(np.mean(1 - squared / spread)) if spread.all() else np.nan
-            figures[f"{name}_rmse"] = float(np.sqrt(squared.mean()))
+            found[f"{name}_r2"] = float(np.mean(1 - squared / spread)) if spread.all() else np.nan
+            found[f"{name}_rmse"] = float(np.sqrt(squared.mean()))
         else:
             rows = judged_rows(model, all_rows)
             predicted, observed = answers(model, task, rows)
@@ -65,6 +63,27 @@ def accuracy(model: Model, task: Task) -> dict[str, float]:
                 np.bincount(each - NO_LABEL, rows.weights, task.outputs + 1)
                 for each in (predicted, observed)
             )
-            figures[f"{name}_accuracy"] = share = float(rows.mean(predicted == observed))
-            figures[f"{name}_mcc"] = mcc(share * len(observed), *counts)
-    return dict(sorted(figures.items(), key=lambda item: item[0].partition("_")[2]))
+            found[f"{name}_accuracy"] = share = float(rows.mean(predicted == observed))
+            found[f"{name}_mcc"] = mcc(share * len(observed), *counts)
+    return dict(sorted(found.items(), key=lambda item: item[0].partition("_")[2]))
+
+
+@np.errstate(all="ignore")
+def notes(model: Model, task: Task) -> list[str]:
+    """Say which rows the figures leave out, and on which the model has no answer."""
+    lines = []
+    judged = [len(judged_rows(model, task.train, at).x) for at in range(len(model.targets))]
+    if min(judged) < len(task.train.x):
+        counts = " and ".join(f"{count:,}" for count in judged)
+        lines.append(
+            "Each formula is fitted and judged on the rows that have its inputs. For the "
+            f"choice, these are {counts} of the training rows."
+        )
+    if task.test is not None:
+        outputs = model.program(task.test.judging(model.program).x)
+        if undefined := (~np.isfinite(outputs)).any(axis=1).sum():
+            lines.append(
+                f"The choice is undefined on {undefined:,} of the test rows, "
+                "and that counts against its test figures."
+            )
+    return lines

@@ -1,6 +1,7 @@
 """One picture of a fit: error against size, and predicted against observed."""
 
-from pathlib import Path
+import io
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import matplotlib.style
@@ -8,8 +9,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
-from cgp_plugins import Result
-from cgp_plugins.api import Task
+from cgp_plugins.api import Model, Task
 
 from .accuracy import NO_LABEL, answers
 
@@ -17,29 +17,34 @@ _MOST_POINTS, _MOST_LABELS = 2_000, 20
 _STYLE: Any = {"text.parse_math": False}  # A column's name stays text.
 
 
-def draw(
-    result: Result, task: Task, accuracies: list[dict[str, float]], choice: int, path: Path
-) -> None:
+Front = Sequence[Mapping[str, float]]
+
+
+def drawn(model: Model, task: Task, front: Front, choice: int) -> bytes:
+    """Return a PNG file. `front` has each member's figures and size."""
+    file = io.BytesIO()
     # Saving reads the settings too, since that is when the ticks are made.
     with matplotlib.style.context(["default", _STYLE]):
-        _figure(result, task, accuracies, choice).savefig(path)
+        _figure(model, task, front, choice).savefig(file, format="png")
+    return file.getvalue()
 
 
-def _figure(result: Result, task: Task, accuracies: list[dict[str, float]], choice: int) -> Figure:
+def _figure(model: Model, task: Task, members: Front, choice: int) -> Figure:
     figure = Figure((10, 4.2), dpi=120, layout="constrained")
     front, fit = figure.subplots(1, 2)
-    has_classes, sizes = result.model.classes is not None, [each.size for each in result.front]
+    has_classes = model.classes is not None
+    sizes = [each["size"] for each in members]
     target = task.targets[0].name[:40]
     for name, rows in (("train", task.train), ("test", task.test)):
         if rows is None:
             continue
         errors = [
             1 - each[f"{name}_accuracy"] if has_classes else each[f"{name}_rmse"]
-            for each in accuracies
+            for each in members
         ]
         front.plot(sizes, errors, "o-", label=name, markersize=4)
         if not has_classes:
-            predicted, observed = answers(result.model, task, rows.part(slice(_MOST_POINTS)))
+            predicted, observed = answers(model, task, rows.part(slice(_MOST_POINTS)))
             fit.plot(observed, predicted, ".", label=name, alpha=0.6, markersize=4)
             if 0 < min(errors) < max(filter(np.isfinite, errors), default=0) / 30:
                 _make_logarithmic(front)
@@ -50,7 +55,7 @@ def _figure(result: Result, task: Task, accuracies: list[dict[str, float]], choi
     front.xaxis.set_major_locator(MaxNLocator(integer=True))
     front.legend()
     if has_classes:
-        _confusion(fit, result, task)
+        _confusion(fit, model, task)
     else:
         low = float(np.mean(fit.get_xlim()))
         fit.axline((low, low), slope=1, color="grey", linewidth=0.8)
@@ -68,11 +73,9 @@ def _make_logarithmic(axes: Any) -> None:
     axes.yaxis.set_minor_formatter(NullFormatter())
 
 
-def _confusion(axes: Any, result: Result, task: Task) -> None:
+def _confusion(axes: Any, model: Model, task: Task) -> None:
     counts = np.zeros((task.outputs, task.outputs), int)
-    predicted, observed = answers(
-        result.model, task, task.train if task.test is None else task.test
-    )
+    predicted, observed = answers(model, task, task.train if task.test is None else task.test)
     np.add.at(counts, (predicted, observed), predicted != NO_LABEL)
     axes.figure.colorbar(
         axes.imshow(counts, cmap="Blues", origin="lower"),

@@ -26,7 +26,9 @@ class RecentValues:
     def blocks(self, program: Program, x: NDArray[Any]) -> Iterable[NDArray[Any]]:
         """Return what `program.blocks(x)` yields."""
         if x is not self._x:
-            self._x, self._columns, self._known = x, list(x.T), {}
+            self._x = x
+            self._columns = list(x.T)
+            self._known = {}
         earlier, self._known = self._known, {}
         if (len(program.steps) + 2 * len(program.outputs)) * len(x) * x.itemsize > self._max_bytes:
             return program.blocks(x)

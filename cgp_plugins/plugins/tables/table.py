@@ -9,32 +9,38 @@ import pandas as pd
 from cgp_plugins.api import (
     Component,
     InputError,
+    Model,
     Problem,
     Setting,
-    Task,
     cell_rules,
     numbered,
     split_rows,
 )
 
+from .problem import RowProblem
 from .reading.dataset import Dataset
+from .reading.prediction import rows_for
 from .reading.reader import Cells, Options, read_table
 from .scoring.classification import Classification
 from .scoring.regression import Regression
+from .scoring.task import RealTask
 
 _TASKS = {"regression": Regression, "classification": Classification}
 
 
-class Table(Problem):
-    def __init__(self, dataset: Dataset, scaling: str = "minmax") -> None:
-        self.dataset, self._scaling = dataset, scaling
+class Table(RowProblem):
+    """`given` has the inputs of one that was made in memory, as they came."""
 
-    def task(self, data_seed: int, test_size: float) -> Task:
+    def __init__(self, dataset: Dataset, given: pd.DataFrame | None = None) -> None:
+        self.dataset, self._given = dataset, given
+
+    def plain_task(self, data_seed: int, test_size: float, scaling: str | None) -> RealTask:
         split = split_rows(len(self.dataset), test_size, np.random.default_rng(data_seed))
-        return _TASKS[self.dataset.task](*self.dataset.scaled(split[0], self._scaling), split)
+        inputs, targets, rows = self.dataset.scaled(split[0], scaling or "minmax")
+        return _TASKS[self.dataset.task](inputs, targets, rows, split)
 
-    def scaled(self, scaling: str) -> Problem:
-        return Table(self.dataset, scaling)
+    def rows_for(self, model: Model) -> Any:
+        return super().rows_for(model) if self._given is None else self._given
 
 
 def regression(x: Any, y: Any, *, weights: Any = None) -> Problem:
@@ -58,30 +64,22 @@ def _from_arrays(x: Any, y: Any, task: str, weights: Any) -> Table:
             f"y must have one value for each of the {len(inputs)} rows of x, "
             f"but has {len(targets)} rows of {targets.shape[1]}."
         )
-    parts: list[Any] = [_named(inputs, "x"), _named(targets, "y")]
-    if is_array := not isinstance(weights, str | None):
-        parts.append(weights_column(weights, len(inputs)))
+    inputs = _named(inputs, "x")
+    parts: list[Any] = [inputs, _named(targets, "y")]
+    is_column_name = isinstance(weights, str | None)
+    if not is_column_name:
+        parts.append(cell_rules.weights_column(weights, len(inputs)))
     table = Cells(pd.concat(parts, axis=1))
     names = list(table.frame.columns)
     chosen = names[inputs.shape[1] :][: targets.shape[1]]
-    weights = names[-1] if is_array else weights
-    return Table(Dataset(table, task=task, target=chosen, weights=weights, as_given=True))
+    weights = weights if is_column_name else names[-1]
+    return Table(Dataset(table, task=task, target=chosen, weights=weights, as_given=True), inputs)
 
 
 def _named(frame: pd.DataFrame, letter: str) -> pd.DataFrame:
     if not isinstance(frame.columns, pd.RangeIndex):
         return frame
     return frame.set_axis([each.name for each in numbered(letter, frame.shape[1])], axis="columns")
-
-
-def weights_column(weights: Any, rows: int) -> pd.Series:
-    given = cell_rules.as_frame(weights)
-    if given.shape != (rows, 1):
-        raise InputError(
-            f"The weights must have one value for each of the {rows} rows, "
-            f"but have {len(given)} rows of {given.shape[1]}."
-        )
-    return given.iloc[:, 0].reset_index(drop=True).rename("weights")
 
 
 _FILE_SETTINGS = (
@@ -122,7 +120,11 @@ def _table(source: Any, **settings: Any) -> Table:
     for setting in _FILE_SETTINGS:
         if getattr(options, setting.name) != setting.default:
             raise InputError(f"The setting {setting.name!r} is for files, and this is a DataFrame.")
-    return Table(Dataset(Cells(source, options.conventions), **settings))
+    return Table(Dataset(Cells(source, options.conventions), **settings), source)
+
+
+def _read_rows(model: Model, path: Path, **settings: Any) -> pd.DataFrame:
+    return rows_for(model, path, options_of(settings))
 
 
 TABLE = Component(
@@ -131,11 +133,12 @@ TABLE = Component(
     "any other file, or a DataFrame, as a table",
     settings=[
         Setting("target", str | list, None, "the columns to predict; by default the last"),
-        Setting("weights", str, None, "the column that holds the rows' weights", gives_way=True),
+        Setting("weights", str, None, "the column that holds the rows' weights"),
         Setting("task", str, None, "by default text is classified", choices=tuple(_TASKS)),
         Setting("drop", list, (), "columns to leave out"),
         Setting("categorical", list, (), "columns whose values are labels"),
         *_FILE_SETTINGS,
         *_CELL_SETTINGS,
     ],
+    read_rows=_read_rows,
 )

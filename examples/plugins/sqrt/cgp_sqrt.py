@@ -1,12 +1,12 @@
-"""A protected square root, and a problem that needs it."""
+"""A square root that keeps the sign, and a problem that needs it."""
 
 import numpy as np
 
 from cgp_plugins import Component, Formula, Function, Setting, hookimpl
 
 
-def sqrt(x):
-    return np.sqrt(np.abs(x))
+def root(x):
+    return np.sign(x) * np.sqrt(np.abs(x))
 
 
 def hypotenuse(points):
@@ -15,7 +15,7 @@ def hypotenuse(points):
 
 @hookimpl
 def cgp_functions():
-    return [Function("sqrt", sqrt, help="the square root of the absolute value")]
+    return [Function("root", root, help="the square root of |x|, with the sign of x")]
 
 
 @hookimpl

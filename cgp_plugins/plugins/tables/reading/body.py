@@ -37,7 +37,8 @@ class Body:
 
     def __init__(self, text: Text, sep: str, layout: Layout, keeps_blank_lines: bool) -> None:
         self._text, self._sep, self._layout = text, sep, layout
-        self._keeps_blank_lines, self._skipped = keeps_blank_lines, layout.first_line - 1
+        self._keeps_blank_lines = keeps_blank_lines
+        self._skipped = layout.first_line - 1
 
     def frame(self, numeric: set[int], repeating: set[int], mark: str) -> pd.DataFrame:
         """Return the `numeric` columns as numbers if they are all such, and the rest as text."""
@@ -91,7 +92,9 @@ class Body:
 
     def _cleaned(self) -> bytes:
         """Return the rows as plain CSV, without comments and a footer."""
-        layout, remarks, footer = self._layout, [], list[int]()
+        layout = self._layout
+        remarks = []
+        footer: list[int] = []
         text = io.TextIOWrapper(kept := io.BytesIO(), "utf-8", newline="")
         writer = csv.writer(text, lineterminator="\n")
         last: deque[Record] = deque()
@@ -141,7 +144,8 @@ def _with_words(frame: pd.DataFrame, numeric: set[int]) -> list[int]:
 
 def _is_footer(record: Record, layout: Layout) -> bool:
     """Whether a record at the end of a file is a note, or a labelled summary of the columns."""
-    cells, fits = record.filled, record.fits(layout.width)
+    cells = record.filled
+    fits = record.fits(layout.width)
     if not cells or (fits and not layout.count(record, is_word)):
         return False
     if SUMMARY_LABEL.fullmatch(cells[0]) or _NOTE.match(cells[0]):

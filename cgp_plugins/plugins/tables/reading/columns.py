@@ -51,7 +51,9 @@ def read_column(
     if 2 * len(words) <= len(distinct) or 2 * sum(text in words for text in texts) <= len(texts):
         return numbers(cells, name, conventions)
     if 2 * len(distinct) > _SAMPLE and 2 * cells.nunique() > len(cells):
-        variable, count, present = None, len(cells), len(cells)
+        variable = None
+        count = len(cells)
+        present = len(cells)
     else:
         variable = categories(cells, name, conventions)
         values = pd.Categorical(variable.values)
@@ -60,8 +62,9 @@ def read_column(
     are_names = all_differ or count > max(20, present / 2)
     decorated = [text for text in distinct if _DECORATED.fullmatch(text) and text[0] != "#"]
     if (are_names or count > 10) and 2 * len(decorated) > len(distinct):
+        examples = cell_rules.listed(map(repr, decorated), 3)
         raise InputError(
-            f"Column {name!r} has numbers with other signs ({cell_rules.listed(map(repr, decorated), 3)}). "
+            f"Column {name!r} has numbers with other signs ({examples}). "
             "Write the numbers alone, and any unit in the header."
         )
     if count > MAX_CATEGORIES and not are_names:

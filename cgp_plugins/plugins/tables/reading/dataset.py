@@ -16,7 +16,7 @@ from . import columns
 from .columns import MAX_CATEGORIES, Values, Variable
 from .files import check_size
 from .reader import Cells
-from .roles import default_target, find_all, find_targets, read_weights
+from .roles import default_target, find_all, find_targets
 from .scaling import scale_input, scale_target
 from .summaries import ends_in_totals, labelled_summaries
 
@@ -51,7 +51,8 @@ class Dataset:
         if task and not targets:
             targets = kept[-1:]
         table.keep_as_written({*declared, *(targets if task == "classification" else ())})
-        self._conventions, self._left_out = table.conventions, list(table.left_out)
+        self._conventions = table.conventions
+        self._left_out = list(table.left_out)
         self._headerless_width = None if table.has_header else len(names)
 
         frame = table.frame
@@ -60,7 +61,7 @@ class Dataset:
             frame = frame[~is_summary] if self._notes(is_summary, "of totals") else frame
         self._weights = None
         if weights is not None:
-            self._weights = read_weights(frame[weights], weights, table.conventions)
+            self._weights = cell_rules.read_weights(frame[weights], weights, table.conventions)
             frame, self._weights = frame[self._weights > 0], self._weights[self._weights > 0]
         variables = self._read(frame, kept, targets, declared, task)
         if not as_given and table.has_header:
@@ -74,7 +75,8 @@ class Dataset:
                 f"--drop, or keep names with --categorical.{self._what_was_left_out()}"
             )
         frame = self._keep_usable_rows(frame, as_given)
-        self.task, self._labels = self._check_targets(), None
+        self.task = self._check_targets()
+        self._labels = None
         if isinstance(classes := self._targets[0].values, pd.Categorical):
             self._labels = columns.class_labels(frame[targets[0]], classes, table.body is not None)
         self._report()
@@ -96,7 +98,8 @@ class Dataset:
         declared: set[str],
         task: str | None,
     ) -> dict[str, Variable]:
-        variables, refusals = {}, []  # Gathered, so that one attempt shows all that is needed.
+        variables = {}
+        refusals = []  # Gathered, so that one attempt shows all that is needed.
         for name in names:
             try:
                 role = task if name in targets else None
@@ -221,7 +224,8 @@ class Dataset:
                     f"The target {column.name!r} is constant on the {len(train_rows)} training "
                     "rows. Use more rows, a smaller --test-size (test_size) or another seed."
                 )
-        inputs, missing = [], self._conventions.missing
+        inputs = []
+        missing = self._conventions.missing
         x = np.empty((len(self), len(self._inputs)))
         gaps = np.empty(x.shape, bool)
         for at, variable in enumerate(self._inputs):

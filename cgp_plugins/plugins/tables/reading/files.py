@@ -48,7 +48,10 @@ class Text:
 
     def __init__(self, source: Path | bytes, is_sheet: bool = False) -> None:
         self._source, self.is_sheet = source, is_sheet
-        self.lines, self.hashes, self.has_quotes, ending = 1, 0, False, b""
+        self.lines = 1
+        self.hashes = 0
+        self.has_quotes = False
+        ending = b""
         with self.open() as file:
             for block in _blocks(file):
                 self.lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))

@@ -54,13 +54,15 @@ def _numbers(
     numbers = {
         text: cell_rules.written_number(text) for text in cell_rules.distinct_texts(cells)[1]
     }
-    for text, number in () if cell_rules.marks_shown(numbers.values()) else numbers.items():
-        if number and number.is_ambiguous and column.fill:
+    shows_mark = bool(cell_rules.marks_shown(numbers.values()))
+    for text, number in numbers.items():
+        if not shows_mark and number and number.is_ambiguous and column.fill:
             distance = {m: abs(math.log(abs(v / column.fill))) for m, v in number.values.items()}
             if distance[trained_mark] > min(distance.values()):
                 raise InputError(
                     f"With training's decimal mark, {text!r} in column {column.name!r} is "
-                    f"{number.values[trained_mark]:g}, far from the training rows. {cell_rules.NAME_THE_MARK}"
+                    f"{number.values[trained_mark]:g}, far from the training rows. "
+                    + cell_rules.NAME_THE_MARK
                 )
     return cell_rules.as_numbers(cells, column.name, conventions._replace(decimal=trained_mark))
 

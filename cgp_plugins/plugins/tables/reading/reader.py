@@ -78,7 +78,8 @@ def read_table(
 
 
 def _read(text: Text, options: Options, wanted: Sequence[str] | None, mark: str | None) -> Cells:
-    lines, skipped = _first_lines(text, options.skip_rows), options.skip_rows
+    lines = _first_lines(text, options.skip_rows)
+    skipped = options.skip_rows
     sep = "," if text.is_sheet else options.sep and records.named_separator(options.sep)
     if lines and (named := re.fullmatch(r'"?sep=([^"\n])"?[,;]*\n', lines[0], re.IGNORECASE)):
         sep, lines, skipped = sep or records.named_separator(named[1]), lines[1:], skipped + 1
@@ -111,9 +112,8 @@ def _read(text: Text, options: Options, wanted: Sequence[str] | None, mark: str 
     labels = layout.header or [""] * layout.width
     heading = next((each for each in first if each.line == header_line), None)
     known = set(map(cell_rules.same_name, wanted or ()))
-    if (
-        heading and cell_rules.same_name(heading.cells[0]) in known
-    ):  # Its # or % is then part of a name.
+    if heading and cell_rules.same_name(heading.cells[0]) in known:
+        # Its # or % is then part of a name.
         labels = [heading.cells[0], *labels[1:]]
     frame.columns = pd.Index([label or f"column{at + 1}" for at, label in enumerate(labels)])
     table = Cells(frame, conventions, layout.header is not None, layout.left_out, body)
@@ -130,7 +130,9 @@ def _read(text: Text, options: Options, wanted: Sequence[str] | None, mark: str 
 
 def _first_lines(text: Text, skipped: int) -> list[str]:
     """Return the first lines that hold a number, and all that come between them."""
-    lines, with_numbers, characters = [], 0, 0
+    lines = []
+    with_numbers = 0
+    characters = 0
     with text.open() as file:
         for line in islice(file, skipped, skipped + 30 * _FIRST_LINES):
             lines.append(line)

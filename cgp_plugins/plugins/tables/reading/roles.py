@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from cgp_plugins.api import InputError, cell_rules
 
@@ -37,18 +35,3 @@ def default_target(variables: dict[str, Variable]) -> list[str]:
             "the --target, or --drop it."
         )
     return targets
-
-
-def read_weights(
-    cells: pd.Series, name: str, conventions: cell_rules.Conventions
-) -> NDArray[np.float64]:
-    weights = cell_rules.as_numbers(cells, name, conventions)
-    for fault, rows in (("missing", np.isnan(weights)), ("negative", weights < 0)):
-        if rows.any():
-            raise InputError(
-                f"The weights in {name!r} are {fault} in {cell_rules.name_rows(rows)}. Give each row a "
-                "positive weight, or 0 to leave it out."
-            )
-    if not weights.any():
-        raise InputError(f"The weights in {name!r} are all zero, so no row counts.")
-    return weights

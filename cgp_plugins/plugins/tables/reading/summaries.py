@@ -53,9 +53,11 @@ def ends_in_totals(columns: Mapping[str, NDArray[np.float64]]) -> bool:
             summed.append(name)
             exact += [name] if np.isclose(last, total, rtol=1e-6, atol=0) else []
     if others and (exact or summed[1:]) and len(summed) >= len(others) - 1:
+        with_sums = cell_rules.listed(map(repr, summed))
+        without = cell_rules.listed(map(repr, others))
         raise InputError(
-            f"The last row is the sum of the others in {cell_rules.listed(map(repr, summed))}, but not in "
-            f"{cell_rules.listed(map(repr, others))}. If it holds totals, delete it. If not, move it up."
+            f"The last row is the sum of the others in {with_sums}, but not in "
+            f"{without}. If it holds totals, delete it. If not, move it up."
         )
     if not summed or others:
         return False

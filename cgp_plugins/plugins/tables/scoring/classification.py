@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from cgp_plugins.api import Model, Program, Rows, Task
 from cgp_plugins.compiled import Members, State, floats_at, inline, kernel, maths, number, scalar
 
+from ..matthews import mcc
 from .interpreter import LARGEST_BLOCK, in_lanes, set_passed
 from .losses import add_block, loss_metric
 from .task import RealTask, Scoring, fitness_from
@@ -18,7 +19,8 @@ F = np.float32
 
 
 class Classification(RealTask):
-    kind, metric = "classification", "1 - MCC"
+    kind = "classification"
+    metric = "1 - MCC"
 
     @property
     def resolution(self) -> float:  # type: ignore[override]
@@ -98,7 +100,8 @@ class Classification(RealTask):
     @np.errstate(all="ignore")
     def _losses(self, program: Program, rows: Rows) -> NDArray[np.float64]:
         assert self.loss
-        parts, start = [], 0
+        parts = []
+        start = 0
         for scores in self.blocks(program, rows):
             odds = np.exp(scores - scores.max(axis=1, keepdims=True)) + 0 * scores
             right = odds[np.arange(len(odds)), rows.y[start : start + len(odds)]]
@@ -106,20 +109,6 @@ class Classification(RealTask):
             start += len(odds)
         probability = np.concatenate(parts)
         return self.loss(probability) + 0 * probability
-
-
-@inline
-def mcc(correct: float, predicted: NDArray[Any], actual: NDArray[Any]) -> float:
-    """Gorodkin's form for any number of classes, from the rows predicted and found in each."""
-    rows = answers = by_chance = predicted_squares = actual_squares = 0.0
-    for label in range(len(actual)):
-        # Weights round, so only a sum of their own makes the spread of a single class 0.
-        rows, answers = rows + actual[label], answers + predicted[label]
-        by_chance += predicted[label] * actual[label]
-        predicted_squares += predicted[label] * predicted[label]
-        actual_squares += actual[label] * actual[label]
-    spread = (answers * answers - predicted_squares) * (rows * rows - actual_squares)
-    return float((correct * rows - by_chance) / math.sqrt(spread)) if spread > 0 else 0.0
 
 
 @inline

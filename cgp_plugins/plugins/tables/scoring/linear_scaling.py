@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp_plugins.api import ADD, MULTIPLY, Builder, Program, Rows
+from cgp_plugins import find_component
+from cgp_plugins.api import Builder, Program, Rows
 from cgp_plugins.compiled import BoundKernel, State, aligned_zeros, floats_at, inline, kernel
 
 from .interpreter import LARGEST_BLOCK, in_lanes
@@ -67,12 +68,15 @@ def fit_blend(
 
 def blended(program: Program, blends: list[Blend]) -> Program:
     """Return the program with steps that compute each blend."""
-    built, outputs = Builder(program.inputs, steps=program.steps), []
+    add = find_component("function", "cgp-plugins:add")
+    multiply = find_component("function", "cgp-plugins:mul")
+    built = Builder(program.inputs, steps=program.steps)
+    outputs = []
     for blend in blends:
         total = built.constant(blend.intercept)
         for term, weight in zip(blend.terms.tolist(), blend.weights.tolist(), strict=True):
-            product = built.apply(MULTIPLY, built.constant(weight), program.outputs[term])
-            total = built.apply(ADD, total, product)
+            product = built.apply(multiply, built.constant(weight), program.outputs[term])
+            total = built.apply(add, total, product)
         outputs.append(total)
     return built.program(outputs)
 

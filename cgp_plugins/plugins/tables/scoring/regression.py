@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp_plugins.api import Column, InputError, Loss, Program, Rows, Task
+from cgp_plugins.api import Column, Goal, InputError, Loss, Problem, Program, Rows, Task, numbered
 from cgp_plugins.compiled import (
     BoundKernel,
     CompiledKernel,
@@ -21,6 +21,7 @@ from cgp_plugins.compiled import (
     scalar,
 )
 
+from ..problem import RowProblem
 from .interpreter import METRIC, in_lanes, set_passed
 from .linear_scaling import Blend, blend_error, blended, fit_blend
 from .losses import HUBER, MAE, MSE, absolute, add_block, loss_metric
@@ -33,7 +34,10 @@ DEFAULT_TOLERANCE = 0.7
 
 
 class Regression(RealTask):
-    kind, metric = "regression", "mean squared error"
+    """The task of predicting numbers. Unless a run sets a `loss`, it is the squared error."""
+
+    kind = "regression"
+    metric = "mean squared error"
     loss: Loss = MSE
     tolerance = DEFAULT_TOLERANCE
     """The error of a case that counts as none, in standard deviations of the target."""
@@ -49,29 +53,44 @@ class Regression(RealTask):
         # The least, or a target in large units would hide that another is not fitted at all.
         self._least_spread = min(spread_of(y, self.train.weights) for y in columns)
 
-    @property
-    def goal_unit(self) -> float:
-        if self.is_goal_absolute or not self.goal:
-            return 1.0
-        spread = self._least_spread
-        return spread if self.loss == MAE else min(spread * spread, sys.float_info.max)
+    @staticmethod
+    def on(rows: Rows) -> Problem:
+        """Return the problem of one target on rows as they are, for a short run within a search.
+
+        All of them train. No new best is checked in float64, so the caller has to score the result.
+        """
+        return _GivenRows(rows)
 
     @property
-    def graded_cases(self) -> int:  # type: ignore[override]
-        return self.case_count
+    def goal(self) -> Goal:
+        goal, spread = super().goal, self._least_spread
+        if self.is_goal_absolute or not goal.value:
+            return goal
+        unit = spread if self.loss == MAE else min(spread * spread, sys.float_info.max)
+        return goal._replace(unit=unit)
 
-    def with_loss(self, loss: Loss) -> Task:
+    def members(self, rows: int, capacity: int, with_cases: bool) -> Members:
+        """Each case has an error of some size, besides being passed or failed."""
+        if not with_cases:
+            return super().members(rows, capacity, with_cases)
+        return Members(rows, capacity, self.cases, self.case_count, self.objectives.total - 1)
+
+    def with_loss(self, loss: Loss) -> RealTask:
         return self if loss == MSE else super().with_loss(loss)
+
+    def with_tolerance(self, tolerance: float) -> RealTask:
+        return self.changed(tolerance=tolerance)
 
     def scoring(self, y: NDArray[Any], weights: NDArray[np.float32]) -> Scoring:
         columns = _by_target(y).T
         # For each target: the intercept of its answer, and the weight of each of its outputs.
         blends = np.tile([0.0] + [1.0] * (self.outputs // len(columns)), (len(columns), 1))
-        metric, *others = each = [
+        each = [
             self._metric(column, weights, blend, spread)
             for column, blend, spread in zip(columns, blends, self._spreads.tolist(), strict=True)
         ]
-        if others:
+        metric = each[0]
+        if len(each) > 1:
             metrics = SharedList(CompiledKernel(bound, METRIC) for bound in each)
             metric = _mean_of_targets.bind(metrics=metrics, targets=len(each))
         grade = _grade.bind(
@@ -128,7 +147,7 @@ class Regression(RealTask):
     def observe(self, best: Callable[[], Program]) -> dict[str, float]:
         return {"mae": fitness_from(self.train, self._losses(absolute, best(), self.train))}
 
-    def scaled_linearly(self, terms: int) -> Task:
+    def scaled_linearly(self, terms: int) -> RealTask:
         if self.loss != MSE:
             raise InputError(
                 f"Linear scaling fits by least squares, and so does not go with the loss "
@@ -163,16 +182,23 @@ class ScaledRegression(Regression):
 
     def __init__(self, plain: Regression, terms: int) -> None:
         vars(self).update(vars(plain), outputs=terms * len(plain.targets))
-        # The search finds this error as a difference of squares, which halves its digits.
+
+    @cached_property
+    def resolution(self) -> float:  # type: ignore[override]
+        """The search finds this error as a difference of squares, which halves its digits."""
         spreads = [spread_of(y, self.train.weights) for y in _by_target(self.train.y).T]
-        self.resolution = _ROUNDING * float(np.mean(np.square(spreads)))
+        return _ROUNDING * float(np.mean(np.square(spreads)))
 
     def _metric(
         self, y: NDArray[Any], weights: NDArray[Any], blend: NDArray[Any], spread: float
     ) -> BoundKernel:
         return blend_error(y, weights, blend)
 
-    def completed(self, program: Program) -> Program:
+    @property
+    def complete(self) -> Callable[[Program], Program]:
+        return self._blended
+
+    def _blended(self, program: Program) -> Program:
         return blended(program, self._blends(program, self._outputs(program, self.train)))
 
     def for_models(self) -> Task:
@@ -196,6 +222,18 @@ class ScaledRegression(Regression):
             for term, weight in zip(blend.terms, blend.weights, strict=True):
                 answer += weight * outputs[:, term]
         return answers.T
+
+
+class _GivenRows(RowProblem):
+    def __init__(self, rows: Rows) -> None:
+        self._rows = rows
+
+    def plain_task(self, data_seed: int, test_size: float, scaling: str | None) -> RealTask:
+        rows, columns = self._rows.x.shape
+        split = np.arange(rows), np.arange(0)
+        task = Regression(numbered("x", columns), numbered("y", 1), self._rows, split)
+        # A linearly scaled task takes this over with the other attributes.
+        return task.changed(resolution=None)
 
 
 def _by_target(y: NDArray[Any]) -> NDArray[Any]:

@@ -2,18 +2,19 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cgp_plugins.api import (
-    REAL_FUNCTIONS,
     Column,
     Function,
+    Goal,
     InputError,
     Loss,
+    Model,
     Primitives,
     Program,
     Rows,
@@ -21,6 +22,7 @@ from cgp_plugins.api import (
 )
 from cgp_plugins.compiled import BoundKernel, Code
 
+from .. import accuracy
 from ..recent_values import RecentValues
 from .interpreter import in_lanes, interpreter
 from .losses import LOSSES
@@ -49,7 +51,10 @@ class RealTask(Task):
     """Its cases are the first training rows, which are in random order."""
 
     function_type = Function
-    default_functions = tuple(function.name for function in REAL_FUNCTIONS)
+    default_functions = (
+        *("add", "sub", "mul", "div", "sin", "cos", "tan", "tanh"),
+        *("relu", "sigmoid", "exp", "ln", "abs", "negate"),
+    )
     kind: str
     loss: Loss | None = None
     max_cases = DEFAULT_CASES
@@ -62,7 +67,8 @@ class RealTask(Task):
         self.inputs, self.targets = inputs, targets
         self.outputs = len(targets[0].labels or targets)
         train, test = split
-        self.train, self.test = rows.part(train), rows.part(test) if len(test) else None
+        self.train = rows.part(train)
+        self.test = rows.part(test) if len(test) else None
         self._recent = RecentValues()
 
     @property
@@ -74,18 +80,35 @@ class RealTask(Task):
         bits = np.arange(-(-self.case_count // 64) * 64) < self.case_count
         return np.packbits(bits, bitorder="little").view(np.uint64)
 
-    def with_loss(self, loss: Loss) -> Task:
-        if loss.task != self.kind:
-            return super().with_loss(loss)
+    @property
+    def goal(self) -> Goal:
         # A plugin's loss may have any sign and any size.
-        goal = self.goal if loss in LOSSES else 0.0
-        return self.changed(loss=loss, metric=f"mean {loss.name} loss", goal=goal)
+        return Goal() if self.loss is None or self.loss in LOSSES else Goal(0.0)
 
-    def with_cases(self, max_cases: int | None, tolerance: float | None) -> Task:
-        if tolerance is not None and not self.graded_cases:
-            raise InputError("tolerance is for regression. A class is either right or wrong.")
-        given = {"max_cases": max_cases, "tolerance": tolerance}
-        return self.changed(**{name: value for name, value in given.items() if value is not None})
+    def with_loss(self, loss: Loss) -> "RealTask":
+        if loss.task != self.kind:
+            raise InputError(f"The loss {loss.name} is for {loss.task}, and not for {self.metric}.")
+        return self.changed(loss=loss, metric=f"mean {loss.name} loss")
+
+    def with_tolerance(self, tolerance: float) -> "RealTask":
+        raise InputError("tolerance is for regression. A class is either right or wrong.")
+
+    def scaled_linearly(self, terms: int) -> "RealTask":
+        """Return the task whose answer is the least-squares blend of so many outputs."""
+        raise InputError(f"Linear scaling is for regression, and not for {self.metric}.")
+
+    def figures(self, model: Model) -> dict[str, float]:
+        return accuracy.figures(model, self)
+
+    def notes(self, model: Model) -> list[str]:
+        return accuracy.notes(model, self)
+
+    def pictures(
+        self, model: Model, front: Sequence[Mapping[str, float]], choice: int
+    ) -> dict[str, bytes]:
+        from ..picture import drawn  # matplotlib takes long to import.
+
+        return {"front.png": drawn(model, self, front, choice)}
 
     def without_test_rows(self) -> Task:
         return self.changed(test=None, _recent=RecentValues(max_bytes=0))
