@@ -7,39 +7,26 @@ from ..models import cells as cell_rules
 from ..models.affine import Affine, Builder
 from ..models.column import MAX_COLUMNS, Column
 from ..models.function import Function, Gate
-from ..models.gates import GATES
 from ..models.model import Model, numbered
 from ..models.program import Constant, Program
-from ..models.real_functions import (
-    ADD,
-    FURTHER_FUNCTIONS,
-    MULTIPLY,
-    REAL_FUNCTIONS,
-    Unprotected,
-    unprotected,
-)
-from .code import MAX_AFFINES, Primitives
+from ..models.real_functions import unprotected
+from .code import Primitives
 from .component import Component, hookimpl
 from .exact_representation import ExactRepresentation
+from .front import non_dominated
 from .individual import Individual, clone
 from .loss import Loss
 from .optimizer import Optimizer, Toolbox, require
 from .parallel import in_parallel
 from .pickled import Pickled
 from .problem import Goal, Problem, Task
-from .representation import Representation, as_genes
+from .representation import Representation
 from .rows import Rows, split_rows
 from .scheme import SMALLEST_POPULATION
 from .setting import Setting
 
 __all__ = [
-    "ADD",
-    "FURTHER_FUNCTIONS",
-    "GATES",
-    "MAX_AFFINES",
     "MAX_COLUMNS",
-    "MULTIPLY",
-    "REAL_FUNCTIONS",
     "SMALLEST_POPULATION",
     "Affine",
     "Builder",
@@ -67,14 +54,13 @@ __all__ = [
     "Setting",
     "Task",
     "Toolbox",
-    "Unprotected",
-    "as_genes",
     "cell_rules",
     "clone",
     "current_random",
     "hookimpl",
     "in_parallel",
     "lazy",
+    "non_dominated",
     "numbered",
     "require",
     "split_rows",

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp_plugins.api import (
-    GATES,
     Column,
     Component,
     Gate,
@@ -26,7 +25,7 @@ from cgp_plugins.api import (
 from cgp_plugins.compiled import BoundKernel, Code
 
 from .interpreter import interpreter, pack, solution_score
-from .netlist import Netlist
+from .netlist import GATE_NAMES, Netlist
 
 MAX_INPUTS, MAX_OUTPUTS, MAX_BITS = 20, 1_000, 2**27
 MAX_NUMBER_BITS = 61
@@ -52,7 +51,7 @@ class TruthTable(Problem, Task):
     settings = SETTINGS
     metric = "wrong output bits"
     function_type = Gate
-    default_functions = tuple(gate.name for gate in GATES)
+    default_functions = GATE_NAMES
     test = None
     ranks_by_cases = True
     max_error: int | None = None

@@ -7,7 +7,7 @@ changed. A subexpression is stored when it is seen again, which most of a losing
 
 import numpy as np
 
-from cgp_plugins.compiled import State, aligned_zeros, inline
+from cgp_plugins.compiled import State, inline, low_level
 
 MAX_BYTES = 256 * 2**20
 MAX_SLOTS = 256
@@ -22,7 +22,7 @@ class ValueCache(State):
     def __init__(self, rows: int) -> None:
         slots = max(1, min(MAX_SLOTS, MAX_BYTES // (4 * rows)))
         super().__init__(
-            values=aligned_zeros((slots, rows), np.float32),
+            values=low_level.aligned_zeros((slots, rows), np.float32),
             owner=np.zeros(slots, np.uint64),
             filled=np.zeros(slots, np.int64),
             last_used=np.zeros(slots, np.int64),

@@ -8,7 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp_plugins.api import Model, Program, Rows, Task
-from cgp_plugins.compiled import Members, State, floats_at, inline, kernel, maths, number, scalar
+from cgp_plugins.compiled import (
+    Members,
+    State,
+    elementwise,
+    inline,
+    kernel,
+    low_level,
+    maths,
+    scalar,
+)
 
 from ..matthews import mcc
 from .interpreter import LARGEST_BLOCK, in_lanes, set_passed
@@ -122,7 +131,7 @@ def _one_less_mcc(state: State, outputs: NDArray[np.int64], start: int, rows: in
     top, winner, weights, is_finite = state.top, state.winner, state.weights[start:], True
     top[:rows] = -np.inf
     for label in range(len(outputs)):
-        score = floats_at(outputs[label])
+        score = low_level.floats_at(outputs[label])
         for row in range(rows):
             is_finite &= abs(score[row]) < F(np.inf)
             winner[row] = np.int32(label) if score[row] > top[row] else winner[row]
@@ -164,14 +173,14 @@ def _mean_loss(state: State, outputs: NDArray[np.int64], start: int, rows: int) 
     for row in range(rows):
         top[row], sums[row], own[row] = -np.inf, 0, 0
     for label in range(len(outputs)):
-        score = floats_at(outputs[label])
+        score = low_level.floats_at(outputs[label])
         for row in range(rows):
             top[row] = score[row] if score[row] > top[row] else top[row]
     for label in range(len(outputs)):
-        _add_odds(floats_at(outputs[label]), np.int32(label), y, top, sums, own, rows)
+        _add_odds(low_level.floats_at(outputs[label]), np.int32(label), y, top, sums, own, rows)
     block_total = F(0)
     for row in range(rows):
-        loss = F(number(scalar(own[row] / sums[row])))
+        loss = F(elementwise.number(scalar(own[row] / sums[row])))
         block_total += weights[row] * (loss + F(0) * sums[row])
     return add_block(state, block_total, start, rows)
 

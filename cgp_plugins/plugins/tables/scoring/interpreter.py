@@ -8,24 +8,19 @@ from numpy.typing import NDArray
 
 from cgp_plugins.api import Primitives
 from cgp_plugins.compiled import (
-    MEMBERS,
     BoundKernel,
     Code,
     CompiledKernel,
     Members,
     SharedList,
     State,
-    aligned_zeros,
-    bits_of,
-    floats_at,
-    hash_program,
+    codes,
+    elementwise,
     inline,
     kernel,
-    last_source,
-    scramble,
-    value_keys,
+    low_level,
+    signatures,
 )
-from cgp_plugins.models.blockwise import blockwise
 
 from .cache import NO_SLOT, FitnessCache, ValueCache, bucket, find_slot
 
@@ -33,7 +28,7 @@ from .cache import NO_SLOT, FitnessCache, ValueCache, bucket, find_slot
 # fitness itself after the last block. Row 0 starts a new program.
 METRIC = float64(int64[::1], int64, int64)
 # (outputs by case, members, row): fill in the cases of the program that has just been scored.
-GRADE = void(float32[:, ::1], MEMBERS, int64)
+GRADE = void(float32[:, ::1], signatures.MEMBERS, int64)
 
 LANES = 16
 # Most children are hopeless after a few rows, so blocks start small. They stay within L1 cache.
@@ -48,7 +43,7 @@ U64 = np.uint64
 def in_lanes(columns: NDArray[Any], dtype: Any = np.float32) -> NDArray[Any]:
     """Repeat the last row until the rows fill whole vectors."""
     rows = columns.shape[-1]
-    padded = aligned_zeros((*columns.shape[:-1], rows + -rows % LANES), dtype)
+    padded = low_level.aligned_zeros((*columns.shape[:-1], rows + -rows % LANES), dtype)
     with np.errstate(over="ignore"):
         padded[..., :rows], padded[..., rows:] = columns, columns[..., -1:]
     return padded
@@ -67,12 +62,12 @@ def interpreter(
     inputs = in_lanes(x.T)
     rows, max_steps = inputs.shape[1], len(code.function)
     values, block = code.inputs + max_steps, min(max(rows, APART), LARGEST_BLOCK)
-    constants = aligned_zeros((len(code.constants), block), np.float32)
+    constants = low_level.aligned_zeros((len(code.constants), block), np.float32)
     address, advance = np.zeros((2, values), np.int64)
     address[: code.inputs] = [row.ctypes.data for row in (*inputs, *constants)]
     advance[: len(inputs)] = FLOAT_BYTES
     return _score.bind(
-        apply=SharedList(map(blockwise, primitives.functions)),
+        apply=SharedList(map(elementwise.blockwise, primitives.functions)),
         metric=CompiledKernel(metric, METRIC),
         grade=CompiledKernel(grade, GRADE),
         case_rows=case_rows,
@@ -82,10 +77,10 @@ def interpreter(
         rows=rows,
         cache=ValueCache(max(rows, APART)),
         known=FitnessCache(),
-        scratch=aligned_zeros((max_steps, block), np.float32),
+        scratch=low_level.aligned_zeros((max_steps, block), np.float32),
         constants=constants,
         # For each value: its hash, where it is, and the bytes by which that moves on for each row.
-        key=value_keys(len(inputs), values),
+        key=codes.value_keys(len(inputs), values),
         address=address,
         advance=advance,
         due_steps=np.zeros(max_steps, np.uint32),
@@ -97,7 +92,11 @@ def interpreter(
 @kernel(boundscheck=False)
 def _score(state: State, code: Code, cutoff: float, members: Members, row: int) -> float:
     _set_constants(state, code)
-    known, key, with_cases = state.known, hash_program(state.key, code), len(members.cases) > 0
+    known, key, with_cases = (
+        state.known,
+        codes.hash_program(state.key, code),
+        len(members.cases) > 0,
+    )
     at, cutoff = bucket(key, known.key), np.inf if with_cases else cutoff
     if with_cases or known.key[at] != key or not (known.is_exact[at] or known.bound[at] > cutoff):
         due = _place(state, code)
@@ -122,7 +121,9 @@ def set_passed(members: Members, row: int, case: int, is_passed: Any) -> None:
 def _set_constants(state: State, code: Code) -> None:
     for index in range(len(code.constants)):
         value = np.float32(code.constants[index])
-        state.key[len(state.inputs) + index] = scramble(~U64(np.uint32(bits_of(value))))
+        state.key[len(state.inputs) + index] = low_level.scramble(
+            ~U64(np.uint32(low_level.bits_of(value)))
+        )
         if state.constants[index, 0] != value:
             state.constants[index] = value
 
@@ -163,7 +164,7 @@ def _run(state: State, code: Code, due: int, cutoff: float, with_cases: bool) ->
             if function < functions:
                 right = third = _block_address(state, code.right[step], start)
                 if code.has_third:
-                    third = _block_address(state, last_source(code, step), start)
+                    third = _block_address(state, codes.last_source(code, step), start)
                 state.apply[function](out, left, right, third, rows)
             else:
                 _apply_affine(code.affines, function - functions, out, left, rows)
@@ -172,7 +173,7 @@ def _run(state: State, code: Code, due: int, cutoff: float, with_cases: bool) ->
         bound = state.metric(state.outputs, start, rows)
         while case < len(state.case_rows) and state.case_rows[case] < start + rows:
             for output in range(len(code.outputs)):
-                value = floats_at(state.outputs[output])[state.case_rows[case] - start]
+                value = low_level.floats_at(state.outputs[output])[state.case_rows[case] - start]
                 state.case_outputs[state.case_numbers[case], output] = value
             case += 1
         start, block = start + rows, min(2 * block, LARGEST_BLOCK)
@@ -183,7 +184,7 @@ def _run(state: State, code: Code, due: int, cutoff: float, with_cases: bool) ->
 
 @inline
 def _apply_affine(affines: State, index: int, out: int, source: int, rows: int) -> None:
-    results, values = floats_at(out), floats_at(source)
+    results, values = low_level.floats_at(out), low_level.floats_at(source)
     slope, intercept = affines.slope[index], affines.intercept[index]
     for row in range(rows):
         results[row] = slope * values[row] + intercept

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from cgp_plugins import find_component
 from cgp_plugins.api import Builder, Program, Rows
-from cgp_plugins.compiled import BoundKernel, State, aligned_zeros, floats_at, inline, kernel
+from cgp_plugins.compiled import BoundKernel, State, inline, kernel, low_level
 
 from .interpreter import LARGEST_BLOCK, in_lanes
 from .units import error_unit
@@ -33,7 +33,7 @@ def blend_error(y: NDArray[np.float64], weights: NDArray[Any], blend: NDArray[An
         rows=len(y),
         shift=np.zeros(terms, np.float32),
         # The columns are the intercept, the outputs and the target.
-        block=aligned_zeros((terms + 2, LARGEST_BLOCK), np.float32),
+        block=low_level.aligned_zeros((terms + 2, LARGEST_BLOCK), np.float32),
         products=np.zeros((terms + 2, terms + 2)),
     )
 
@@ -91,7 +91,7 @@ def _residual(state: State, outputs: NDArray[np.int64], start: int, rows: int) -
         block[0, row] = root_weights[row]
         block[terms + 1, row] = y[row] * block[0, row]
     for term in range(terms):
-        values = floats_at(outputs[term])
+        values = low_level.floats_at(outputs[term])
         # Near their mean, the values lose fewer digits in the sums of products.
         if start == 0:
             state.shift[term] = _dot(values, block[0], rows) / np.float64(block[0, :rows].sum())

@@ -6,7 +6,7 @@ import numpy as np
 from numba.core.errors import NumbaError
 
 from cgp_plugins.api import ContractError, Loss
-from cgp_plugins.compiled import BoundKernel, CompiledKernel, filled_in, inline, maths
+from cgp_plugins.compiled import BoundKernel, CompiledKernel, elementwise, inline, maths
 
 from .interpreter import METRIC
 
@@ -51,7 +51,7 @@ LOSSES = (MSE, MAE, HUBER, LOG_LOSS)
 
 def loss_metric(template: Any, loss: Loss, probed: Any, **fields: Any) -> BoundKernel:
     """Compile a loss into a metric. `probed` are its values for a wide range of answers."""
-    body = filled_in(template, loss.fast or loss.exact, "reassoc", "contract")
+    body = elementwise.filled_in(template, loss.fast or loss.exact, "reassoc", "contract")
     # Only without negative terms is the sum so far a lower bound.
     bound = body.bind(total=0.0, can_be_negative=bool((probed < 0).any()), **fields)
     try:

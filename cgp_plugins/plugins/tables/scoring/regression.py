@@ -15,9 +15,9 @@ from cgp_plugins.compiled import (
     Members,
     SharedList,
     State,
-    floats_at,
+    elementwise,
     kernel,
-    number,
+    low_level,
     scalar,
 )
 
@@ -242,7 +242,7 @@ def _by_target(y: NDArray[Any]) -> NDArray[Any]:
 
 @kernel(boundscheck=False, fastmath={"reassoc", "contract"})
 def _squared_error(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
-    predicted, y = floats_at(outputs[0]), state.y[start:]
+    predicted, y = low_level.floats_at(outputs[0]), state.y[start:]
     real_rows, block_total = np.int32(min(rows, state.rows - start)), np.float32(0)
     per_unit = np.float32(state.per_unit)
     for row in range(rows):
@@ -253,10 +253,10 @@ def _squared_error(state: State, outputs: NDArray[np.int64], start: int, rows: i
 
 
 def _mean_loss(state: State, outputs: NDArray[np.int64], start: int, rows: int) -> float:
-    predicted, y, weights = floats_at(outputs[0]), state.y[start:], state.weights[start:]
+    predicted, y, weights = low_level.floats_at(outputs[0]), state.y[start:], state.weights[start:]
     block_total, per_unit = np.float32(0), np.float32(state.per_unit)
     for row in range(rows):
-        loss = np.float32(number(scalar(predicted[row] * per_unit, y[row])))
+        loss = np.float32(elementwise.number(scalar(predicted[row] * per_unit, y[row])))
         block_total += weights[row] * (loss + np.float32(0) * predicted[row])
     return add_block(state, block_total, start, rows) * state.square
 
