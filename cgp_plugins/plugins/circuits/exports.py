@@ -1,11 +1,11 @@
-"""A circuit in BLIF and in AIGER, with the user's names."""
+"""A circuit as a netlist: in Verilog, BLIF or AIGER."""
 
 import re
 from collections.abc import Iterator
 
 from cgp_plugins.api import Component, InputError, Model, cell_rules
 
-from .netlist import XOR, Netlist
+from .netlist import FALSE, TRUE, XOR, Netlist
 
 # In BLIF, # starts a comment, and a backslash at the end of a line continues it.
 _NOT_IN_BLIF = r"[\s#]|\\$"
@@ -27,7 +27,8 @@ def _ports(model: Model, netlist: Netlist, unwritable: str) -> tuple[list[str], 
     """
     words = [re.sub(unwritable, "_", each.name) or "_" for each in (*model.inputs, *model.targets)]
     words = ["".join(each if each.isprintable() else "_" for each in word) for word in words]
-    names, count = cell_rules.column_names(words), netlist.inputs
+    names = cell_rules.column_names(words)
+    count = netlist.inputs
     outputs = [
         word
         if 1 < literal <= 2 * count and literal % 2 == 0 and names[literal // 2 - 1] == word
@@ -35,6 +36,32 @@ def _ports(model: Model, netlist: Netlist, unwritable: str) -> tuple[list[str], 
         for word, name, literal in zip(words[count:], names[count:], netlist.outputs, strict=True)
     ]
     return names[:count], outputs
+
+
+def to_verilog(model: Model) -> Iterator[str]:
+    """A combinational Verilog-2001 module. The user's names are in comments."""
+    check_is_circuit(model, "verilog")
+    netlist = Netlist.of(model.program)
+    inputs = [f"x{at}" for at in range(netlist.inputs)]
+    outputs = [f"y{at}" for at in range(len(netlist.outputs))]
+    wires = [f"t{at + 1}" for at in range(len(netlist.gates))]
+    literals = ["1'b0", "1'b1"]
+    for name in inputs + wires:
+        literals += [name, f"~{name}"]
+    # ABC reads only this older way of declaring ports and wires.
+    yield f"module model ({', '.join(inputs + outputs)});"
+    for name, column in zip(inputs, model.inputs, strict=True):
+        yield f"    input {name};  // {column.name!a}"
+    for name, column in zip(outputs, model.targets, strict=True):
+        yield f"    output {name};  // {column.name!a}"
+    for name in wires:
+        yield f"    wire {name};"
+    for name, (a, b, kind) in zip(wires, netlist.gates, strict=True):
+        operator = "^" if kind == XOR else "&"
+        yield f"    assign {name} = {literals[a]} {operator} {literals[b]};"
+    for name, literal in zip(outputs, netlist.outputs, strict=True):
+        yield f"    assign {name} = {literals[literal]};"
+    yield "endmodule"
 
 
 def to_blif(model: Model) -> Iterator[str]:
@@ -50,8 +77,10 @@ def to_blif(model: Model) -> Iterator[str]:
         yield f".names {names[a // 2]} {names[b // 2]} {name}"
         yield "01 1\n10 1" if kind == XOR else f"{~a & 1}{~b & 1} 1"
     for name, literal in zip(outputs, netlist.outputs, strict=True):
-        if literal < 2:
-            yield f".names {name}" + "\n1" * literal
+        if literal in (FALSE, TRUE):
+            yield f".names {name}"
+            if literal == TRUE:
+                yield "1"
         elif name != names[literal // 2]:
             yield f".names {names[literal // 2]} {name}\n{~literal & 1} 1"
     yield ".end"
@@ -90,6 +119,7 @@ def _and_inverter_graph(model: Model) -> tuple[Netlist, str, list[str]]:
 
 
 EXPORTS = (
+    Component("verilog", to_verilog, "a circuit as a Verilog module"),
     Component("blif", to_blif, "a circuit as a BLIF netlist"),
     Component("aiger", to_aiger, "a circuit as a binary AIGER file"),
     Component("aag", to_ascii_aiger, "a circuit as an AIGER file in text"),
