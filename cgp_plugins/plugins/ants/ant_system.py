@@ -6,17 +6,17 @@ from cgp_plugins.api import Component
 from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel
 
 from .colony import MAX_ANTS
-from .constructor import AntConstructor, build_whole, quality, settings, tau0
+from .constructor import AntConstructor, ColonyState, build_whole, quality, settings, tau0
 from .trails import deposit, evaporate, key_in
 
 
 class AntSystem(AntConstructor):
-    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, BoundKernel]:
         return build_whole.bind(colony), _by_quality.bind(colony=colony, amount=np.zeros(MAX_ANTS))
 
 
 class LocalBestTour(AntConstructor):
-    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, BoundKernel]:
         amount, own_best = np.zeros((2, MAX_ANTS))
         return build_whole.bind(colony), _by_own_best.bind(
             colony=colony, amount=amount, own_best=own_best
@@ -24,7 +24,7 @@ class LocalBestTour(AntConstructor):
 
 
 @inline
-def _all_deposit(colony: State, ants: Members, amount: np.ndarray) -> bool:
+def _all_deposit(colony: ColonyState, ants: Members, amount: np.ndarray) -> bool:
     """Equation 2."""
     trails = colony.trails
     for row in range(len(trails.base)):
@@ -52,7 +52,7 @@ def _by_own_best(state: State, ants: Members, best: int) -> bool:
 
 
 @inline
-def _nearness(colony: State, own_best: float, fitness: float) -> float:
+def _nearness(colony: ColonyState, own_best: float, fitness: float) -> float:
     if colony.leader_fitness < 0:  # A ratio of fitnesses means nothing then.
         present = quality(colony, fitness)
         return present / quality(colony, own_best) if present else 0.0

@@ -27,7 +27,7 @@ class Colony(Search):
 
     def __init__(self, toolbox: Toolbox, ants: int) -> None:
         self.size = self.batch = ants
-        self.stagnation = getattr(toolbox.construct.func, "stagnation", 0)
+        self.stagnation = getattr(toolbox.built["construct"], "stagnation", 0)
 
     def start(self) -> tuple[BoundKernel, BoundKernel]:
         return _ask.bind(ants=self.batch), _tell.bind()

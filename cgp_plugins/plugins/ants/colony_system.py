@@ -1,16 +1,16 @@
-"""The Ant Colony System (section 3.2), with Dorigo and Gambardella's formulas."""
+"""The Ant Colony System (section 3.2), with Dorigo and Gambardella's equations."""
 
 from cgp_plugins.api import Component, Setting
 from cgp_plugins.compiled import BoundKernel, Genome, Members, State, Stream, kernel, uniform
 
-from .constructor import BEST, AntConstructor, best_ant, settings, tau0
+from .constructor import BEST, AntConstructor, ColonyState, best_ant, settings, tau0
 from .draw import draw
 from .heaviest import Heaviest, draw_heaviest, survey
 from .trails import FLOOR, UNTOUCHED, find, key_in, touch, write_key
 
 
 class ColonySystem(AntConstructor):
-    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, BoundKernel]:
         state = State(
             colony=colony,
             q0=self.settings["q0"],
@@ -25,9 +25,11 @@ class ColonySystem(AntConstructor):
 @kernel(boundscheck=False)
 def _build(state: State, genome: Genome, rng: Stream) -> None:
     trails, top = state.colony.trails, state.top
-    for row in range(len(trails.base) if state.surveyed != state.colony.revision else 0):
-        survey(top, trails, row)
-    state.surveyed, genome.length = state.colony.revision, len(genome.genes)
+    if state.surveyed != state.colony.revision:
+        for row in range(len(trails.base)):
+            survey(top, trails, row)
+        state.surveyed = state.colony.revision
+    genome.length = len(genome.genes)
     for row in range(len(trails.base)):
         exploits = uniform(rng) < state.q0
         key = draw_heaviest(top, trails, row, rng) if exploits else draw(trails, row, rng)

@@ -17,11 +17,10 @@ from cgp_plugins.compiled import (
     Members,
     State,
     Stream,
+    genomes,
     inline,
     kernel,
-    put,
     signatures,
-    take,
 )
 
 from .distance import DISTANCES
@@ -33,9 +32,8 @@ ARCHIVE_SIZE = 256
 STAGNATION = 500
 _SAMPLE = 4096  # So many entries stand for a row, which may have 10^8.
 
-UPDATE = boolean(
-    *signatures.REINFORCE.args, int64
-)  # (ants, the best of them) -> whether a trail has changed
+# (ants, the best of them) -> whether a trail has changed
+UPDATE = boolean(signatures.MEMBERS, int64)
 
 # The paper's systems have none of these, so tuning leaves them off unless it is asked.
 _extra = partial(Setting, tune=False)
@@ -77,8 +75,57 @@ def tau0(default: float) -> Setting:
 BEST = Setting("best", str, "global", "which ant is the best", choices=("global", "iteration"))
 
 
+class ColonyState(State):
+    """What the kernels of a colony share. The `leader` is the best ant since a restart.
+
+    `idle` counts the iterations since the leader improved, and `revision` the changes of the
+    trails. The `archive` has the leader of each earlier restart.
+    """
+
+    trails: Trails
+    leader: Genome
+    leader_fitness: float
+    mark_active: CompiledKernel
+    wins_ties: bool
+    iterations: int
+    idle: int
+    revision: int
+    restarts: int
+    archive: Members
+    tau0: float
+    rho: float
+    beta: float
+    beta_decay: float
+    restart_after: int
+    smoothing: float
+    smooth_after: int
+
+    def __init__(
+        self, cgp: Cartesian, trails: Trails, wins_ties: bool, settings: dict[str, Any]
+    ) -> None:
+        super().__init__(
+            trails=trails,
+            leader=Genome(cgp.capacity),
+            leader_fitness=np.inf,
+            mark_active=cgp.kernels.mark_active,
+            wins_ties=wins_ties,
+            iterations=0,
+            idle=0,
+            revision=0,
+            restarts=0,
+            archive=Members(ARCHIVE_SIZE, cgp.capacity),
+            tau0=settings["tau0"],
+            rho=settings["rho"],
+            beta=settings["beta"],
+            beta_decay=settings["beta_decay"],
+            restart_after=settings["restart_after"],
+            smoothing=settings["smoothing"],
+            smooth_after=settings["smooth_after"],
+        )
+
+
 class AntConstructor(Constructor, ABC):
-    """Its kernels share a state, the colony, whose `leader` is the best ant since a restart."""
+    """A subclass says how an ant is built, and how the trails are updated."""
 
     wins_ties = False
     picks = 2
@@ -89,13 +136,15 @@ class AntConstructor(Constructor, ABC):
         if self.cgp.nodes > MAX_NODES:
             raise InputError(f"An ant colony has at most {MAX_NODES:,} nodes.")
         self.cgp.refuse_levels_back("An ant may choose any earlier node as a source")
-        self.distance, self.settings = DISTANCES.index(distance), {"tau0": tau0, **settings}
+        self.distance = DISTANCES.index(distance)
+        self.settings = {"tau0": tau0, **settings}
         # Restarts are how a colony goes on after it has stalled.
         self.stagnation = 0 if settings["restart_after"] else STAGNATION
 
     def rows(self) -> list[tuple[int, int, int, int]]:
         """Return an ant's decisions as `Trails` takes them: (gene, picks, values, reach)."""
-        cgp, picks, rows = self.cgp, self.picks, []
+        cgp, picks = self.cgp, self.picks
+        rows = []
         for gene, values in enumerate(cgp.choices.tolist()):
             node, place = divmod(gene, cgp.genes_per_node)
             is_output = node >= cgp.nodes and gene < cgp.first_constant
@@ -106,24 +155,12 @@ class AntConstructor(Constructor, ABC):
         return rows
 
     @abstractmethod
-    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, BoundKernel]:
         """Return the kernel that builds an ant, and one in the role UPDATE."""
 
     def start(self) -> tuple[BoundKernel, BoundKernel]:
-        settings, capacity = self.settings, self.cgp.capacity
-        colony = State(
-            trails=Trails(np.array(self.rows()), self.distance),
-            leader=Genome(capacity),
-            leader_fitness=np.inf,
-            mark_active=self.cgp.kernels.mark_active,
-            wins_ties=self.wins_ties,
-            iterations=0,
-            idle=0,
-            revision=0,
-            restarts=0,
-            archive=Members(ARCHIVE_SIZE, capacity),
-            **{name: settings[name] for name in _SHARED},
-        )
+        trails = Trails(np.array(self.rows()), self.distance)
+        colony = ColonyState(self.cgp, trails, self.wins_ties, self.settings)
         reset = CompiledKernel(_reset.bind(colony), void())
         reset.call()
         build, update = self.kernels(colony)
@@ -137,38 +174,41 @@ class AntConstructor(Constructor, ABC):
         CompiledKernel(_lay_trail.bind(colony=state.colony, genes=genes, rows=rows), void()).call()
 
     def observe(self, state: State) -> dict[str, float]:
-        restarts = {"restarts": state.colony.restarts} if state.colony.restart_after else {}
-        return {"entropy": state.colony.trails.entropy(), **restarts}
+        figures = {"entropy": state.colony.trails.entropy()}
+        if state.colony.restart_after:
+            figures["restarts"] = state.colony.restarts
+        return figures
 
     def archive(self, state: State) -> list[Individual]:
         colony = state.colony
-        latest = Individual(self.cgp, colony.leader.genes)
-        latest.fitness.values = (colony.leader_fitness,)
-        return self.cgp.individuals(colony.archive) + [latest] * bool(colony.iterations)
-
-
-_SHARED = ("tau0", "rho", "beta", "beta_decay", "restart_after", "smoothing", "smooth_after")
+        individuals = self.cgp.individuals(colony.archive)
+        if colony.iterations:
+            leader = Individual(self.cgp, colony.leader.genes)
+            leader.fitness.values = (colony.leader_fitness,)
+            individuals.append(leader)
+        return individuals
 
 
 @inline
-def quality(colony: State, fitness: float) -> float:
+def quality(colony: ColonyState, fitness: float) -> float:
     """The paper's 1 / (1 + f), with f measured from the leader's fitness if that is negative."""
     return 1 / (1 + (fitness - min(colony.leader_fitness, 0.0)))
 
 
 @kernel(boundscheck=False)
-def build_whole(colony: State, genome: Genome, rng: Stream) -> None:
+def build_whole(colony: ColonyState, genome: Genome, rng: Stream) -> None:
     genome.length = len(genome.genes)
     for row in range(len(colony.trails.base)):
         write_key(colony.trails, row, draw(colony.trails, row, rng), genome.genes)
 
 
 @kernel(boundscheck=False)
-def _reset(colony: State) -> None:
+def _reset(colony: ColonyState) -> None:
     for row in range(len(colony.trails.base)):
         level(colony.trails, row, colony.tau0)
     set_beta(colony.trails, colony.beta)
-    colony.iterations, colony.idle, colony.leader_fitness = 0, 0, np.inf
+    colony.iterations = colony.idle = 0
+    colony.leader_fitness = np.inf
     colony.revision += 1
 
 
@@ -177,7 +217,8 @@ def _lay_trail(state: State) -> None:
     """Make a program's decisions so heavy that an ant leaves them about once."""
     trails = state.colony.trails
     for row in state.rows:
-        place, total = touch(trails, row, key_in(trails, row, state.genes)), 0.0
+        place = touch(trails, row, key_in(trails, row, state.genes))
+        total = 0.0
         stride = 1 + choices(trails, row) // _SAMPLE
         for key in range(choices(trails, row) - 1, -1, -stride):
             total += stride * visibility_of(trails, row, key)
@@ -188,17 +229,18 @@ def _lay_trail(state: State) -> None:
 
 @kernel(boundscheck=False)
 def _reinforce(state: State, ants: Members) -> None:
-    colony, trails, best = state.colony, state.colony.trails, 0
+    colony, trails = state.colony, state.colony.trails
+    best = 0
     for ant in range(ants.count):
         best = ant if ants.fitness[ant] < ants.fitness[best] else best
     is_better = ants.fitness[best] < colony.leader_fitness or not colony.iterations
     if is_better or (colony.wins_ties and ants.fitness[best] == colony.leader_fitness):
-        take(ants, best, colony.leader)
+        genomes.take(ants, best, colony.leader)
         colony.mark_active(colony.leader)
         colony.leader_fitness = ants.fitness[best]
     colony.idle = 0 if is_better else colony.idle + 1
     if colony.restart_after and colony.idle >= colony.restart_after:
-        _set_aside(colony.archive, colony.leader, colony.leader_fitness)
+        _add_to_archive(colony.archive, colony.leader, colony.leader_fitness)
         colony.restarts += 1
         state.reset()
         return
@@ -211,13 +253,14 @@ def _reinforce(state: State, ants: Members) -> None:
     if colony.beta_decay < 1 and trails.beta:
         has_changed = True
         set_beta(trails, trails.beta * colony.beta_decay)
-    for row in range(len(trails.base) if has_changed else 0):
-        total_up(trails, row)
-    colony.revision += has_changed
+    if has_changed:
+        for row in range(len(trails.base)):
+            total_up(trails, row)
+        colony.revision += 1
 
 
 @inline
-def _set_aside(archive: Members, genome: Genome, fitness: float) -> None:
+def _add_to_archive(archive: Members, genome: Genome, fitness: float) -> None:
     """A full archive gives up its worst."""
     place = archive.count
     if place == ARCHIVE_SIZE:
@@ -226,12 +269,13 @@ def _set_aside(archive: Members, genome: Genome, fitness: float) -> None:
             place = other if archive.fitness[other] > archive.fitness[place] else place
         if archive.fitness[place] <= fitness:
             return
-    put(archive, place, genome)
-    archive.fitness[place], archive.count = fitness, max(archive.count, place + 1)
+    genomes.put(archive, place, genome)
+    archive.fitness[place] = fitness
+    archive.count = max(archive.count, place + 1)
 
 
 @inline
-def best_ant(colony: State, ants: Members, best: int, is_global: bool) -> tuple[Any, float]:
+def best_ant(colony: ColonyState, ants: Members, best: int, is_global: bool) -> tuple[Any, float]:
     """Return the genes and the quality of the ant that deposits."""
     if is_global:
         return colony.leader.genes, quality(colony, colony.leader_fitness)

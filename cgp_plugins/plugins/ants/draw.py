@@ -46,7 +46,9 @@ def set_beta(trails: Trails, beta: float) -> None:
 def total_up(trails: Trails, row: int) -> None:
     """Make a changed row ready for drawing, and forget the entries that are back at its base."""
     key, tau, visibility = trails.key[row], trails.tau[row], trails.visibility[row]
-    base, cumulative, kept, total = trails.base[row], trails.cumulative[row], np.uint64(0), 0.0
+    base, cumulative = trails.base[row], trails.cumulative[row]
+    kept = np.uint64(0)
+    total = 0.0
     for place in range(trails.touched[row]):
         if tau[place] != base:
             total += tau[place] * visibility[place]

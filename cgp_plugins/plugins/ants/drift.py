@@ -18,12 +18,12 @@ from cgp_plugins.compiled import (
     State,
     Stream,
     below,
+    genomes,
     kernel,
-    load,
     other_below,
 )
 
-from .constructor import AntConstructor, settings
+from .constructor import AntConstructor, ColonyState, settings
 from .draw import draw
 from .trails import deposit, rescale
 
@@ -31,7 +31,8 @@ _REPEATS = 50
 
 
 class Drift(AntConstructor):
-    wins_ties, picks = True, 1
+    wins_ties = True
+    picks = 1
 
     def __init__(self, toolbox: Toolbox, **settings: Any) -> None:
         super().__init__(toolbox, **settings)
@@ -40,7 +41,7 @@ class Drift(AntConstructor):
     def start_from(self, state: State, starts: list[Individual]) -> None:
         """The start lays its trail as any improvement does, once it has become the leader."""
 
-    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, BoundKernel]:
         state = State(
             colony=colony,
             create=self.cgp.kernels.create,
@@ -57,7 +58,7 @@ def _build(state: State, genome: Genome, rng: Stream) -> None:
     if not colony.iterations:
         state.create(genome, rng)
         return
-    load(genome, leader.genes, leader.length)
+    genomes.load(genome, leader.genes, leader.length)
     repeats = 0
     while True:
         gene = below(rng, genome.length)
@@ -76,7 +77,8 @@ def _update(state: State, ants: Members, best: int) -> bool:
     colony, uses = state.colony, state.uses
     if colony.idle:
         return False
-    function_genes, active = range(0, state.first_output, state.genes_per_node), 0
+    function_genes = range(0, state.first_output, state.genes_per_node)
+    active = 0
     uses[:] = 0
     for gene in function_genes:
         if colony.leader.active[gene] and colony.leader.genes[gene] < len(uses):  # No affine.

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgp_plugins.compiled import State, Stream, below, inline
 
@@ -15,6 +16,12 @@ class Heaviest(State):
 
     The untouched ones are among the `span` choices of `trails.nearest` from `first` on.
     """
+
+    weight: NDArray[np.float64]
+    touched: NDArray[np.int64]
+    untouched: NDArray[np.int64]
+    first: NDArray[np.int64]
+    span: NDArray[np.int64]
 
     def __init__(self, rows: int) -> None:
         touched, untouched, first, span = np.zeros((4, rows), np.int64)
@@ -29,7 +36,8 @@ def survey(top: Heaviest, trails: Trails, row: int) -> None:
     top.first[row], top.span[row] = 0, choices(trails, row)
     if untouched and trails.reach[row] > 1:
         untouched, visibility = _nearest_untouched(top, trails, row)
-    weight, touched = trails.base[row] * visibility if untouched else 0.0, 0
+    weight = trails.base[row] * visibility if untouched else 0.0
+    touched = 0
     for place in range(trails.touched[row]):
         own = trails.tau[row, place] * trails.visibility[row, place]
         if own > weight:
@@ -46,9 +54,8 @@ def _nearest_untouched(top: Heaviest, trails: Trails, row: int) -> tuple[int, fl
         top.first[row], top.span[row] = end, 0
         length = distance(trails.kind, gaps[end, 0], gaps[end, 1])
         while end < len(gaps) and distance(trails.kind, gaps[end, 0], gaps[end, 1]) == length:
-            top.span[row] += _sources(trails, row, gaps[end, 0]) * _sources(
-                trails, row, gaps[end, 1]
-            )
+            near, far = _sources(trails, row, gaps[end, 0]), _sources(trails, row, gaps[end, 1])
+            top.span[row] += near * far
             end += 1
         untouched = top.span[row]
         for place in range(trails.touched[row]):
@@ -67,10 +74,11 @@ def _sources(trails: Trails, row: int, gap: int) -> int:
 @inline
 def draw_heaviest(top: Heaviest, trails: Trails, row: int, rng: Stream) -> Any:
     tie = below(rng, top.touched[row] + top.untouched[row])
-    for place in range(trails.touched[row] if tie < top.touched[row] else 0):
-        tie -= trails.tau[row, place] * trails.visibility[row, place] == top.weight[row]
-        if tie < 0:
-            return np.int64(trails.key[row, place])
+    if tie < top.touched[row]:
+        for place in range(trails.touched[row]):
+            tie -= trails.tau[row, place] * trails.visibility[row, place] == top.weight[row]
+            if tie < 0:
+                return np.int64(trails.key[row, place])
     while True:
         index = below(rng, top.span[row])
         key = _near_key(trails, row, top.first[row], index) if trails.reach[row] > 1 else index
@@ -87,4 +95,5 @@ def _near_key(trails: Trails, row: int, at: int, index: int) -> int:
         if index < near * far:
             last = values - gaps[at, 0] - index % near
             return (values - gaps[at, 1] - index // near) * values + last if gaps[at, 1] else last
-        at, index = at + 1, index - near * far
+        at += 1
+        index -= near * far

@@ -3,7 +3,7 @@
 from cgp_plugins.api import Component
 from cgp_plugins.compiled import BoundKernel, Members, State, kernel
 
-from .constructor import BEST, AntConstructor, best_ant, build_whole, quality, settings
+from .constructor import BEST, AntConstructor, ColonyState, best_ant, build_whole, quality, settings
 from .trails import FLOOR, choices, deposit, evaporate, key_in, level, rescale
 
 # The chance that a converged colony builds its best genome again.
@@ -11,7 +11,7 @@ P_BEST = 0.05
 
 
 class MaxMin(AntConstructor):
-    def kernels(self, colony: State) -> tuple[BoundKernel, BoundKernel]:
+    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, BoundKernel]:
         update = _update.bind(
             colony=colony,
             is_global=self.settings["best"] == "global",
@@ -28,8 +28,10 @@ def _update(state: State, ants: Members, best: int) -> bool:
     had_limits = state.has_limits and colony.iterations > 0
     # Until some ant has a finite fitness, there is nothing to set the limits by.
     state.has_limits = tau_max > FLOOR
+    if not state.has_limits:
+        return False
     genes, amount = best_ant(colony, ants, best, state.is_global)
-    for row in range(len(trails.base) if state.has_limits else 0):
+    for row in range(len(trails.base)):
         if not had_limits and trails.touched[row]:  # A start has laid this trail.
             rescale(trails, row, tau_max / trails.tau[row, 0], 0.0, FLOOR, tau_max)
         elif not had_limits:
@@ -38,7 +40,7 @@ def _update(state: State, ants: Members, best: int) -> bool:
         deposit(trails, row, key_in(trails, row, genes), amount)
         tau_min = tau_max * (1 - root) / ((choices(trails, row) - 1) * root)
         rescale(trails, row, 1.0, 0.0, min(tau_min, tau_max), tau_max)
-    return state.has_limits
+    return True
 
 
 MAX_MIN = Component(

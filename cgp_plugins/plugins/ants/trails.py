@@ -31,6 +31,24 @@ class Trails(State):
     touched entries' weights, and `milestones` has every 16th of those.
     """
 
+    gene: NDArray[np.int64]
+    picks: NDArray[np.int64]
+    values: NDArray[np.int64]
+    full_reach: NDArray[np.int64]
+    reach: NDArray[np.int64]
+    kind: int
+    beta: float
+    base: NDArray[np.float64]
+    touched: NDArray[np.int64]
+    key: NDArray[np.uint32]
+    tau: NDArray[np.float64]
+    visibility: NDArray[np.float64]
+    cumulative: NDArray[np.float64]
+    milestones: NDArray[np.float64]
+    ring_bound: NDArray[np.float64]
+    inner_rings: NDArray[np.float64]
+    nearest: NDArray[np.int64]
+
     def __init__(self, rows: NDArray[np.int64], kind: int) -> None:
         gene, picks, values, reach = np.ascontiguousarray(rows.T)
         reach = np.ones_like(reach) if kind == CONSTANT else reach
@@ -69,7 +87,8 @@ def _entropy(trails: Trails) -> float:
         untouched, base = untouched_in(trails, row), trails.base[row]
         mass, weighted_logs = untouched * base, untouched * base * np.log(base)
         for tau in trails.tau[row, : trails.touched[row]]:
-            mass, weighted_logs = mass + tau, weighted_logs + tau * np.log(tau)
+            mass += tau
+            weighted_logs += tau * np.log(tau)
         if choices(trails, row) > 1:
             total += (np.log(mass) - weighted_logs / mass) / np.log(choices(trails, row))
             rows += 1

@@ -6,21 +6,22 @@ import numpy as np
 
 from cgp_plugins.api import Component, Toolbox, require
 from cgp_plugins.compiled import (
-    U64,
     Genome,
     Kernel,
     Scratch,
     State,
     Stream,
     below,
-    copy,
     inline,
     kernel,
-    random_word,
+    low_level,
+    streams,
 )
 
 from .genome import Cartesian
 from .tracing import gene_for, out_of_reach, source_of
+
+U64 = np.uint64
 
 
 @kernel(boundscheck=False)
@@ -28,7 +29,7 @@ def _uniform(cgp: State, child: Genome, donor: Genome, rng: Stream) -> None:
     """Syswerda (1989), "Uniform Crossover in Genetic Algorithms": each gene is either parent's."""
     own, other = child.genes, donor.genes
     for first in range(0, child.length, 64):
-        word = random_word(rng)
+        word = streams.random_word(rng)
         for bit in range(min(64, child.length - first)):
             gene = U64(first + bit)
             own[gene] = other[gene] if word >> U64(bit) & U64(1) else own[gene]
@@ -65,7 +66,7 @@ def _subgraph(cgp: State, child: Genome, donor: Genome, rng: Stream) -> None:
         return
     cut = min(_among(own[0], own[-1], rng), _among(other[0], other[-1], rng))
     rest, genes = cgp.genes_per_node * (cut + 1), child.genes
-    copy(donor.genes[rest:], genes[rest:], cgp.first_constant - rest)
+    low_level.copy(donor.genes[rest:], genes[rest:], cgp.first_constant - rest)
     front, back = own[: _count_below(own, cut + 1)], other[_count_below(other, cut + 1) :]
     for node in back:
         reached = front[_count_below(front, out_of_reach(cgp, node)) :]

@@ -28,11 +28,16 @@ MAX_NODES = 100_000
 
 
 class Cartesian(Representation):
-    """Gene i takes the values from 0 to `choices[i]` - 1."""
+    """The representation `cgp`. An operator gets it by `require(toolbox, Cartesian, its_name)`.
+
+    Each of the `nodes` has `genes_per_node` genes: its function, and then its sources. The genes
+    of the outputs begin at `first_output`, and those of the constants at `first_constant`. The
+    first `terminals` sources are the inputs and the constants, and the nodes follow.
+    """
 
     name = "cgp"
     max_arity = 3
-    _checks_own_code = True
+    checks_own_code = True
 
     def __init__(
         self, primitives: Primitives, nodes: int, constants: int, levels_back: int | None = None
@@ -48,32 +53,39 @@ class Cartesian(Representation):
         self._is_plain = primitives.arity == 2 and self.levels_back == nodes
         super().__init__(primitives, self.first_constant + constants, nodes)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "levels_back" not in state:  # The first release pickled it.
-            Cartesian.__init__(self, state["primitives"], state["nodes"], state["constants"])
-        vars(self).update(state)
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {"nodes": self.nodes, "constants": self.constants, "levels_back": self.levels_back}
 
     def refuse_levels_back(self, reason: str) -> None:
+        """Raise an error if levels-back limits the nodes, for an operator that ignores it."""
         if self.levels_back < self.nodes:
             raise InputError(f"{reason}, which levels_back forbids. Leave out one of the two.")
 
     @property
     def layout(self) -> dict[str, int]:
         """Where the genes are, as fields for a kernel's state."""
-        names = "terminals", "nodes", "levels_back", "genes_per_node", "first_output"
-        return {name: getattr(self, name) for name in (*names, "first_constant")}
+        return {
+            "terminals": self.terminals,
+            "nodes": self.nodes,
+            "levels_back": self.levels_back,
+            "genes_per_node": self.genes_per_node,
+            "first_output": self.first_output,
+            "first_constant": self.first_constant,
+        }
 
     def reads_as(self, other: Representation) -> bool:
         return super().reads_as(other) and getattr(other, "levels_back", None) == self.levels_back
 
     @property
-    def _summary(self) -> str:
+    def summary(self) -> str:
         if self.levels_back == self.nodes:
-            return super()._summary
-        return f"{super()._summary}, with levels_back={self.levels_back}"
+            return super().summary
+        return f"{super().summary}, with levels_back={self.levels_back}"
 
     @lazy
     def choices(self) -> np.ndarray:
+        """Gene i takes the values from 0 to `choices[i]` - 1."""
         _, outputs, functions = self.primitives
         sources = self.terminals + np.minimum(np.arange(self.nodes), self.levels_back)
         by_node = np.repeat(sources[:, np.newaxis], self.genes_per_node, axis=1)
@@ -123,7 +135,8 @@ class Cartesian(Representation):
         return 0 <= gene < CONSTANT_CHOICES and (gene - CONSTANT_ZERO) / CONSTANT_STEPS == constant
 
     def genes_for(self, program: Program) -> np.ndarray:
-        genes, sources = self.individual().genes, list(range(program.inputs))
+        genes = self.individual().genes
+        sources = list(range(program.inputs))
         nodes, constants = iter(self._places(program)), iter(range(self.constants))
         for function, arguments in program.steps:
             if isinstance(function, Constant):
@@ -131,7 +144,8 @@ class Cartesian(Representation):
                 genes[self.first_constant + index] = _constant_gene(function.value)
                 sources.append(program.inputs + index)
             else:
-                first = self.genes_per_node * (node := next(nodes))
+                node = next(nodes)
+                first = self.genes_per_node * node
                 read = (gene_for(self, node, sources[each]) for each in arguments)
                 genes[first : first + 1 + len(arguments)] = self.function_number(function), *read
                 sources.append(self.terminals + node)
@@ -185,11 +199,14 @@ def _create(cgp: State, genome: Genome, rng: Stream) -> None:
 
 @kernel(boundscheck=False)
 def _is_valid(cgp: State, genome: Genome) -> bool:
-    genes, strays, code = genome.genes, 0, cgp.parent
+    genes, code = genome.genes, cgp.parent
+    strays = 0
     for gene in range(genome.length):
         strays += int(U32(genes[gene]) >= U32(cgp.choices[gene]))
-    for node in range(cgp.nodes if strays else 0):
-        strays -= int(0 <= genes[cgp.genes_per_node * node] - code.functions < code.affines.count)
+    if strays:  # A start's affines are valid functions, though none is among the choices.
+        for node in range(cgp.nodes):
+            affine = genes[cgp.genes_per_node * node] - code.functions
+            strays -= int(0 <= affine < code.affines.count)
     return not strays and genome.length == len(cgp.choices)
 
 

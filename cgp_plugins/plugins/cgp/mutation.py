@@ -13,12 +13,11 @@ from cgp_plugins.compiled import (
     State,
     Stream,
     below,
-    gap,
     inline,
     kernel,
-    log_miss,
     other_below,
     set_gene,
+    streams,
     uniform,
 )
 
@@ -52,10 +51,10 @@ def _single(state: State, genome: Genome, rng: Stream) -> None:
 @kernel(boundscheck=False)
 def _probabilistic(state: State, genome: Genome, rng: Stream) -> None:
     for group in range(len(state.log_miss)):
-        place = state.bounds[group] + gap(rng, state.log_miss[group])
+        place = state.bounds[group] + streams.gap(rng, state.log_miss[group])
         while place < state.bounds[group + 1]:
             _change(state, genome, np.uint64(state.genes[place]), rng)
-            place += 1 + gap(rng, state.log_miss[group])
+            place += 1 + streams.gap(rng, state.log_miss[group])
 
 
 def _fields(cgp: Cartesian) -> dict[str, Any]:
@@ -88,7 +87,7 @@ def probabilistic(toolbox: Toolbox, rate: float, **own_rates: float | None) -> B
         **_fields(cgp),
         genes=np.concatenate(groups).astype(np.uint32),
         bounds=np.cumsum([0, *map(len, groups)]),
-        log_miss=np.array([log_miss(each) for each in distinct]),
+        log_miss=np.array([streams.log_miss(each) for each in distinct]),
     )
     return _probabilistic.bind(state)
 

@@ -16,10 +16,10 @@ from cgp_plugins.compiled import (
     Scratch,
     State,
     Stream,
-    copy,
     inline,
     kernel,
-    random_word,
+    low_level,
+    streams,
 )
 
 from .genome import Cartesian
@@ -34,7 +34,8 @@ _DIGIT_BITS = 8
 def shuffle(toolbox: Toolbox) -> BoundKernel:
     cgp = require(toolbox, Cartesian, "Reorder")
     cgp.refuse_levels_back("Reorder moves a node any distance from its sources")
-    sources, shares = cgp.terminals + cgp.nodes, (np.arange(2**_WAIT_BITS) + 0.5) / 2**_WAIT_BITS
+    sources = cgp.terminals + cgp.nodes
+    shares = (np.arange(2**_WAIT_BITS) + 0.5) / 2**_WAIT_BITS
     state = Scratch(
         **{name: U64(value) for name, value in cgp.layout.items()},
         waits=np.ceil(-_MEAN_WAIT * np.log(shares)).astype(np.uint16),
@@ -53,12 +54,13 @@ def shuffle(toolbox: Toolbox) -> BoundKernel:
 def _shuffle(state: State, genome: Genome, rng: Stream) -> None:
     old, new, times, moved = state.genes, genome.genes, state.times, state.moved
     width, terminals, latest = state.genes_per_node, state.terminals, U32(0)
-    copy(new, old, len(old))
+    low_level.copy(new, old, len(old))
     _draw_waits(state, rng)
     for node in range(state.nodes):
         a, b, c = _sources(old, width * node, width)
         time = U32(times[terminals + node] + max(times[a], times[b], times[c]))
-        times[terminals + node], latest = time, max(latest, time)
+        times[terminals + node] = time
+        latest = max(latest, time)
         state.keys[node] = U64(time) << U64(32) | node
     keys = _sorted(state, latest)
     for place in range(state.nodes):
@@ -84,7 +86,7 @@ def _sources(genes: Any, first: Any, width: Any) -> Any:
 @inline
 def _draw_waits(state: State, rng: Stream) -> None:
     for first in range(0, len(state.moved), _WAITS_A_WORD):
-        word = random_word(rng)
+        word = streams.random_word(rng)
         for part in range(_WAITS_A_WORD):
             quantile = word >> U64(_WAIT_BITS * part) & U64(2**_WAIT_BITS - 1)
             state.times[U64(first + part)] = state.waits[quantile]
@@ -107,7 +109,8 @@ def _sorted(state: State, latest: Any) -> Any:
             own = keys[at] >> shift & mask
             spare[counts[own]] = keys[at]
             counts[own] += 1
-        keys, spare, shift = spare, keys, shift + U64(_DIGIT_BITS)
+        keys, spare = spare, keys
+        shift += U64(_DIGIT_BITS)
     return keys
 
 

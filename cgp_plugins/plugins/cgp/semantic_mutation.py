@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component, Toolbox
+from cgp_plugins.api import Component, Toolbox, require
 from cgp_plugins.compiled import (
     BoundKernel,
     Genome,
@@ -19,25 +19,33 @@ from cgp_plugins.compiled import (
     bit_blocks,
     inline,
     kernel,
-    random_word,
     set_gene,
+    streams,
     uniform,
 )
 
+from .genome import Cartesian
 from .semantics import NodeValues, apply_gate
 from .tracing import PLAIN_GENES_PER_NODE as GENES_PER_NODE
 from .tracing import gene_for, source_of
 
-_IDEAL, _CARE = 0, 1
-# The shares of mutations that only make room, that take the first connection drawn, and in which
-# a new node loses a tie. Any other tries some connections, until one could mend a bit.
-_SPREADING, _DRIFTING, _PRUNING, _TRIES = 0.002, 0.2, 0.7, 8
+# The rows of `desired`: the values that the connection should have, and where they matter.
+_VALUES, _CARE = 0, 1
+# The share of mutations that only spread the active nodes out.
+_SPREAD_RATE = 0.002
+# The share that take the first connection drawn. The others try some, until one could mend a bit.
+_DRIFT_RATE = 0.2
+_TRIES = 8
+# The share in which a new node loses a tie with an active one.
+_PARSIMONY_RATE = 0.7
 U64 = np.uint64
 
 
 def semantic(toolbox: Toolbox) -> BoundKernel:
     nodes = NodeValues(toolbox)
-    (sources, blocks, _), tables = nodes.blocks.shape, nodes.tables
+    cgp = require(toolbox, Cartesian, "Semantic mutation")
+    sources, blocks, _ = nodes.blocks.shape
+    tables = nodes.tables
     # Wires and constants would only take up room.
     reads_both = ((tables ^ tables >> 1) & 0b0101 != 0) & ((tables ^ tables >> 2) & 0b0011 != 0)
     state = Scratch(
@@ -45,9 +53,9 @@ def semantic(toolbox: Toolbox) -> BoundKernel:
         tables=tables,
         targets=nodes.targets.reshape(-1, blocks, bit_blocks.WORDS),
         care=nodes.care.reshape(-1, blocks, bit_blocks.WORDS),
-        **toolbox.representation.layout,
+        **cgp.layout,
         # The genes as they would be with no levels-back.
-        genes=np.zeros(toolbox.representation.capacity, np.int32),
+        genes=np.zeros(cgp.capacity, np.int32),
         drawn_from=np.flatnonzero(reads_both | ~reads_both.any()),
         inverted=bit_blocks.empty_table(sources, blocks),
         is_reached=np.zeros(sources, bool),
@@ -56,7 +64,7 @@ def semantic(toolbox: Toolbox) -> BoundKernel:
         used=np.zeros(sources, np.int64),
         keys=np.zeros(sources),
         moved=np.arange(sources),
-        wish=bit_blocks.empty_table(2, blocks),
+        desired=bit_blocks.empty_table(2, blocks),
         # The bits of a signed count for each row of a block.
         votes=bit_blocks.empty_table(toolbox.task.outputs.bit_length() + 1, 1),
     )
@@ -65,11 +73,13 @@ def semantic(toolbox: Toolbox) -> BoundKernel:
 
 @kernel(boundscheck=False)
 def _mutate(state: State, genome: Genome, rng: Stream) -> None:
-    genes, values, inputs, count = _with_sources(state, genome), state.values, state.terminals, 0
+    genes = _with_sources(state, genome)
+    values, inputs = state.values, state.terminals
+    count = 0
     for source in range(inputs, len(values)):
         state.active[count] = source
         count += genome.active[U64(GENES_PER_NODE * (source - inputs))]
-    if uniform(rng) < _SPREADING and count and state.levels_back == state.nodes:
+    if uniform(rng) < _SPREAD_RATE and count and state.levels_back == state.nodes:
         _spread_out(state, genome, count, rng)
         return
     for source in state.active[:count]:
@@ -83,7 +93,7 @@ def _mutate(state: State, genome: Genome, rng: Stream) -> None:
             values,
             genes[first + 2],
         )
-    for _ in range(_TRIES if uniform(rng) > _DRIFTING else 1):
+    for _ in range(_TRIES if uniform(rng) > _DRIFT_RATE else 1):
         pick = below(rng, count + len(state.targets))
         if pick < count:
             reader = state.active[pick]
@@ -170,12 +180,12 @@ def _vote(state: State, genes: Any, gene: int) -> bool:
         for bit in range(len(votes)):
             matters |= bit_blocks.load(votes, bit, 0)
         bit_blocks.store(
-            state.wish,
-            _IDEAL,
+            state.desired,
+            _VALUES,
             block,
             bit_blocks.load(values, genes[gene], block) ^ bit_blocks.load(votes, len(votes) - 1, 0),
         )
-        bit_blocks.store(state.wish, _CARE, block, matters)
+        bit_blocks.store(state.desired, _CARE, block, matters)
         mended |= bit_blocks.load(votes, len(votes) - 1, 0)
     return bit_blocks.has_bit(mended)
 
@@ -194,8 +204,9 @@ def _spread_out(state: State, genome: Genome, count: int, rng: Stream) -> None:
         node = (place + 1) * (len(keys) - inputs) // count - 1
         function, a, b = state.drawn[active[at]]
         state.moved[active[at]] = inputs + node
-        for part, value in enumerate((function + 0, state.moved[a], state.moved[b])):
-            set_gene(genome, GENES_PER_NODE * node + part, value)
+        set_gene(genome, GENES_PER_NODE * node, function)
+        set_gene(genome, GENES_PER_NODE * node + 1, state.moved[a])
+        set_gene(genome, GENES_PER_NODE * node + 2, state.moved[b])
     for gene in range(state.first_output, genome.length):
         set_gene(genome, gene, state.moved[genes[gene]])
 
@@ -212,8 +223,11 @@ def _drawn_source(state: State, word: Any, limit: int, used: int) -> Any:
 @inline
 def _best_source(state: State, genome: Genome, reader: int, present: int, rng: Stream) -> int:
     """Random ties let the search drift. Many drawn nodes read `present`, and so correct it."""
-    values, best, least, ties, used = state.values, 0, 2**62, 0, 0
-    surcharge, is_limited = int(uniform(rng) < _PRUNING), state.levels_back < state.nodes
+    values = state.values
+    best = ties = used = 0
+    least = 2**62
+    new_node_penalty = int(uniform(rng) < _PARSIMONY_RATE)
+    is_limited = state.levels_back < state.nodes
     for source in range(reader):
         distance = 0
         if (
@@ -223,11 +237,11 @@ def _best_source(state: State, genome: Genome, reader: int, present: int, rng: S
             state.used[used] = source
             used += 1
         else:
-            word, distance = random_word(rng), surcharge
-            a, b = (
-                _drawn_source(state, word, source, used),
-                _drawn_source(state, word >> U64(38), source, used),
-            )
+            distance = new_node_penalty
+            # One random word has enough bits for all that the node draws.
+            word = streams.random_word(rng)
+            a = _drawn_source(state, word, source, used)
+            b = _drawn_source(state, word >> U64(38), source, used)
             a = U64(present) if source > present and word >> U64(34) & U64(1) else a
             if is_limited:
                 a, b = _within_reach(state, source, a), _within_reach(state, source, b)
@@ -238,12 +252,16 @@ def _best_source(state: State, genome: Genome, reader: int, present: int, rng: S
             apply_gate(state.tables[U64(function)], values, source, values, a, values, b)
         for block in range(values.shape[1]):
             gap = bit_blocks.load(values, source, block) ^ bit_blocks.load(
-                state.wish, _IDEAL, block
+                state.desired, _VALUES, block
             )
-            distance += 2 * bit_blocks.count_bits(gap & bit_blocks.load(state.wish, _CARE, block))
+            distance += 2 * bit_blocks.count_bits(
+                gap & bit_blocks.load(state.desired, _CARE, block)
+            )
         if distance <= least and not (is_limited and _gene(state, reader, source) < 0):
             ties = ties + 1 if distance == least else 1
-            best, least = best if below(rng, ties) else source, distance
+            least = distance
+            if below(rng, ties) == 0:
+                best = source
     return best
 
 
@@ -254,7 +272,8 @@ def _take_drawn_nodes(state: State, genome: Genome, root: int) -> None:
     is_needed[root] = True
     for source in range(root, -1, -1):
         if is_needed[source]:
-            is_needed[source], first = False, GENES_PER_NODE * (source - state.terminals)
+            is_needed[source] = False
+            first = GENES_PER_NODE * (source - state.terminals)
             if source >= state.terminals and not genome.active[first]:
                 set_gene(genome, first, state.drawn[source, 0])
                 for part in range(1, GENES_PER_NODE):

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 from numba.core.types import void
+from numpy.typing import NDArray
 
 from cgp_plugins.api import ContractError, InputError, Toolbox, require
 from cgp_plugins.compiled import (
-    GENOME,
     CompiledKernel,
     Genome,
     Scratch,
@@ -15,6 +15,7 @@ from cgp_plugins.compiled import (
     bit_blocks,
     inline,
     kernel,
+    signatures,
 )
 
 from .genome import Cartesian
@@ -28,12 +29,22 @@ class NodeValues(Scratch):
     """`fill(genome)` writes a row of `values` for each source: the inputs, and then the nodes.
 
     A row is 64-bit words with a bit for each row of the table. `targets` has the wanted bits of
-    each output, and `care` has those that count. `blocks` is `values` as `kernels.blocks` has it.
+    each output, and `care` has those that count. `blocks` is `values` as a table of
+    `bit_blocks`. Bit a + 2b of `tables[f]` is the result of the gate f.
     """
 
+    values: NDArray[np.uint64]
+    targets: NDArray[np.uint64]
+    care: NDArray[np.uint64]
+    blocks: NDArray[np.uint64]
+    tables: NDArray[np.int64]
+    fill: CompiledKernel
+
     def __init__(self, toolbox: Toolbox) -> None:
-        cgp, task = require(toolbox, Cartesian, "A semantic operator"), toolbox.task
-        if not task.ranks_by_cases:
+        cgp = require(toolbox, Cartesian, "A semantic operator")
+        task = toolbox.task
+        # A truth table, whoever offers it, says which of its output bits matter.
+        if not hasattr(task, "care"):
             raise InputError("A semantic operator needs a truth table.")
         if cgp.primitives.arity == 3:
             raise InputError("A semantic operator takes no gates of three arguments.")
@@ -51,7 +62,7 @@ class NodeValues(Scratch):
             **{name: each.reshape(len(each), -1) for name, each in words.items()},
             blocks=blocks,
             tables=tables,
-            fill=CompiledKernel(fill, void(GENOME)),
+            fill=CompiledKernel(fill, void(signatures.GENOME)),
         )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cgp_plugins.api import ContractError
-from cgp_plugins.compiled import Code, Genome, State, copy, inline, kernel, lowest_bit
+from cgp_plugins.compiled import Code, Genome, State, inline, kernel, low_level
 
 PLAIN_GENES_PER_NODE = 3
 # A constant's gene counts ten-thousandths from -5 to 5.
@@ -125,20 +125,21 @@ def _only_change(cgp: State, genome: Genome) -> Any:
 @inline
 def _patch(cgp: State, genes: Any, code: Code, changed: Any, is_plain: bool) -> None:
     """Write the marked genome's code, with one node or output traced anew in its place."""
-    parent, known, output = cgp.parent, cgp.known, changed - len(cgp.known)
+    parent, known = cgp.parent, cgp.known
+    output = changed - len(known)
     source = _output(cgp, genes, output) if output >= 0 else U64(changed)
     at = parent.steps if output >= 0 else np.int64(known[source]) - cgp.terminals
-    copy(parent.function, code.function, at)
-    copy(parent.left, code.left, at)
-    copy(parent.right, code.right, at)
+    low_level.copy(parent.function, code.function, at)
+    low_level.copy(parent.left, code.left, at)
+    low_level.copy(parent.right, code.right, at)
     if not is_plain:
-        copy(parent.third, code.third, at)
+        low_level.copy(parent.third, code.third, at)
     end = at
     if output < 0 or known[source] == NOT_YET:
         end = np.int64(_add_steps(cgp, genes, code, source, U64(at), known, is_plain))
     rest = max(parent.steps - at - 1, 0)
     moved, shift = U32(cgp.terminals + at), U32(end - at - 1)
-    copy(parent.function[at + 1 :], code.function[end:], rest)
+    low_level.copy(parent.function[at + 1 :], code.function[end:], rest)
     _copy_moved(parent.left[at + 1 :], code.left[end:], rest, moved, shift)
     _copy_moved(parent.right[at + 1 :], code.right[end:], rest, moved, shift)
     if not is_plain:
@@ -180,23 +181,26 @@ def _mark_active(cgp: State, genome: Genome, is_plain: bool) -> None:
     genes, active, parent, known = genome.genes, genome.active, cgp.parent, cgp.known
     for gene in range(len(active)):
         active[gene] = 0
-    cgp.marked_genome, terminals, step = 0, U64(cgp.terminals), U64(0)
+    cgp.marked_genome = 0
+    terminals, step = U64(cgp.terminals), U64(0)
     width = U64(PLAIN_GENES_PER_NODE if is_plain else cgp.genes_per_node)
     _find_active(cgp, genes, is_plain)
     for word in range(len(cgp.is_found)):
         waiting = cgp.is_found[word]
         while waiting:
-            source = U64(64 * word + lowest_bit(waiting))
+            source = U64(64 * word + low_level.lowest_bit(waiting))
             function, left, right, last = _node_at(cgp, genes, parent, source, is_plain, True)
             cgp.marked[step], known[source] = source, terminals + step
             parent.function[step], parent.left[step] = function, known[left]
-            parent.right[step], first = known[right], width * (source - terminals)
+            parent.right[step] = known[right]
+            first = width * (source - terminals)
             active[first] = active[first + U64(1)] = 1
             active[first + U64(2)] = parent.arity[function] > 1
             if not is_plain:
                 parent.third[step] = known[last]
                 active[first + width - U64(1)] = parent.arity[function] + 1 >= width
-            waiting, step = waiting & (waiting - U64(1)), step + U64(1)
+            waiting &= waiting - U64(1)
+            step += U64(1)
     for output in range(len(parent.outputs)):
         active[cgp.first_output + output] = 1
         parent.outputs[output] = known[_output(cgp, genes, output)]
@@ -204,8 +208,10 @@ def _mark_active(cgp: State, genome: Genome, is_plain: bool) -> None:
         _mark_constants(cgp, active, parent.outputs)
         _mark_constants(cgp, active, parent.left[:step])
         _mark_constants(cgp, active, parent.right[:step])
-        _mark_constants(cgp, active, parent.third[: 0 if is_plain else np.int64(step)])
-    cgp.marked_genome, parent.steps = np.int64(genes.ctypes.data), step
+        if not is_plain:
+            _mark_constants(cgp, active, parent.third[:step])
+    cgp.marked_genome = np.int64(genes.ctypes.data)
+    parent.steps = step
 
 
 @inline
@@ -223,11 +229,13 @@ def _find_active(cgp: State, genes: Any, is_plain: bool) -> None:
         cgp.known[cgp.marked[node]] = NOT_YET
     for word in range(len(cgp.is_found)):
         cgp.is_found[word] = 0
-    cgp.found, found, done = 0, U64(0), U64(0)
+    cgp.found = 0
+    found = done = U64(0)
     for output in range(len(cgp.parent.outputs)):
         found = _enqueue(cgp, _output(cgp, genes, output), found)
     while done < found:
-        source, done = U64(cgp.marked[done]), done + U64(1)
+        source = U64(cgp.marked[done])
+        done += U64(1)
         cgp.is_found[source >> U64(6)] |= U64(1) << (source & U64(63))
         _, left, right, last = _node_at(cgp, genes, cgp.parent, source, is_plain, False)
         found = _enqueue(cgp, right, _enqueue(cgp, left, found))

@@ -11,11 +11,17 @@ from .readers.plu import PLU
 from .readers.truth import TRUTH
 from .synthesis.optimizer import CIRCUIT_SEARCH
 from .synthesis.representation import NETLIST
+from .table import TRUTH_TABLES
 
 
 @hookimpl
 def cgp_problems() -> list[Component]:
     return [*FAMILIES, PLA, PLU, TRUTH, BLIF, *AIGER]
+
+
+@hookimpl
+def cgp_problem_types() -> list[Component]:
+    return [TRUTH_TABLES]
 
 
 @hookimpl

@@ -46,7 +46,9 @@ def _as_table(values: Any, role: str) -> np.ndarray:
 
 
 def _as_bits(table: np.ndarray, role: str) -> Bits:
-    for row, column in np.argwhere(~np.isin(table, (0, 1)))[:1]:
+    strays = np.argwhere(~np.isin(table, (0, 1)))
+    if len(strays):
+        row, column = strays[0]
         found = table[row].tolist()[column]
         raise InputError(f"The {role} must be 0 or 1, but row {row} has {found!r}.")
     return table.astype(bool)

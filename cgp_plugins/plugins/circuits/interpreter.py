@@ -16,12 +16,10 @@ from cgp_plugins.compiled import (
     Kernel,
     Members,
     State,
-    aligned_zeros,
-    copy,
     inline,
     kernel,
+    low_level,
     popcount,
-    use_widest_vectors,
 )
 
 WIDEST_BLOCK = 32
@@ -49,7 +47,7 @@ def interpreter(
 ) -> BoundKernel:
     """Return a kernel that counts the wrong bits, and sets the right ones in `passed`."""
     blocks, inputs, width = x.shape
-    values = aligned_zeros(((inputs + max_steps + 1) * width,), U64)
+    values = low_level.aligned_zeros(((inputs + max_steps + 1) * width,), U64)
     tables = [np.resize(gate.truth_table(), (2, 4)) for gate in primitives.functions]
     values[: inputs * width] = x[0].ravel()
     return _scorer(width, primitives.arity == 3).bind(
@@ -83,12 +81,12 @@ def solution_score(size: int) -> float:
 def _scorer(width: int, has_third: bool) -> Kernel:
     # The closure holds numbers alone: numba's cache never finds one that holds an intrinsic.
     def wrong_bits(state: State, code: Code, cutoff: float, members: Members, row: int) -> float:
-        use_widest_vectors()
+        low_level.use_widest_vectors()
         values, errors, word = state.values, 0, U64(0)
         passed = members.passed[U64(row)] if len(members.cases) else state.unwanted
         for block in range(len(state.x)):
             if len(state.x) > 1:
-                copy(state.x[block], values, code.inputs * width)
+                low_level.copy(state.x[block], values, code.inputs * width)
             for step in range(code.steps):
                 gate, a, b = code.function[step], code.left[step], code.right[step]
                 out = code.inputs + step

@@ -12,12 +12,9 @@ from .solvers import Solvers
 
 @hookimpl
 def cgp_replacements() -> list[Component]:
-    return [
-        Component(
-            rule.letter + "P" * parsimony,
-            partial(rule, parsimony=parsimony),
-            rule.summary + "; the larger program loses a tie" * parsimony,
-        )
-        for rule in (Benchmark, Sharing, Solvers, Dominance)
-        for parsimony in (False, True)
-    ]
+    schemes = []
+    for rule in (Benchmark, Sharing, Solvers, Dominance):
+        schemes.append(Component(rule.letter, partial(rule, parsimony=False), rule.summary))
+        summary = f"{rule.summary}; the larger program loses a tie"
+        schemes.append(Component(f"{rule.letter}P", partial(rule, parsimony=True), summary))
+    return schemes

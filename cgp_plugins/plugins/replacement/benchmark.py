@@ -7,10 +7,11 @@ from .tournament import ReverseTournament, aggregate_lead
 
 
 class Benchmark(ReverseTournament):
-    letter, summary = "B", "spare the best"
+    letter = "B"
+    summary = "spare the best"
 
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
-        return _remark.bind(marks), aggregate_lead.bind(marks)
+        return _update_marks.bind(marks), aggregate_lead.bind(marks)
 
 
 @inline
@@ -20,5 +21,5 @@ def mark_only_the_best(marks: Marks) -> None:
 
 
 @kernel
-def _remark(marks: Marks, members: Members, entrant: int) -> None:
+def _update_marks(marks: Marks, members: Members, entrant: int) -> None:
     mark_only_the_best(marks)

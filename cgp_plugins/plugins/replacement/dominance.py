@@ -13,24 +13,26 @@ _WORDS_AT_ONCE = 32
 
 
 class Dominance(ReverseTournament):
-    letter, summary = "D", "spare the members that are not dominated across the cases"
+    letter = "D"
+    summary = "spare the members that are not dominated across the cases"
 
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
         if members.case_errors.size:
-            remark = _remark_within_tolerance.bind(marks=marks, tolerance=self.tolerance)
-            return remark, aggregate_lead.bind(marks)
+            update = _update_marks_within_tolerance.bind(marks=marks, tolerance=self.tolerance)
+            return update, aggregate_lead.bind(marks)
         # One word of each member's cases, from all over the table, settles most comparisons.
         words = min(len(members.cases), 64)
         sampled = np.array(
             [sum(1 << bit for bit in range(word, 64, words)) for word in range(words)], np.uint64
         )
         state = State(marks=marks, sampled=sampled, sample=np.zeros(len(members.size), np.uint64))
-        return _remark.bind(state), aggregate_lead.bind(marks)
+        return _update_marks.bind(state), aggregate_lead.bind(marks)
 
 
 @kernel(boundscheck=False)
-def _remark(state: State, members: Members, entrant: int) -> None:
-    marks, passed, own = state.marks, members.passed[entrant], np.uint64(0)
+def _update_marks(state: State, members: Members, entrant: int) -> None:
+    marks, passed = state.marks, members.passed[entrant]
+    own = np.uint64(0)
     for word in range(len(state.sampled)):
         own |= passed[word * (len(passed) // len(state.sampled))] & state.sampled[word]
     state.sample[entrant] = own
@@ -54,7 +56,7 @@ def _remark(state: State, members: Members, entrant: int) -> None:
 
 
 @kernel(boundscheck=False)
-def _remark_within_tolerance(state: State, members: Members, entrant: int) -> None:
+def _update_marks_within_tolerance(state: State, members: Members, entrant: int) -> None:
     """Epsilon-dominance. Two members may cover each other, so only the better one dominates."""
     marks, errors, tolerance = state.marks, members.case_errors, np.float32(state.tolerance)
     unmark(marks, entrant)

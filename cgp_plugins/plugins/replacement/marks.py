@@ -3,12 +3,20 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgp_plugins.compiled import Members, State, inline
 
 
 class Marks(State):
     """`order` lists the `count` marked members and then the others. `place` is its inverse."""
+
+    order: NDArray[np.uint32]
+    place: NDArray[np.uint32]
+    count: int
+    best: int
+    parsimony: bool
+    by_cases: bool
 
     def __init__(self, size: int, parsimony: bool, by_cases: bool) -> None:
         order, place = np.arange(size, dtype=np.uint32), np.arange(size, dtype=np.uint32)

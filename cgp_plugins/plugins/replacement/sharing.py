@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel, lowest_bit
+from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel, low_level
 
 from .benchmark import mark_only_the_best
 from .marks import Marks
@@ -15,15 +15,16 @@ ONE = np.uint64(1)
 
 
 class Sharing(ReverseTournament):
-    letter, summary = "F", "spare the best, and compare by shared fitness"
+    letter = "F"
+    summary = "spare the best, and compare by shared fitness"
 
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
         state = State(marks=marks, solvers=np.zeros((len(members.cases), 64), np.int32))
-        return _remark.bind(state), _lead_in_shares.bind(state)
+        return _update_marks.bind(state), _lead_in_shares.bind(state)
 
 
 @kernel
-def _remark(state: State, members: Members, entrant: int) -> None:
+def _update_marks(state: State, members: Members, entrant: int) -> None:
     mark_only_the_best(state.marks)
     for word in range(len(members.cases)):
         passed, departed = members.passed[entrant, word], members.departed[word]
@@ -34,7 +35,7 @@ def _remark(state: State, members: Members, entrant: int) -> None:
 @inline
 def _count(solvers: np.ndarray, cases: np.uint64, change: int) -> None:
     while cases:
-        solvers[lowest_bit(cases)] += change
+        solvers[low_level.lowest_bit(cases)] += change
         cases &= cases - ONE
 
 
@@ -53,6 +54,6 @@ def _lead_in_shares(state: State, members: Members, a: int, b: int) -> float:
 def _shares(solvers: np.ndarray, cases: np.uint64) -> float:
     total = 0.0
     while cases:
-        total += 1 / solvers[lowest_bit(cases)]
+        total += 1 / solvers[low_level.lowest_bit(cases)]
         cases &= cases - ONE
     return total

@@ -12,7 +12,8 @@ from .tournament import ReverseTournament, aggregate_lead
 
 
 class Solvers(ReverseTournament):
-    letter, summary = "S", "spare the best solver of each case"
+    letter = "S"
+    summary = "spare the best solver of each case"
 
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
         ranking, solved = np.zeros_like(members.birth), np.zeros_like(members.cases)
@@ -21,12 +22,14 @@ class Solvers(ReverseTournament):
             state = State(
                 marks=marks, ranking=ranking, ranked=0, limit=limit, tolerance=self.tolerance
             )
-            return _remark_within_tolerance.bind(state), aggregate_lead.bind(marks)
-        return _remark.bind(marks=marks, ranking=ranking, solved=solved), aggregate_lead.bind(marks)
+            return _update_marks_within_tolerance.bind(state), aggregate_lead.bind(marks)
+        return _update_marks.bind(marks=marks, ranking=ranking, solved=solved), aggregate_lead.bind(
+            marks
+        )
 
 
 @kernel
-def _remark(state: State, members: Members, entrant: int) -> None:
+def _update_marks(state: State, members: Members, entrant: int) -> None:
     marks, ranking, solved = state.marks, state.ranking, state.solved
     # Only a marked member or the entrant can be a best solver, unless a marked one has left.
     if is_marked(marks, entrant):
@@ -36,7 +39,8 @@ def _remark(state: State, members: Members, entrant: int) -> None:
         candidates = marks.count
     for index in range(candidates):
         _insert(marks, members, ranking, index, marks.order[index])
-    marks.count, solved[:] = 0, 0
+    marks.count = 0
+    solved[:] = 0
     for member in ranking[:candidates]:
         passed, unsolved = members.passed[member], np.uint64(0)
         for word in range(len(solved)):
@@ -50,14 +54,17 @@ def _remark(state: State, members: Members, entrant: int) -> None:
 
 
 @kernel(boundscheck=False)
-def _remark_within_tolerance(state: State, members: Members, entrant: int) -> None:
+def _update_marks_within_tolerance(state: State, members: Members, entrant: int) -> None:
     """A case's solvers are those within the tolerance of the least error that any has on it."""
-    marks, ranking, limit, others = state.marks, state.ranking, state.limit, 0
+    marks, ranking, limit = state.marks, state.ranking, state.limit
+    others = 0
     for member in ranking[: state.ranked]:
         ranking[others] = member
         others += member != entrant
     _insert(marks, members, ranking, others, entrant)
-    state.ranked, marks.count, limit[:] = others + 1, 0, np.inf
+    state.ranked = others + 1
+    marks.count = 0
+    limit[:] = np.inf
     for member in range(members.count):
         errors = members.case_errors[member]
         for case in range(len(limit)):

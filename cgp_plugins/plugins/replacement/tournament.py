@@ -6,7 +6,6 @@ from numba.core.types import float64, int64
 
 from cgp_plugins.api import Toolbox
 from cgp_plugins.compiled import (
-    MEMBERS,
     BoundKernel,
     CompiledKernel,
     Members,
@@ -21,7 +20,9 @@ from cgp_plugins.compiled import (
 
 from .marks import Marks, lead, outranks
 
-LEAD = float64(MEMBERS, int64, int64)  # (members, a, b) -> by how much a is better than b
+LEAD = float64(
+    signatures.MEMBERS, int64, int64
+)  # (members, a, b) -> by how much a is better than b
 
 
 class ReverseTournament(Scheme, ABC):
@@ -29,7 +30,8 @@ class ReverseTournament(Scheme, ABC):
     summary: str
 
     def __init__(self, toolbox: Toolbox, parsimony: bool) -> None:
-        self.parsimony, self.by_cases = parsimony, toolbox.task.ranks_by_cases
+        self.parsimony = parsimony
+        self.by_cases = toolbox.task.ranks_by_cases
         self.tolerance = float(getattr(toolbox.task, "tolerance", 0))
 
     @abstractmethod
@@ -38,10 +40,10 @@ class ReverseTournament(Scheme, ABC):
 
     def start(self, members: Members) -> tuple[BoundKernel, BoundKernel]:
         marks = Marks(len(members.errors), self.parsimony, self.by_cases)
-        remark, compare = self.rule(marks, members)
+        update_marks, compare = self.rule(marks, members)
         state = State(
             marks=marks,
-            remark=CompiledKernel(remark, signatures.ENTER),
+            remark=CompiledKernel(update_marks, signatures.ENTER),
             lead=CompiledKernel(compare, LEAD),
         )
         return _choose.bind(state), _enter.bind(state)

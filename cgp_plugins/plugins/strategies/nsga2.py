@@ -49,7 +49,7 @@ def _ask(state: State, population: Population, rng: Stream) -> bool:
     members = min(population.members.count, state.size)
     if state.births != population.births and not population.candidates.count:
         rank, crowding = state.sort(_objectives(population)[:members])[:2]
-        _note(state, population, rank, crowding, np.arange(members))
+        _keep_ranks(state, population, rank, crowding, np.arange(members))
     first = _crowded_tournament(state, members, rng)
     if uniform(rng) < state.crossover_rate:
         crossed(population, first, _crowded_tournament(state, members, rng), rng)
@@ -62,11 +62,13 @@ def _ask(state: State, population: Population, rng: Stream) -> bool:
 def _tell(state: State, population: Population, rng: Stream) -> None:
     rank, crowding, order = state.sort(_objectives(population))
     keep(population, order[: state.size])
-    _note(state, population, rank, crowding, order[: state.size])
+    _keep_ranks(state, population, rank, crowding, order[: state.size])
 
 
 @inline
-def _note(state: State, population: Population, rank: Any, crowding: Any, chosen: Any) -> None:
+def _keep_ranks(
+    state: State, population: Population, rank: Any, crowding: Any, chosen: Any
+) -> None:
     state.births = population.births
     for member, place in enumerate(chosen):
         state.rank[member], state.crowding[member] = rank[place], crowding[place]
@@ -149,7 +151,9 @@ def _dominates(points: NDArray[np.float64], first: Any, second: Any) -> bool:
 def _add_distances(crowding: NDArray[Any], values: NDArray[Any], front: NDArray[Any]) -> None:
     crowding[front[0]] = crowding[front[-1]] = np.inf
     span = values[front[-1]] - values[front[0]]
-    for place in range(1, len(front) - 1 if 0 < span < np.inf else 0):
+    if not 0 < span < np.inf:
+        return
+    for place in range(1, len(front) - 1):
         crowding[front[place]] += (values[front[place + 1]] - values[front[place - 1]]) / span
 
 

@@ -45,7 +45,9 @@ class EvolutionStrategy(Mating):
                 f"mu-comma-lambda selects its {mu} parents from the children alone, so lambda "
                 f"must be at least {mu}, but is {lambda_}."
             )
-        self.size, self.batch, self.keeps_parents, self.skip = mu, lambda_, keeps_parents, skip
+        self.size, self.batch = mu, lambda_
+        self.keeps_parents = keeps_parents
+        self.skip = skip
 
     def start(self) -> tuple[BoundKernel, BoundKernel]:
         chosen = np.zeros(self.size, np.int64)
@@ -81,7 +83,9 @@ def _ask(strategy: State, population: Population, rng: Stream) -> bool:
 
 @kernel(boundscheck=False)
 def _tell(strategy: State, population: Population, rng: Stream) -> None:
-    pool = population.candidates.count + population.members.count * strategy.keeps_parents
+    pool = population.candidates.count
+    if strategy.keeps_parents:
+        pool += population.members.count
     if pool >= len(strategy.chosen):  # The last batch may be too short to select from.
         select(population, strategy.chosen, rng, strategy.keeps_parents)
         keep(population, strategy.chosen)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from cgp_plugins.api import (
-    MAX_AFFINES,
     Component,
     ContractError,
     InputError,
@@ -23,6 +22,7 @@ from cgp_plugins.compiled import (
     State,
     Stream,
     below,
+    codes,
     inline,
     kernel,
 )
@@ -36,7 +36,7 @@ U32, U64 = np.uint32, np.uint64
 class Tree(Representation):
     name = "tree"
     max_arity = 3
-    _checks_own_code = True
+    checks_own_code = True
 
     def __init__(self, primitives: Primitives, max_nodes: int) -> None:
         if primitives.outputs > 1:
@@ -48,17 +48,21 @@ class Tree(Representation):
             raise InputError("A tree of functions of three arguments needs max_nodes of 4 or more.")
         super().__init__(primitives, capacity=max_nodes, max_steps=max_nodes)
 
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {"max_nodes": self.capacity}
+
     @lazy
     def state(self) -> State:
         inputs, _, functions = self.primitives
         arity = [function.arity for function in functions] + [0] * inputs
-        numbers = np.arange(len(functions) + MAX_AFFINES, dtype=U32)
+        numbers = np.arange(len(functions) + codes.MAX_AFFINES, dtype=U32)
         return Scratch(
             functions=len(functions),
             # Those that operators draw from. A start's affines follow them.
             symbols=len(arity),
             affines=self.affine_table,
-            arity=np.append(arity, np.ones(MAX_AFFINES)).astype(np.uint8),
+            arity=np.append(arity, np.ones(codes.MAX_AFFINES)).astype(np.uint8),
             # The number of each symbol's function or input, as `Code` has it.
             meaning=np.insert(numbers, len(functions), np.arange(inputs)),
             stack=np.zeros(self.capacity + 2 * INITIAL_DEPTH + 2, U32),
@@ -96,7 +100,8 @@ class Tree(Representation):
 @kernel
 def _create(tree: State, genome: Genome, rng: Stream) -> None:
     """Fieldsend and Moraglio, section 2.1. A tree that outgrows the limit is drawn again."""
-    levels, waiting, length = tree.stack, 0, 0
+    levels = tree.stack
+    waiting = length = 0
     while waiting or not length:
         if length == 0 or length == len(genome.genes):
             levels[0], waiting, length = 1, 1, 0
@@ -164,7 +169,8 @@ def _write_steps(tree: State, genome: Genome, code: Code, has_third: bool) -> No
         rights[steps] = stack[U64(top - (arity >> 1))]
         if has_third:
             code.third[steps] = stack[U64(top - 2 * (arity == 3))]
-        top, latest = top + 1 - arity, U32(inputs + steps) if arity else meaning
+        top += 1 - arity
+        latest = U32(inputs + steps) if arity else meaning
         stack[U64(top)] = latest
         steps += U64(arity > 0)
     if top != 1:

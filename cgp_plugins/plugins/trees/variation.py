@@ -10,13 +10,12 @@ from cgp_plugins.compiled import (
     State,
     Stream,
     below,
-    copy,
-    gap,
     inline,
     kernel,
-    log_miss,
+    low_level,
     other_below,
     set_gene,
+    streams,
 )
 
 from .genome import Tree, arity_at, subtree_end
@@ -30,8 +29,8 @@ def _subtree(tree: State, child: Genome, donor: Genome, rng: Stream) -> None:
         grafted, kept = subtree_end(tree, donor, graft) - graft, child.length - rest
         if cut + grafted + kept <= len(child.genes):
             break
-    copy(child.genes[rest:], child.genes[cut + grafted :], kept)
-    copy(donor.genes[graft:], child.genes[cut:], grafted)
+    low_level.copy(child.genes[rest:], child.genes[cut + grafted :], kept)
+    low_level.copy(donor.genes[graft:], child.genes[cut:], grafted)
     child.length = cut + grafted + kept
 
 
@@ -46,10 +45,10 @@ def _change(state: State, genome: Genome, node: int, rng: Stream) -> None:
 
 @kernel
 def _point(state: State, genome: Genome, rng: Stream) -> None:
-    node = gap(rng, state.log_miss)
+    node = streams.gap(rng, state.log_miss)
     while node < genome.length:
         _change(state, genome, node, rng)
-        node += 1 + gap(rng, state.log_miss)
+        node += 1 + streams.gap(rng, state.log_miss)
     while not genome.edits and _can_change(state, genome):
         _change(state, genome, below(rng, genome.length), rng)
 
@@ -71,10 +70,18 @@ def point(toolbox: Toolbox, rate: float) -> BoundKernel:
     peers, peer_count = np.zeros((4, tree.symbols), np.int64), np.zeros(4, np.int64)
     place = np.full(len(tree.arity), tree.symbols)
     for symbol, arity in enumerate(tree.arity[: tree.symbols]):
-        place[symbol], peers[arity, peer_count[arity]] = peer_count[arity], symbol
+        place[symbol] = peer_count[arity]
+        peers[arity, place[symbol]] = symbol
         peer_count[arity] += 1
-    fields = {"peers": peers, "peer_count": peer_count, "place": place}
-    return _point.bind(Scratch(tree=tree, log_miss=log_miss(rate), **fields))
+    return _point.bind(
+        Scratch(
+            tree=tree,
+            log_miss=streams.log_miss(rate),
+            peers=peers,
+            peer_count=peer_count,
+            place=place,
+        )
+    )
 
 
 SUBTREE = Component("subtree", subtree, "put a subtree of the other parent in place of one")

@@ -22,7 +22,7 @@ OWN_SETTINGS = {
 
 
 def trails_of(toolbox):
-    return toolbox.construct.func.reinforcer._bound.state.colony.trails
+    return toolbox.construct.func.reinforcer.state.colony.trails
 
 
 def pheromone(toolbox, row):

@@ -5,8 +5,7 @@ import pytest
 
 import cgp_plugins
 from cgp_plugins import classification, evolve, make_toolbox, regression
-from cgp_plugins.api.signatures import ENTER
-from cgp_plugins.kernels.kernel import CompiledKernel
+from cgp_plugins.compiled import CompiledKernel, signatures
 
 RNG = np.random.default_rng(0)
 X = RNG.uniform(-2, 2, (300, 2))
@@ -70,7 +69,7 @@ def test_marks_with_a_tolerance(name, rule):
     )
     members = toolbox.task.members(12, 1, True)
     choose, enter = toolbox.replace.func.built.start(members)
-    tell = CompiledKernel(enter, ENTER).call
+    tell = CompiledKernel(enter, signatures.ENTER).call
     marks, marked, counts = choose.state.marks, set(), set()
     for birth in range(400):
         row = birth if birth < 12 else RNG.choice(np.delete(range(12), marks.best))

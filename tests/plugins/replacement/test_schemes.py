@@ -10,11 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cgp_plugins import ContractError, InputError, custom_problem, evolve, make_toolbox
-from cgp_plugins.api.members import Members
-from cgp_plugins.api.signatures import CHOOSE, ENTER
+from cgp_plugins.compiled import CompiledKernel, Members, signatures, streams
 from cgp_plugins.engine.registry import registry
-from cgp_plugins.kernels.kernel import CompiledKernel
-from cgp_plugins.kernels.stream import current_stream
 from tests.reference import answer, run_circuit
 
 SCHEMES = ["B", "BP", "F", "FP", "S", "SP", "D", "DP"]
@@ -78,7 +75,10 @@ class Started:
         self.scheme = registry().find("replacement", name).build(make_toolbox("parity-2"))
         choose, enter = self.scheme.start(self.members)
         self.state, self.births = choose.state, itertools.count()
-        self._choose, self._enter = CompiledKernel(choose, CHOOSE), CompiledKernel(enter, ENTER)
+        self._choose, self._enter = (
+            CompiledKernel(choose, signatures.CHOOSE),
+            CompiledKernel(enter, signatures.ENTER),
+        )
 
     def enter(self, index, passed, size):
         members = self.members
@@ -89,7 +89,7 @@ class Started:
         self._enter.call(members, index)
 
     def choose(self):
-        return self._choose.call(self.members, current_stream())
+        return self._choose.call(self.members, streams.current_stream())
 
 
 class Both:

@@ -15,7 +15,9 @@ from .signals import Driver, Signals, check_gates
 
 class _Reader:
     def __init__(self, path: Path) -> None:
-        self._file, self._name, self._line = io.BytesIO(read_bytes(path)), path.name, 0
+        self._file = io.BytesIO(read_bytes(path))
+        self._name = path.name
+        self._line = 0
         self.line_break = b""
         """What ended the last line."""
 
@@ -75,7 +77,7 @@ def read_aiger(path: Path) -> TruthTable:
         )
     signals.drive(0, Driver("the constant 0", (), lambda netlist: FALSE))
     for index in range(inputs):
-        (literal,) = [2 * index + 2] if is_binary else file.numbers(1, "an input's literal")
+        literal = 2 * index + 2 if is_binary else file.numbers(1, "an input's literal")[0]
         signals.add_input(_even(literal, file), file.where)
     for _ in range(outputs):
         (literal,) = file.numbers(1, "an output's literal")

@@ -38,9 +38,12 @@ def read_blif(path: Path) -> TruthTable:
 
 
 def _table(file_name: str, lines: Iterator[tuple[str, list[str]]]) -> TruthTable:
-    signals, outputs, has_ended = Signals(), list[str](), False
+    signals = Signals()
+    outputs: list[str] = []
+    has_ended = False
     cover: list[tuple[str, str]] | None = None
-    where, width, gates = f"{file_name}, line 1", 0, 0
+    where = f"{file_name}, line 1"
+    width = gates = 0
     for where, (first, *rest) in lines:
         if not first.startswith("."):
             if cover is None:
@@ -110,9 +113,12 @@ def _ends(lines: Iterable[tuple[str, list[str]]]) -> bool:
 
 
 def _lines(file_name: str, lines: NumberedLines) -> Iterator[tuple[str, list[str]]]:
-    words, first = list[str](), 0
+    words: list[str] = []
+    first = 0
     for number, line in chain(lines, [(0, "")]):
-        text, first = line.partition("#")[0].rstrip(), first if words else number
+        text = line.partition("#")[0].rstrip()
+        if not words:
+            first = number
         words += text.removesuffix("\\").split()
         if words and not text.endswith("\\"):
             yield f"{file_name}, line {first}", words

@@ -29,7 +29,8 @@ def read_pla(path: Path) -> TruthTable:
         _type(listing)  # A wrong type is refused before the cubes are read.
         listing.check_room(count_lines(path))
         cubes = listing.counted(_cubes(listing))
-    sets, names = _type(listing), (listing.names(".ilb"), listing.names(".ob"))
+    sets = _type(listing)
+    names = listing.names(".ilb"), listing.names(".ob")
     if not listing.marks_its_end and "r" not in sets and _stops_counting(cubes, listing.inputs):
         raise listing.cut_short(f"it lists the first {len(cubes):,} of {2**listing.inputs:,} rows")
     # The type's letters name the sets that the file lists: f is on, r is off, d is don't-care.
@@ -37,7 +38,9 @@ def read_pla(path: Path) -> TruthTable:
     off = _covered(listing, cubes, "0") if "r" in sets else ~on
     free = _covered(listing, cubes, "-2" if "d" in sets else "")
     x = bits_of(np.arange(2**listing.inputs), listing.inputs)[:, ::-1]
-    for row, output in np.argwhere(on & off & ~free)[:1]:
+    clashes = np.argwhere(on & off & ~free)
+    if len(clashes):
+        row, output = clashes[0]
         one, zero = (f"line {_line_that_says(cubes, x[row], output, bit)}" for bit in "10")
         raise contradiction(x[row], output, one, zero)
     return TruthTable(x, on, (on | off) & ~free, *names)

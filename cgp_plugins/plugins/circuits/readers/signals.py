@@ -69,7 +69,8 @@ class Signals:
         self, where: str, input_names: Sequence[str], output_names: Sequence[str]
     ) -> TruthTable:
         check_size(len(self.inputs), len(self.outputs), f"{where}: ")
-        netlist, literals = _BoundedNetlist(len(self.inputs)), dict[Hashable, int]()
+        netlist = _BoundedNetlist(len(self.inputs))
+        literals: dict[Hashable, int] = {}
         outputs = [self._literal(each, netlist, literals) for each in self.outputs]
         circuit = netlist.giving(outputs).program()
         x = bits_of(np.arange(2 ** len(self.inputs)), len(self.inputs))

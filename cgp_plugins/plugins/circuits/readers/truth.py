@@ -24,7 +24,8 @@ def read_truth(path: Path) -> TruthTable:
 
 
 def _table(name: str, text: NumberedLines) -> TruthTable:
-    lines, rows = list[bytes](), 0
+    lines: list[bytes] = []
+    rows = 0
     for number, line in text:
         if not (word := "".join(line.partition("#")[0].split())):
             continue

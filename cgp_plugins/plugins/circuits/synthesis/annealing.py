@@ -7,7 +7,6 @@ from numba.core.types import int64
 from numpy.typing import NDArray
 
 from cgp_plugins.compiled import (
-    STREAM,
     CompiledKernel,
     Scratch,
     State,
@@ -16,6 +15,7 @@ from cgp_plugins.compiled import (
     bit_blocks,
     inline,
     kernel,
+    signatures,
     uniform,
 )
 
@@ -40,14 +40,22 @@ class Annealer:
         has_xor: bool,
         max_depth: int | None,
     ) -> None:
-        self._specification, self._shape = specification, shape
-        self._has_xor, self._max_depth = has_xor, max_depth or 0
-        self.sample, self._room = specification.sample(), -1
+        self._specification = specification
+        self._inputs, self._outputs = shape
+        self._has_xor = has_xor
+        self._max_depth = max_depth or 0
+        self._room = -1
+        self.sample = specification.sample()
+
+    def reset_sample(self) -> None:
+        """Forget the rows that an earlier run has added."""
+        self.sample[:] = self._specification.sample()
 
     def _make_room(self, gates: int) -> None:
-        self._room, blocks = 2 * gates + 200, self.sample.shape[1]
-        circuit = Circuit(*self._shape, self._room, blocks)
-        checked, best, before = np.zeros((3, self._shape[1] + 3 * self._room), np.int32)
+        self._room = 2 * gates + 200
+        blocks = self.sample.shape[1]
+        circuit = Circuit(self._inputs, self._outputs, self._room, blocks)
+        checked, best, before = np.zeros((3, self._outputs + 3 * self._room), np.int32)
         self._state = Scratch(
             specification=self._specification,
             circuit=circuit,
@@ -67,13 +75,15 @@ class Annealer:
             best_cost=0,
             before=before,
         )
-        self._anneal = CompiledKernel(_anneal.bind(self._state), int64(int64, STREAM)).call
+        self._anneal = CompiledKernel(
+            _anneal.bind(self._state), int64(int64, signatures.STREAM)
+        ).call
 
     def advance(
         self, genes: NDArray[np.int32], heat: float, moves: int, rng: Stream
     ) -> tuple[Any, Any, int, int]:
         """Make up to so many moves. Return the last genes, the best, their cost, and the moves."""
-        gates = (len(genes) - self._shape[1]) // 3
+        gates = (len(genes) - self._outputs) // 3
         if (most := gates + gates // 2 + 50) > self._room:
             self._make_room(gates)
         state = self._state
@@ -86,11 +96,16 @@ class Annealer:
 
 @kernel(boundscheck=False)
 def _anneal(state: State, moves: int, rng: Stream) -> int:
-    circuit, is_sampled = state.circuit, len(state.specification.parts) > 1
-    state.work, state.best_cost, made, patience = 0, 2**62, 0, 4
-    unchecked, is_lost = 0, True
+    """Moves hold on the sample. After `interval` of them, the circuit is checked on all rows."""
+    circuit = state.circuit
+    is_sampled = len(state.specification.parts) > 1
+    state.work = 0
+    state.best_cost = 2**62
+    made = unchecked = 0
+    interval = 4
+    must_reload = True
     while True:
-        if is_lost:
+        if must_reload:
             set_inputs(circuit, circuit.values, state.sample)
             read_genes(circuit, state.checked, state.checked_length)
         depth, smooth = measure_depth(circuit) if state.max_depth else (0, 0.0)
@@ -98,22 +113,22 @@ def _anneal(state: State, moves: int, rng: Stream) -> int:
         cost = circuit.count + LEVEL_COST * excess
         is_over = made >= moves or state.work >= _WORK_A_CALL or not circuit.count
         is_due = unchecked > 0 and (
-            is_over or cost < state.best_cost or (is_sampled and unchecked >= patience)
+            is_over or cost < state.best_cost or (is_sampled and unchecked >= interval)
         )
-        is_lost = is_due and is_sampled and not holds_everywhere(state, rng)
+        must_reload = is_due and is_sampled and not holds_everywhere(state, rng)
         if is_due:
-            unchecked, patience = (
-                0,
-                max(patience // 2, 1)
-                if is_lost
-                else min(patience + 1 + patience // 8, _MOST_UNCHECKED),
-            )
-        if is_lost:
+            unchecked = 0
+            if must_reload:
+                interval = max(interval // 2, 1)
+            else:
+                interval = min(interval + 1 + interval // 8, _MOST_UNCHECKED)
+        if must_reload:
             continue
         if is_due:
             state.checked_length = write_genes(circuit, state.checked)
         if cost < state.best_cost:
-            state.best_cost, state.best_length = cost, write_genes(circuit, state.best)
+            state.best_cost = cost
+            state.best_length = write_genes(circuit, state.best)
         if is_over:
             return made
         made += 1
@@ -173,7 +188,9 @@ def _read_offer(circuit: Circuit, offers: Offers, node: int, sign: int) -> int:
 @inline
 def _count_readers(state: State, node: int) -> tuple[int, int]:
     """Count the readers as if the offer were taken. Return the growth, and the readers lost."""
-    circuit, released, depth = state.circuit, 0, 1
+    circuit = state.circuit
+    released = 0
+    depth = 1
     growth = _read_offer(circuit, state.offers, node, 1) - (state.offers.kind == WIRE)
     circuit.stack[0] = node
     while depth:
@@ -185,7 +202,8 @@ def _count_readers(state: State, node: int) -> tuple[int, int]:
             released += 1
             if source >= circuit.first and not circuit.readers[source]:
                 circuit.stack[depth] = source
-                depth, growth = depth + 1, growth - 1
+                depth += 1
+                growth -= 1
     return growth, released
 
 
@@ -205,10 +223,8 @@ def _replace(circuit: Circuit, offers: Offers, node: int) -> None:
             circuit.outputs[output] = _rewired(literal, node, offers.left)
         circuit.readers[node] = 0
     else:
-        circuit.left[node], circuit.right[node] = (
-            _made_real(circuit, offers.left),
-            _made_real(circuit, offers.right),
-        )
+        circuit.left[node] = _made_real(circuit, offers.left)
+        circuit.right[node] = _made_real(circuit, offers.right)
         circuit.kind[node] = offers.kind
     changed = circuit.count
     _append(circuit, node)

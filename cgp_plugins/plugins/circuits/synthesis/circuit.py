@@ -21,6 +21,24 @@ class Circuit(Scratch):
     The row of a node's value in a trial is `shown[node]`, which is the node unless it would change.
     """
 
+    first: int
+    room: int
+    left: NDArray[np.uint32]
+    right: NDArray[np.uint32]
+    kind: NDArray[np.uint32]
+    order: NDArray[np.uint32]
+    count: int
+    outputs: NDArray[np.uint32]
+    readers: NDArray[np.uint32]
+    free: NDArray[np.uint32]
+    free_count: int
+    values: NDArray[np.uint64]
+    shown: NDArray[np.uint32]
+    stack: NDArray[np.uint32]
+    number: NDArray[np.uint32]
+    levels: NDArray[np.int64]
+    paths: NDArray[np.float64]
+
     def __init__(self, inputs: int, outputs: int, most_gates: int, blocks: int) -> None:
         room = 1 + inputs + most_gates
         nodes = room + SPARE_GATES
@@ -72,11 +90,8 @@ def read_genes(circuit: Circuit, genes: NDArray[np.int32], length: int) -> None:
         circuit.readers[node] = 0
     for gate in range(count):
         node, at = first + gate, outputs + 3 * gate
-        circuit.left[node], circuit.right[node], circuit.kind[node] = (
-            genes[at],
-            genes[at + 1],
-            genes[at + 2],
-        )
+        circuit.left[node], circuit.right[node] = genes[at], genes[at + 1]
+        circuit.kind[node] = genes[at + 2]
         circuit.order[gate] = node
         circuit.readers[genes[at] >> 1] += 1
         circuit.readers[genes[at + 1] >> 1] += 1
@@ -98,7 +113,8 @@ def write_genes(circuit: Circuit, genes: NDArray[np.int32]) -> int:
     for gate, node in enumerate(circuit.order[: circuit.count]):
         left, right = circuit.left[node], circuit.right[node]
         genes[at], genes[at + 1] = number[left >> 1] + (left & 1), number[right >> 1] + (right & 1)
-        genes[at + 2], number[node] = circuit.kind[node], 2 * (circuit.first + gate)
+        genes[at + 2] = circuit.kind[node]
+        number[node] = 2 * (circuit.first + gate)
         at += 3
     for output, literal in enumerate(circuit.outputs):
         genes[output] = number[literal >> 1] + (literal & 1)
@@ -108,13 +124,13 @@ def write_genes(circuit: Circuit, genes: NDArray[np.int32]) -> int:
 @inline
 def measure_depth(circuit: Circuit) -> tuple[int, float]:
     """Return the depth, and a smooth form of it that also falls with the number of long paths."""
-    levels, paths, depth, total = circuit.levels, circuit.paths, 0, 0.0
+    levels, paths = circuit.levels, circuit.paths
+    depth, total = 0, 0.0
     for node in circuit.order[: circuit.count]:
         a, b = circuit.left[node] >> 1, circuit.right[node] >> 1
-        levels[node], paths[node] = (
-            1 + max(levels[a], levels[b]),
-            min(4 * (paths[a] + paths[b]), 1e300),
-        )
+        levels[node] = 1 + max(levels[a], levels[b])
+        paths[node] = min(4 * (paths[a] + paths[b]), 1e300)
     for literal in circuit.outputs:
-        depth, total = max(depth, levels[literal >> 1]), total + paths[literal >> 1]
+        depth = max(depth, levels[literal >> 1])
+        total += paths[literal >> 1]
     return depth, np.log(total)

@@ -21,7 +21,9 @@ from .circuit import simulate
 # The rules for an input. The odd ones take its inverse.
 SHANNON, DAVIO = 0, 2
 _MAX_BYTES = 2**29
-_WORK, _MOST_PLANS, _NONE = 30_000_000, 400, -1
+_WORK = 30_000_000
+_MOST_PLANS = 400
+_NONE = -1
 
 
 class Plan(NamedTuple):
@@ -32,9 +34,11 @@ class Plan(NamedTuple):
 
 class Decomposition:
     def __init__(self, task: TruthTable, has_xor: bool) -> None:
-        x, inputs = bit_blocks.table_of(task.train.x), len(task.inputs)
+        x = bit_blocks.table_of(task.train.x)
+        inputs = len(task.inputs)
         self.most_gates = min(MAX_GATES, _MAX_BYTES // x[0].nbytes)
-        self._inputs, self._outputs, self._rules = inputs, task.outputs, 4 if has_xor else 2
+        self._inputs, self._outputs = inputs, task.outputs
+        self._rules = 4 if has_xor else 2
         values = bit_blocks.empty_table(1 + inputs + self.most_gates + 3, x.shape[1])
         values[1 : 1 + inputs] = x
         stage, low, count = np.zeros((3, inputs + 2), np.int64)
@@ -61,8 +65,12 @@ class Decomposition:
 
     def genes(self, is_first: bool) -> NDArray[np.int32] | None:
         """Return a netlist's, or None if all plans need too many gates. Later ones vary more."""
-        state, usual, random = self._state, self._usual_plans(), current_random()
-        usual, state.work = usual if is_first else [random.choice(usual)], 0
+        state = self._state
+        state.work = 0
+        random = current_random()
+        usual = self._usual_plans()
+        if not is_first:
+            usual = [random.choice(usual)]
         # The work goes with the square of the gates, so few plans get the full room.
         for most, plans in ((min(self.most_gates, 1000), usual), (self.most_gates, usual[:2])):
             sizes = [self._gates(plan, most) for plan in plans]
@@ -83,7 +91,8 @@ class Decomposition:
 
     def _usual_plans(self) -> list[Plan]:
         """Arithmetic wants the bits of its two numbers side by side."""
-        inputs, half = list(range(self._inputs)), (self._inputs + 1) // 2
+        inputs = list(range(self._inputs))
+        half = (self._inputs + 1) // 2
         paired = sorted(inputs, key=lambda at: at % half)
         return [
             Plan(order, [rule] * self._inputs, list(range(self._outputs)))
@@ -143,7 +152,8 @@ def _step(state: State, depth: int, found: int, order: Any, rules: Any) -> int:
         _halve(state, depth, split ^ 1, 0)
         return _NONE
     if stage == 1:
-        state.low[depth], whole = found, _fitting(state, depth, found >> 1)
+        state.low[depth] = found
+        whole = _fitting(state, depth, found >> 1)
         if whole == _NONE:
             _halve(state, depth, split, found if is_davio else 0)
         return whole
@@ -154,10 +164,9 @@ def _step(state: State, depth: int, found: int, order: Any, rules: Any) -> int:
     if min(low, high) <= 1:  # One half is constant, and one gate does.
         fixed, other, where = (low, high, split) if low <= 1 else (high, low, split ^ 1)
         return _gate(state, where, other ^ fixed, AND) ^ fixed
-    return (
-        _gate(state, _gate(state, split, high, AND) ^ 1, _gate(state, split ^ 1, low, AND) ^ 1, AND)
-        ^ 1
-    )
+    if_high = _gate(state, split, high, AND)
+    if_low = _gate(state, split ^ 1, low, AND)
+    return _gate(state, if_high ^ 1, if_low ^ 1, AND) ^ 1
 
 
 @inline
@@ -185,15 +194,11 @@ def _fitting(state: State, depth: int, node: int) -> int:
     """Return the node's literal that equals the target on the cared rows, if there is one."""
     differs = agrees = False
     for block in state.blocks[depth, : state.count[depth]]:
-        care, gap = (
-            bit_blocks.load(state.care, depth, block),
-            bit_blocks.load(state.values, node, block)
-            ^ bit_blocks.load(state.target, depth, block),
-        )
-        differs, agrees = (
-            differs | bit_blocks.has_bit(gap & care),
-            agrees | bit_blocks.has_bit(~gap & care),
-        )
+        care = bit_blocks.load(state.care, depth, block)
+        value = bit_blocks.load(state.values, node, block)
+        wrong = value ^ bit_blocks.load(state.target, depth, block)
+        differs |= bit_blocks.has_bit(wrong & care)
+        agrees |= bit_blocks.has_bit(~wrong & care)
         state.work += 1
         if differs and agrees:
             return _NONE

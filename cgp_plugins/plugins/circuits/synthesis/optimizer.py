@@ -1,7 +1,7 @@
 """The optimizer `circuit-search`: build a correct circuit, and then shrink it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,8 @@ from cgp_plugins.api import (
     lazy,
     require,
 )
-from cgp_plugins.compiled import current_stream
+from cgp_plugins.compiled import streams
 
-from ..netlist import Netlist
 from ..table import TruthTable, spell
 from .annealing import LEVEL_COST, Annealer
 from .decomposition import Decomposition
@@ -40,18 +39,21 @@ class CircuitSearch(Optimizer, Lazy):
 
     def __init__(self, toolbox: Toolbox, heat: float) -> None:
         super().__init__(toolbox)
-        self._netlists, self._heat = require(toolbox, Netlists, "circuit-search"), heat
-        self._task: TruthTable = toolbox.task
+        self._netlists = require(toolbox, Netlists, "circuit-search")
+        self._heat = heat
+        self._task = cast(TruthTable, toolbox.task)  # The representation refuses any other.
         # A move takes longer on a larger table.
         self.max_evaluations = 3_000_000 if len(self._task.train.x) <= 2**10 else 1_000_000
 
     def start(self) -> None:
         super().start()
-        self._scratch.pop("_annealer", None)
         self._start: Genes | None = None
         self._genes: Genes | None = None
+        # The least cost of the whole run, and the least since the latest restart.
         self._cost = self._own_cost = 2**62
-        self._age = self._last_gain = self._restarts = 0
+        # Both count calls of the annealer since the latest restart.
+        self._age = self._last_gain = 0
+        self._restarts = 0
 
     @lazy
     def _annealer(self) -> Annealer:
@@ -78,7 +80,9 @@ class CircuitSearch(Optimizer, Lazy):
 
     def _check(self, program: Program) -> None:
         task = self._task
-        for row, output in np.argwhere(task.faults(program))[:1]:
+        faults = np.argwhere(task.faults(program))
+        if len(faults):
+            row, output = faults[0]
             names = " ".join(column.name for column in task.inputs)
             fault = f"its output {task.targets[output].name!r} is wrong"
             if task.max_error is not None:
@@ -94,23 +98,24 @@ class CircuitSearch(Optimizer, Lazy):
         return len(netlist.gates) + LEVEL_COST * excess
 
     def _begin_with(self, genes: Genes) -> None:
-        self._genes, self._own_cost = self._netlists.netlist(genes).genes(), self._cost_of(genes)
+        self._genes = self._netlists.netlist(genes).genes()
+        self._own_cost = self._cost_of(genes)
         self._age = self._last_gain = 0
 
     def _first_circuit(self) -> Genes:
         if self._start is not None:
             return self._start
-        built = [self._decomposition.genes(is_first=True)]
+        built = self._decomposition.genes(is_first=True)
         if self._task.circuit:
             self._start = self._netlists.genes_for(self._task.circuit)
-        if not (circuits := [each for each in (self._start, *built) if each is not None]):
+        if not (circuits := [each for each in (self._start, built) if each is not None]):
             raise InputError(
                 f"No circuit of up to {self._decomposition.most_gates:,} gates was found for this "
                 "table. Give a netlist of it, as the problem or as the start."
             )
         return min(circuits, key=self._cost_of)
 
-    def _begin_again(self) -> None:
+    def _restart(self) -> None:
         """Take turns between a new circuit and the best one."""
         self._restarts += 1
         genes = None
@@ -124,14 +129,17 @@ class CircuitSearch(Optimizer, Lazy):
     def generate(self) -> list[Individual]:
         if self._genes is None:
             self._begin_with(self._first_circuit())
+            self._annealer.reset_sample()
             return [Individual(self._netlists, self._genes)]  # type: ignore[arg-type]
         if self._age - self._last_gain > _PATIENCE * (1 + self._restarts / 3) + 2 * self._last_gain:
-            self._begin_again()
-        arguments = self._genes, self._heat, self.allowance - 1, current_stream()
+            self._restart()
+        arguments = self._genes, self._heat, self.allowance - 1, streams.current_stream()
         self._genes, best, cost, moves = self._annealer.advance(*arguments)
-        self.spent, self._age = self.spent + moves, self._age + 1
+        self.spent += moves
+        self._age += 1
         if cost < self._own_cost:
-            self._own_cost, self._last_gain = cost, self._age
+            self._own_cost = cost
+            self._last_gain = self._age
         if cost < self._cost or not moves:
             return [Individual(self._netlists, self._netlists.netlist(best).genes())]
         return [clone(self.population[0])]
@@ -142,7 +150,8 @@ class CircuitSearch(Optimizer, Lazy):
             if self.population and candidate == self.population[0]:
                 continue
             if (cost := self._cost_of(candidate.genes)) < self._cost:
-                self.population, self._cost = [candidate], cost
+                self.population = [candidate]
+                self._cost = cost
                 if cost < self._own_cost - 2:
                     self._begin_with(candidate.genes)
 
@@ -154,35 +163,31 @@ class CircuitSearch(Optimizer, Lazy):
         return {"restarts": self._restarts}
 
     def details(self, result: Individual) -> dict[str, float]:
-        return figures_of(self._netlists.program(result.genes), self._task)
+        return self._task.figures(self._task.model(self._netlists.program(result.genes)))
 
-    _SAVED = (
-        "population",
-        "_start",
-        "_genes",
-        "_cost",
-        "_own_cost",
-        "_age",
-        "_last_gain",
-        "_restarts",
-    )
+    def saved_state(self) -> dict[str, Any]:
+        return {
+            "population": self.population,
+            "start": self._start,
+            "genes": self._genes,
+            "cost": self._cost,
+            "own_cost": self._own_cost,
+            "age": self._age,
+            "last_gain": self._last_gain,
+            "restarts": self._restarts,
+            "sample": self._annealer.sample,
+        }
 
-    def saved_state(self) -> Any:
-        return [getattr(self, name) for name in self._SAVED], self._annealer.sample
-
-    def restore_state(self, saved: Any) -> None:
-        vars(self).update(zip(self._SAVED, saved[0], strict=True))
-        self._annealer.sample[:] = saved[1]
-
-
-def figures_of(program: Program, task: TruthTable) -> dict[str, float]:
-    netlist = Netlist.of(program)
-    figures: dict[str, float] = {"gates": len(netlist.gates), "depth": netlist.depth}
-    if task.max_error is not None:
-        errors = task.errors(program)
-        figures["worst_case_error"], figures["mean_error"] = int(errors.max()), float(errors.mean())
-        figures["error_rate"] = float((errors > 0).mean())
-    return figures
+    def restore_state(self, saved: dict[str, Any]) -> None:
+        self.population = saved["population"]
+        self._start = saved["start"]
+        self._genes = saved["genes"]
+        self._cost = saved["cost"]
+        self._own_cost = saved["own_cost"]
+        self._age = saved["age"]
+        self._last_gain = saved["last_gain"]
+        self._restarts = saved["restarts"]
+        self._annealer.sample[:] = saved["sample"]
 
 
 CIRCUIT_SEARCH = Component(

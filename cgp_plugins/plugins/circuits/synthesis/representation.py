@@ -16,7 +16,6 @@ from cgp_plugins.api import (
     Representation,
     Setting,
     Task,
-    as_genes,
 )
 
 from ..netlist import XOR, Netlist
@@ -25,11 +24,16 @@ from ..netlist import XOR, Netlist
 class Netlists(ExactRepresentation):
     """The genes are those of a `Netlist`, and the size is its number of gates."""
 
-    name, optimizer = "netlist", "circuit-search"
+    name = "netlist"
+    optimizer = "circuit-search"
 
     def __init__(self, primitives: Primitives, xor: bool) -> None:
         super().__init__(primitives)
         self.has_xor = xor
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {"xor": self.has_xor}
 
     def serve(self, task: Task) -> None:
         super().serve(task)
@@ -47,7 +51,8 @@ class Netlists(ExactRepresentation):
         return random.choices(range(2 * self.primitives.inputs + 2), k=self.primitives.outputs)
 
     def netlist(self, genes: Any) -> Netlist:
-        (inputs, outputs, _), genes = self.primitives, as_genes(genes)
+        inputs, outputs, _ = self.primitives
+        genes = np.asarray(genes, np.int32).ravel()
         try:
             if (
                 len(genes) < outputs

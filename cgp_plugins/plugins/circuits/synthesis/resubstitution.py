@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from cgp_plugins.compiled import Scratch, State, Stream, below, bit_blocks, inline, random_word
+from cgp_plugins.compiled import Scratch, State, Stream, below, bit_blocks, inline, streams
 
 from ..netlist import AND, NAND, XOR
 from .circuit import SPARE_GATES, WIRE, Circuit, simulate
@@ -20,6 +21,22 @@ class Offers(Scratch):
 
     One of the `count` ways that were found is kept, each with the same chance.
     """
+
+    has_xor: bool
+    divisors: NDArray[np.uint32]
+    divisor_count: int
+    downstream: NDArray[np.uint32]
+    downstream_count: int
+    rows: NDArray[np.uint64]
+    covers: NDArray[np.uint32]
+    cover_count: NDArray[np.int64]
+    hashes: NDArray[np.uint64]
+    chain: NDArray[np.uint32]
+    buckets: NDArray[np.uint32]
+    count: int
+    left: int
+    right: int
+    kind: int
 
     def __init__(self, circuit: Circuit, has_xor: bool) -> None:
         nodes = len(circuit.left)
@@ -70,15 +87,14 @@ def find_offers(state: State, place: int, rng: Stream) -> None:
 def _find_cared_rows(state: State, place: int) -> None:
     """Invert the gate, and see on which rows the outputs will then not do."""
     circuit, offers = state.circuit, state.offers
-    values, shown, node, shift = (
-        circuit.values,
-        circuit.shown,
-        circuit.order[place],
-        U32(len(circuit.shown)),
-    )
+    values, shown = circuit.values, circuit.shown
+    node = circuit.order[place]
+    shift = U32(len(shown))
     for block in range(values.shape[1]):
         bit_blocks.store(values, node + shift, block, ~bit_blocks.load(values, node, block))
-    shown[node], divisors, downstream = node + shift, U64(circuit.first + place), U64(0)
+    shown[node] = node + shift
+    divisors: Any = U64(circuit.first + place)
+    downstream: Any = U64(0)
     for index in range(circuit.first):
         offers.divisors[index] = index
     for index in range(place):
@@ -127,21 +143,16 @@ def _classify(
     for divisor in offers.divisors[start:end]:
         one_on = zero_on = one_off = zero_off = cared = bit_blocks.all_if(0)
         for block in range(values.shape[1]):
-            value, on, off = (
-                bit_blocks.load(values, divisor, block),
-                bit_blocks.load(rows, _ON, block),
-                bit_blocks.load(rows, _OFF, block),
-            )
+            value = bit_blocks.load(values, divisor, block)
+            on, off = bit_blocks.load(rows, _ON, block), bit_blocks.load(rows, _OFF, block)
             one_on, zero_on = one_on | (value & on), zero_on | (~value & on)
             one_off, zero_off = one_off | (value & off), zero_off | (~value & off)
             cared ^= value & (on | off)
         offers.hashes[divisor] = bit_blocks.folded(cared)
         varies_on, varies_off = bit_blocks.has_bit(one_on), bit_blocks.has_bit(one_off)
         is_on, is_off = not bit_blocks.has_bit(zero_on), not bit_blocks.has_bit(zero_off)
-        offers.covers[_ON, ons], offers.covers[_OFF, offs] = (
-            2 * divisor + (not is_on),
-            2 * divisor + (not is_off),
-        )
+        offers.covers[_ON, ons] = 2 * divisor + (not is_on)
+        offers.covers[_OFF, offs] = 2 * divisor + (not is_off)
         ons, offs = ons + U64(is_on | (not varies_on)), offs + U64(is_off | (not varies_off))
         if ((is_on & (not varies_off)) | (is_off & (not varies_on))) and not start:
             _offer(circuit, offers, node, 2 * divisor + (varies_off or not is_on), 0, WIRE, rng)
@@ -166,7 +177,7 @@ def _add_spare_gates(circuit: Circuit, offers: Offers, node: int, rng: Stream) -
 @inline
 def _near(circuit: Circuit, offers: Offers, node: int, divisors: int, rng: Stream) -> Any:
     """Draw any divisor, or as often one that the gate reads within two steps."""
-    word = random_word(rng)
+    word = streams.random_word(rng)
     near = (circuit.left[node] if word & U64(1) else circuit.right[node]) >> U32(1)
     further = (circuit.left[near] if word & U64(2) else circuit.right[near]) >> U32(1)
     near = further if (near >= circuit.first) & ((word >> U64(8) & U64(255)) >= U64(85)) else near
@@ -178,10 +189,11 @@ def _near(circuit: Circuit, offers: Offers, node: int, divisors: int, rng: Strea
 def _offer_ands(circuit: Circuit, offers: Offers, side: int, node: int, rng: Stream) -> int:
     """Two literals that cover one side make an AND, if they are never both 1 on the other."""
     values, covers, count = circuit.values, offers.covers[side], offers.cover_count[side]
-    for place in range(_MOST_PAIRED if count > _MOST_PAIRED else 0):
-        other = place + below(rng, count - place)
-        covers[place], covers[other] = covers[other], covers[place]
-    count = min(count, _MOST_PAIRED)
+    if count > _MOST_PAIRED:
+        for place in range(_MOST_PAIRED):
+            other = place + below(rng, count - place)
+            covers[place], covers[other] = covers[other], covers[place]
+        count = _MOST_PAIRED
     for place, a in enumerate(covers[:count]):
         leak = (bit_blocks.load(values, a >> 1, 0) ^ bit_blocks.all_if(a)) & bit_blocks.load(
             offers.rows, 1 - side, 0
@@ -205,16 +217,13 @@ def _offer_ands(circuit: Circuit, offers: Offers, side: int, node: int, rng: Str
 @inline
 def _offer_xors(circuit: Circuit, offers: Offers, node: int, rng: Stream) -> None:
     """The hash is linear, so a divisor's partner is found by looking it up."""
-    values, rows, on, cared = (
-        circuit.values,
-        offers.rows,
-        bit_blocks.all_if(0),
-        bit_blocks.all_if(0),
-    )
+    values, rows = circuit.values, offers.rows
+    on = cared = bit_blocks.all_if(0)
     for block in range(values.shape[1]):
         on ^= bit_blocks.load(rows, _ON, block)
         cared ^= bit_blocks.load(rows, _ON, block) | bit_blocks.load(rows, _OFF, block)
-    goal, inversion, bits = bit_blocks.folded(on), bit_blocks.folded(cared), 6
+    goal, inversion = bit_blocks.folded(on), bit_blocks.folded(cared)
+    bits = 6
     while 1 << bits < 4 * offers.divisor_count:
         bits += 1
     for bucket in range(1 << bits):

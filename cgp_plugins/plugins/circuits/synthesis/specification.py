@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp_plugins.compiled import Scratch, State, Stream, below, bit_blocks, inline, lowest_bit
+from cgp_plugins.compiled import Scratch, State, Stream, below, bit_blocks, inline, low_level
 
 from ..table import TruthTable, bits_of, by_significance, numbers_of
 from .circuit import Circuit, simulate_all
@@ -25,19 +25,26 @@ class Specification(Scratch):
     Those bits are in the `order` of the outputs' significance.
     """
 
+    parts: NDArray[np.uint64]
+    order: NDArray[np.int64]
+    has_bound: bool
+    faults: NDArray[np.uint64]
+
     def __init__(self, task: TruthTable) -> None:
-        (x, y), rng = task.train, np.random.default_rng(0)
-        bounds, order = [y, task.care], list(range(task.outputs))
+        x, y = task.train
+        bounds = [y, task.care]
+        order = list(range(task.outputs))
         if task.max_error:
             order = by_significance(task.targets)
-            numbers, top = numbers_of(y[:, order]), 2**task.outputs - 1
+            numbers = numbers_of(y[:, order])
+            top = 2**task.outputs - 1
             reach = min(task.max_error, top)
             bounds = [
                 bits_of((numbers + each).clip(0, top), task.outputs) for each in (-reach, reach)
             ]
         blocks = min(-(-len(x) // bit_blocks.BITS), _MOST_BLOCKS)
         count = -(-len(x) // (blocks * bit_blocks.BITS))
-        rows = rng.permutation(count * blocks * bit_blocks.BITS) % len(x)
+        rows = np.random.default_rng(0).permutation(count * blocks * bit_blocks.BITS) % len(x)
         table = bit_blocks.table_of(np.hstack([x, *bounds])[rows])
         parts = np.array(
             table.reshape(len(table), count, blocks, bit_blocks.WORDS).swapaxes(0, 1), order="C"
@@ -56,10 +63,12 @@ class Specification(Scratch):
 
 
 @inline
-def faults_in(circuit: Circuit, values: Any, table: Any, specification: State, block: int) -> Any:
+def faults_in(
+    circuit: Circuit, values: Any, table: Any, specification: Specification, block: int
+) -> Any:
     """Return the rows of a block on which the values that are `shown` will not do."""
-    outputs, under = len(circuit.outputs), bit_blocks.all_if(0)
-    over = under
+    outputs = len(circuit.outputs)
+    under = over = bit_blocks.all_if(0)
     for place, output in enumerate(specification.order):
         literal = circuit.outputs[np.uint64(output)]
         value = bit_blocks.load(values, circuit.shown[literal >> 1], block) ^ bit_blocks.all_if(
@@ -109,7 +118,10 @@ def _take_row(state: State, table: Any, block: int, rng: Stream) -> None:
     faults, sample, word = state.specification.faults[0, 0], state.sample, 0
     while not faults[word]:
         word += 1
-    bit, place = np.uint64(lowest_bit(faults[word])), below(rng, sample.shape[1] * bit_blocks.BITS)
+    bit, place = (
+        np.uint64(low_level.lowest_bit(faults[word])),
+        below(rng, sample.shape[1] * bit_blocks.BITS),
+    )
     at, shift = (place // bit_blocks.BITS, place % bit_blocks.BITS // 64), np.uint64(place % 64)
     for column in range(len(sample)):
         kept = sample[column, at[0], at[1]] & ~(_ONE << shift)
