@@ -1,9 +1,10 @@
 """The steady-state algorithm of Fieldsend and Moraglio (Algorithm 1)."""
 
-from cgp_plugins.api import SMALLEST_POPULATION, Component, Setting, Toolbox
+from cgp_plugins.api import Component, Setting, Toolbox
 from cgp_plugins.compiled import (
     BoundKernel,
     Population,
+    Scheme,
     State,
     Stream,
     crossed,
@@ -48,7 +49,9 @@ STEADY_STATE = Component(
     SteadyState,
     "one child at a time, in place of the victim that a replacement scheme picks",
     settings=[
-        Setting("population", int, 100, "members", at_least=SMALLEST_POPULATION, at_most=100_000),
+        Setting(
+            "population", int, 100, "members", at_least=Scheme.smallest_population, at_most=100_000
+        ),
         CROSSOVER_RATE,
     ],
     uses=["mutation", "crossover", "selection", "replacement"],
