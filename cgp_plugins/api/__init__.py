@@ -5,7 +5,7 @@ from ..kernels.lazy import Lazy, lazy
 from ..kernels.stream import current_random
 from ..models import cells as cell_rules
 from ..models.affine import Affine, Builder
-from ..models.column import MAX_COLUMNS, Column
+from ..models.column import Column
 from ..models.function import Function, Gate
 from ..models.model import Model, numbered
 from ..models.program import Constant, Program
@@ -22,12 +22,9 @@ from .pickled import Pickled
 from .problem import Goal, Problem, Task
 from .representation import Representation
 from .rows import Rows, split_rows
-from .scheme import SMALLEST_POPULATION
 from .setting import Setting
 
 __all__ = [
-    "MAX_COLUMNS",
-    "SMALLEST_POPULATION",
     "Affine",
     "Builder",
     "Column",

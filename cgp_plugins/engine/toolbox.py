@@ -15,12 +15,10 @@ from ..api.representation import Representation
 from ..api.setting import Setting
 from ..errors import InputError
 from ..models.function import Function
-from .bridge.construction import Construct
-from .bridge.deap_operators import Adapter, Mate, Mutate, Reorder, Select
+from .bridge.deap_operators import Select
 from .bridge.evaluation import Evaluate
-from .bridge.replacement import Replace
 from .bridge.search_optimizer import SearchOptimizer
-from .bridge.slots import Populate
+from .bridge.slots import OPERATORS, Populate
 from .choices import Choice, choose, choose_problem, settings_in_use
 from .problems import find_problem
 from .registry import OUR_PACKAGE, registry
@@ -30,16 +28,6 @@ DATA_SEED = Setting("data_seed", int, 0, "fixes the points and the split", at_le
 TEST_SIZE = Setting("test_size", float, 0.2, "the share of rows held out", at_least=0, below=1)
 _ROWS_A_COLLECTION = 30_000
 _TOURNSIZE = 3
-
-# For each kind of operator: its slot, and its adapter.
-OPERATORS: dict[str, tuple[str, type[Adapter]]] = {
-    "mutation": ("mutate", Mutate),
-    "crossover": ("mate", Mate),
-    "reorder": ("reorder", Reorder),
-    "selection": ("select", Select),
-    "replacement": ("replace", Replace),
-    "constructor": ("construct", Construct),
-}
 
 
 def make_toolbox(
@@ -87,7 +75,8 @@ class Recipe:
         toolbox.built = built = {"evaluate": Evaluate(toolbox)}
         toolbox.register("evaluate", built["evaluate"])
         toolbox.register("case_errors", built["evaluate"].case_errors)
-        for kind, (slot, adapter) in OPERATORS.items():
+        for operator in OPERATORS:
+            kind, slot, adapter = operator.kind, operator.slot, operator.adapter
             if choice := self.choices.get(kind):
                 name, needs = choice.component.name, choice.component.needs
                 _check_supplies(task, [*adapter.needs, *(needs or ())], f"The {kind} {name}")
@@ -148,7 +137,7 @@ def _optimizer(choice: Choice, toolbox: Toolbox) -> Optimizer:
     component = choice.component
     _check_supplies(toolbox.task, component.needs or (), f"The optimizer {component.name}")
     built = choice.build(toolbox, expected=(Optimizer, Search))
-    slots = [OPERATORS[kind][0] for kind in OPERATORS if kind in component.uses]
+    slots = [operator.slot for operator in OPERATORS if operator.kind in component.uses]
     if "reorder" in toolbox.components and "reorder" not in slots:
         if not isinstance(built, Search) or "mutate" not in slots:
             raise InputError(

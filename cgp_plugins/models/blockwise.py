@@ -41,7 +41,7 @@ def _ternary(state: State, out: int, a: int, b: int, c: int, rows: int) -> None:
 
 @cache
 def blockwise(function: Function) -> CompiledKernel:
-    """Return a kernel in the role APPLY, which computes a function in float32 over a block."""
+    """Return a float32 kernel of (out, a, b, c, rows), of which the first four are addresses."""
     loop = (_unary, _binary, _ternary)[function.arity - 1]
     try:
         return CompiledKernel(filled_in(loop, function.fast or function.exact).bind(), APPLY)

@@ -50,7 +50,10 @@ class Limits:
     def of(cls, toolbox: Toolbox, **given: Any) -> "Limits":
         """Take what is not given from the optimizer and the problem."""
         optimizer = toolbox.optimizer
-        usual = {"stagnation": optimizer.stagnation, "stop_below": _default_goal(toolbox)}
+        usual: dict[str, Any] = {
+            "stagnation": optimizer.stagnation,
+            "stop_below": _default_goal(toolbox),
+        }
         if all(given.get(each.name) is None for each in SETTINGS if each.name.startswith("max_")):
             usual["max_evaluations"] = optimizer.max_evaluations
         return cls.parse(

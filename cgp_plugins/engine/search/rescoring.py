@@ -96,7 +96,7 @@ def _put_back(generators: list[Any]) -> Iterator[list[Any]]:
 def _generators(toolbox: Toolbox) -> list[Any]:
     """Return the global generators, and those that the fitness holds or names."""
     found = [random.random.__self__, np.random.random.__self__, current_random()]  # type: ignore[attr-defined]
-    waiting = deque([toolbox.evaluate])
+    waiting: deque[Any] = deque([toolbox.evaluate])
     if calls_python(toolbox.task):
         waiting.append(toolbox.task)
     seen: dict[int, Any] = {}

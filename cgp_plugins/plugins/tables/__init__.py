@@ -3,8 +3,8 @@
 from cgp_plugins.api import Component, Loss, hookimpl
 
 from .equations import EQUATIONS
-from .problem import ROWS
 from .scoring.losses import LOSSES
+from .scoring.problem import ROWS
 from .table import TABLE
 
 

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from cgp_plugins.api import Column, Component, ContractError, Rows, split_rows
 
-from .problem import RowProblem
 from .reading.scaling import scale_input, scale_target
+from .scoring.problem import RowProblem
 from .scoring.regression import Regression
 from .scoring.task import RealTask
 

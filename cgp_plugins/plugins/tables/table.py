@@ -17,11 +17,11 @@ from cgp_plugins.api import (
     split_rows,
 )
 
-from .problem import RowProblem
 from .reading.dataset import Dataset
 from .reading.prediction import rows_for
 from .reading.reader import Cells, Options, read_table
 from .scoring.classification import Classification
+from .scoring.problem import RowProblem
 from .scoring.regression import Regression
 from .scoring.task import RealTask
 

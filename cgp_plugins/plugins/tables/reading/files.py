@@ -14,7 +14,7 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
-from cgp_plugins.api import MAX_COLUMNS, InputError, suggest
+from cgp_plugins.api import InputError, cell_rules, suggest
 
 MAX_ROWS, MAX_CELLS, MAX_BYTES = 10_000_000, 200_000_000, 5 * 10**9
 # Excel's cells are read a hundred times as slowly as text.
@@ -30,7 +30,7 @@ _OTHER_FORMATS = {
 
 def check_size(rows: int, columns: int, most_cells: int | None = None) -> None:
     """Refuse a table past any of the limits."""
-    _check(columns, MAX_COLUMNS, "columns")
+    _check(columns, cell_rules.MAX_COLUMNS, "columns")
     _check(rows, MAX_ROWS, "rows")
     _check(rows * columns, most_cells or MAX_CELLS, "cells")
 

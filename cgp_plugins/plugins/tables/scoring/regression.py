@@ -21,10 +21,10 @@ from cgp_plugins.compiled import (
     scalar,
 )
 
-from ..problem import RowProblem
 from .interpreter import METRIC, in_lanes, set_passed
 from .linear_scaling import Blend, blend_error, blended, fit_blend
 from .losses import HUBER, MAE, MSE, absolute, add_block, loss_metric
+from .problem import RowProblem
 from .task import RealTask, Scoring, Split, fitness_from
 from .units import SQUARABLE_RANGE, error_unit, spread_of
 

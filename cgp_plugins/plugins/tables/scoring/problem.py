@@ -5,7 +5,7 @@ from abc import abstractmethod
 from cgp_plugins import find_component
 from cgp_plugins.api import Component, Problem, Setting, Task
 
-from .scoring.task import RealTask
+from .task import RealTask
 
 SETTINGS = (
     Setting(
