@@ -6,14 +6,16 @@ from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..errors import ContractError
 from ..kernels.kernel import inline
-from ..kernels.state import Scratch, State
+from ..kernels.state import Scratch
 from ..kernels.stream import Stream
 from ..models.affine import Affine, spelt_out
 from ..models.function import Function
 from ..models.program import Constant, Program, Step
+from .typed_state import TypedState
 
 MAX_AFFINES = 4096
 # It skips the constructor in Python, which would be half the cost of building a program.
@@ -33,11 +35,15 @@ class Primitives(NamedTuple):
         return max((2, *(function.arity for function in self.functions)))
 
 
-class Affines(Scratch):
+class Affines(Scratch, TypedState):
     """The first `count` are functions too, numbered after those of the primitives.
 
     Only a start brings them into a genome. Operators may move or replace one, and never draw one.
     """
+
+    count: int
+    slope: NDArray[np.float64]
+    intercept: NDArray[np.float64]
 
     def __init__(self) -> None:
         slope, intercept = np.zeros((2, MAX_AFFINES))
@@ -49,13 +55,28 @@ class Affines(Scratch):
         self.count = len(affines)
 
 
-class Code(State):
+class Code(TypedState):
     """Step i applies `function[i]` to values `left[i]` and `right[i]`, numbered as in `Program`.
 
     A step of one argument has it on both sides, and only one of three reads `third[i]`.
     `size` is what reports and parsimony count.
     The last of its `inputs` are the `constants`, if the representation has any.
     """
+
+    inputs: int
+    constants: NDArray[np.float64]
+    functions: int
+    affines: Affines
+    arity: NDArray[np.uint8]
+    steps: int
+    function: NDArray[np.uint32]
+    left: NDArray[np.uint32]
+    right: NDArray[np.uint32]
+    third: NDArray[np.uint32]
+    has_third: bool
+    outputs: NDArray[np.uint32]
+    size: int
+    noise: Stream
 
     def __init__(
         self, primitives: Primitives, max_steps: int, constants: int, affines: Affines
@@ -90,7 +111,8 @@ class Code(State):
         function, left, right = table.reshape(length, 3).T
         is_unary = self.arity.take(function, mode="clip") == 1
         self.function[:length], self.left[:length] = function, left
-        self.right[:length], self.outputs[:] = np.where(is_unary, left, right), np.array(outputs)
+        self.right[:length] = np.where(is_unary, left, right)
+        self.outputs[:] = np.array(outputs)
 
     def program(self, functions: Sequence[Any]) -> Program:
         """Return the program, whose first steps are the constants that it reads."""
@@ -126,6 +148,7 @@ CODE = Code(Primitives(1, 1, ()), 1, 0, Affines())._numba_type_
 
 @inline
 def last_source(code: Code, step: int) -> Any:
+    """Return the value that a step reads as its last argument."""
     is_ternary = code.has_third and code.arity[code.function[step]] == 3
     return code.third[step] if is_ternary else code.right[step]
 

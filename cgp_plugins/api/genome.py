@@ -6,18 +6,30 @@ from numpy.typing import NDArray
 from ..errors import ContractError
 from ..kernels.arrays import copy
 from ..kernels.kernel import inline
-from ..kernels.state import State
+from .typed_state import TypedState
 
 NOBODY = -1
 
 
-class Genome(State):
+class Genome(TypedState):
     """The first `length` of `genes`, to be changed through `set_gene`.
 
     `active` is 1 for each gene that the program read before those changes. They are logged, so
     that a loop can undo a mutation instead of copying the parent, which is the member `source`.
     Unless it `needs_size`, its code may have steps that no output depends on.
     """
+
+    genes: NDArray[np.int32]
+    length: int
+    active: NDArray[np.uint8]
+    source: int
+    handle: int
+    needs_size: bool
+    # The log: the first `edits` of the genes in `edited` had the values in `old`.
+    edits: int
+    edited: NDArray[np.int32]
+    old: NDArray[np.int32]
+    is_edited: NDArray[np.uint8]
 
     def __init__(self, capacity: int) -> None:
         super().__init__(
@@ -39,6 +51,7 @@ GENOME = Genome(1)._numba_type_
 
 @inline
 def set_gene(genome: Genome, index: int, value: int) -> None:
+    """Change a gene, and log the change so that the loop can undo it."""
     at, edits = np.uint64(index), np.uint64(genome.edits)
     if at >= np.uint64(len(genome.genes)):
         raise ContractError("an operator set a gene outside the genome")
@@ -91,6 +104,7 @@ def check_length(genome: Genome, length: int) -> None:
 
 @inline
 def load(genome: Genome, genes: NDArray[np.int32], length: int) -> None:
+    """Make the first `length` of `genes` the genome, with no edits logged."""
     check_length(genome, length)
     keep_edits(genome)
     copy(genes, genome.genes, length)

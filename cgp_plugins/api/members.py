@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..kernels.arrays import copy, sparse_zeros
 from ..kernels.kernel import inline
-from ..kernels.state import State
 from .genome import Genome, load
+from .typed_state import TypedState
 
-MAX_STORED_GENES, MAX_CASE_BYTES = 500_000_000, 2**31
+MAX_STORED_GENES = 500_000_000
+MAX_CASE_BYTES = 2**31
 NO_CASES = np.zeros(0, np.uint64)
 
 
-class Members(State):
+class Members(TypedState):
     """The first `count` rows are in use. Row i has the first `lengths[i]` of `genes[i]`.
 
     `passed[i]` has a bit set for each case that it passes, among the bits set in `cases`, and
@@ -24,6 +25,20 @@ class Members(State):
     objective, and `other_objectives[i]` has the rest.
     `handle[i]` finds the row's Python object, as bridge/individuals.py describes.
     """
+
+    count: int
+    genes: NDArray[np.int32]
+    lengths: NDArray[np.int64]
+    fitness: NDArray[np.float64]
+    other_objectives: NDArray[np.float64]
+    size: NDArray[np.int64]
+    birth: NDArray[np.int64]
+    cases: NDArray[np.uint64]
+    passed: NDArray[np.uint64]
+    errors: NDArray[np.int64]
+    departed: NDArray[np.uint64]
+    case_errors: NDArray[np.float32]
+    handle: NDArray[np.int64]
 
     def __init__(
         self,
@@ -79,11 +94,13 @@ def check_room(rows: int, capacity: int, one_member: Members) -> None:
 
 @inline
 def take(members: Members, row: int, genome: Genome) -> None:
+    """Copy a row's genes into a genome."""
     load(genome, members.genes[row], members.lengths[row])
 
 
 @inline
 def put(members: Members, row: Any, genome: Genome) -> None:
+    """Copy a genome into a row, whose scores stay as they are."""
     copy(genome.genes, members.genes[row], genome.length)
     members.lengths[row], members.handle[row] = genome.length, genome.handle
 

@@ -1,7 +1,7 @@
 """The two ways to write an optimizer: as a pair of kernels, or with ask and tell in Python."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from typing import Any, TypeVar
 
@@ -16,7 +16,10 @@ from .representation import Representation
 
 
 class Toolbox(base.Toolbox):  # type: ignore[misc]
-    """A DEAP toolbox, with the parts that its operators were made of."""
+    """A DEAP toolbox, with the parts that its operators were made of.
+
+    `make_toolbox` returns one, and the `build` of each operator and optimizer is given it.
+    """
 
     task: Task
     representation: Representation
@@ -27,10 +30,17 @@ class Toolbox(base.Toolbox):  # type: ignore[misc]
     """All that the run was made with, defaults included."""
     built: dict[str, Any]
     """What was made for each slot, whatever has been registered since."""
+    last_population: tuple[Sequence[Individual], Sequence[Individual]] = ((), ())
+    """The population that the last run returned, and a copy by which to notice edits to it."""
+
+    register: Callable[..., None]
+    unregister: Callable[[str], None]
+    decorate: Callable[..., None]
 
     individual: Callable[[], Individual]
     population: Callable[..., list[Individual]]
     clone: Callable[[Individual], Individual]
+    map: Callable[..., Iterable[Any]]
     evaluate: Callable[[Individual], tuple[float, ...]]
     case_errors: Callable[[Individual], tuple[float, ...]]
     generate: Callable[[], list[Individual]]
@@ -61,7 +71,9 @@ class Schedule:
 
 
 class Search(Schedule):
-    """A compiled optimizer. Its kernels work through the functions of `population.py`."""
+    """A compiled optimizer. Its kernels work on a `Population`, through `mutant`, `keep`
+    and the like.
+    """
 
     size = 1
     """The most members. With an initial batch, the core starts with so many random ones."""
@@ -84,13 +96,15 @@ class Search(Schedule):
 
 
 class Optimizer(Schedule, ABC):
-    """Reads its operators from `self.toolbox` each time, so that a user can swap them.
+    """An optimizer in Python: `generate` asks it for candidates, and `update` tells it of them.
 
+    It reads its operators from `self.toolbox` each time, so that a user can swap them.
     One that scores programs itself, within `generate`, adds their number to `spent`. That must
     stay under `allowance`, which leaves room for the candidates.
     """
 
-    spent, allowance = 0, 2**62
+    spent = 0
+    allowance = 2**62
     is_solved = False
     """Whether it knows that there is nothing better to find."""
     uses_workers = False

@@ -4,8 +4,8 @@ The core owns the genes. A mutant is its parent's genome, edited in place and th
 only its edits are stored. So with one parent, no step costs as much as a copy of the genome.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from ..errors import ContractError, SearchError
 from ..kernels.arrays import copy, sparse_zeros
 from ..kernels.kernel import CompiledKernel, inline
-from ..kernels.state import State
 from ..kernels.stream import Stream
+from . import signatures
 from .genome import NOBODY, Genome, detach
 from .members import Members, copy_all_but_genes, copy_row, take
+from .typed_state import TypedState
 
 ASKING, MADE, TELLING = range(3)
 # In `parents`: a candidate that was worse than the cutoff. In `excluded`: survivors are selected.
@@ -24,15 +25,77 @@ DROPPED = SURVIVORS = -2
 
 Indices = NDArray[np.int64]
 
+Role = Literal[
+    "create", "mark_active", "mutate", "mate", "reorder", "select", "choose", "enter", "construct",
+    "reinforce",
+]  # fmt: skip
+# The kernels that a population calls, each with its signature.
+ROLES: dict[Role, Any] = {
+    "create": signatures.CREATE,
+    "mark_active": signatures.MARK_ACTIVE,
+    "mutate": signatures.MUTATE,
+    "mate": signatures.MATE,
+    "reorder": signatures.MUTATE,
+    "select": signatures.SELECT,
+    "choose": signatures.CHOOSE,
+    "enter": signatures.ENTER,
+    "construct": signatures.CREATE,
+    "reinforce": signatures.REINFORCE,
+}
 
-class Population(State):
+
+class Population(TypedState):
     """The `members`, and the `candidates` of the present batch.
 
     A candidate that is worse than `cutoff` may be scored as infinity, and cannot be kept.
     """
 
+    members: Members
+    candidates: Members
+    cutoff: float
+    genome: Genome
+    """The candidate that is being made."""
+    births: int
+    """The number of individuals that have been born."""
+
+    # The rest is the core's own.
+    donor: Genome
+    survivors: Members
+    # A candidate that has a parent is stored as its first `edits` of `edited` and `values`.
+    parents: Indices
+    edits: Indices
+    edited: NDArray[np.uint32]
+    values: NDArray[np.int32]
+    is_new_program: Indices
+    # What the selection sees, what it picks, and the member that it does not see.
+    pool: NDArray[np.float64]
+    chosen: Indices
+    excluded: int
+    phase: int
+    has_scheme: bool
+    batches_per_reorder: int
+    stores_genes: bool
+
+    create: Callable[[Genome, Stream], None]
+    mark_active: Callable[[Genome], None]
+    mutate: Callable[[Genome, Stream], None]
+    mate: Callable[[Genome, Genome, Stream], None]
+    reorder: Callable[[Genome, Stream], None]
+    select: Callable[[NDArray[np.float64], Indices, Stream], None]
+    choose: Callable[[Members, Stream], int]
+    enter: Callable[[Members, int], None]
+    construct: Callable[[Genome, Stream], None]
+    reinforce: Callable[[Members], None]
+
     def __init__(
-        self, members: Members, batch: int, kernels: Mapping[str, CompiledKernel], **flags: int
+        self,
+        members: Members,
+        batch: int,
+        kernels: Mapping[Role, CompiledKernel],
+        *,
+        has_scheme: bool,
+        batches_per_reorder: int,
+        stores_genes: bool,
     ) -> None:
         size, capacity = members.genes.shape
         parents, edits, is_new_program = np.zeros((3, batch), np.int64)
@@ -41,9 +104,8 @@ class Population(State):
             candidates=members.alike(batch),
             cutoff=np.inf,
             genome=Genome(capacity),
-            # The rest is the core's own.
             donor=Genome(capacity),
-            survivors=members if flags["has_scheme"] else members.alike(size),
+            survivors=members if has_scheme else members.alike(size),
             parents=parents,
             edits=edits,
             edited=sparse_zeros((batch, capacity), np.uint32),
@@ -54,8 +116,10 @@ class Population(State):
             excluded=NOBODY,
             births=0,
             phase=TELLING,
-            **flags,
-            **kernels,
+            has_scheme=has_scheme,
+            batches_per_reorder=batches_per_reorder,
+            stores_genes=stores_genes,
+            **{str(role): kernels[role] for role in ROLES},
         )
 
 
@@ -139,7 +203,8 @@ def select(population: Population, chosen: Indices, rng: Stream, with_members: b
     copy(population.candidates.fitness, pool, born)
     copy(members.fitness, pool[born:], members.count)
     population.excluded = SURVIVORS
-    select_checked(population.select, pool[: born + members.count * with_members], chosen, rng)
+    count = born + members.count if with_members else born
+    select_checked(population.select, pool[:count], chosen, rng)
 
 
 @inline

@@ -8,7 +8,13 @@ SMALLEST_POPULATION = 3
 
 
 class Scheme:
-    """A compiled scheme that listens. One that does not is just a kernel in the role CHOOSE."""
+    """A compiled replacement scheme that is told of each member that enters.
+
+    One that need not be told is just a kernel in the role CHOOSE.
+    """
+
+    smallest_population = SMALLEST_POPULATION
+    """The fewest members that a scheme is asked to choose among."""
 
     def start(self, members: Members) -> tuple[BoundKernel, BoundKernel]:
         """Return kernels for CHOOSE and ENTER, with fresh state for a run."""

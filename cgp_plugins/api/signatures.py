@@ -1,11 +1,14 @@
-"""The roles that a kernel can play. Each gives the arguments that follow the kernel's own state."""
+"""The roles that a kernel can play. Each gives the arguments that follow the kernel's own state.
+
+GENOME, MEMBERS, CODE and STREAM are numba's types of those states, for a signature of your own.
+"""
 
 from numba.core.types import boolean, float64, int32, int64, void
 
-from ..kernels.stream import STREAM
-from .code import CODE
-from .genome import GENOME
-from .members import MEMBERS
+from ..kernels.stream import STREAM as STREAM
+from .code import CODE as CODE
+from .genome import GENOME as GENOME
+from .members import MEMBERS as MEMBERS
 
 GENES = int32[::1]
 

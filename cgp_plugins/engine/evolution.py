@@ -73,7 +73,9 @@ def evolve(
         stop_below=stop_below,
     )
     watch = Watch(stats, halloffame, LOG_EVERY.parse(log_every))
-    engine, count, seed = ENGINE.parse(engine), ISLANDS.parse(islands), SEED.parse(seed)
+    engine = ENGINE.parse(engine)
+    count = ISLANDS.parse(islands)
+    seed = SEED.parse(seed)
     has_workers = jobs is not None or executor is not None
     if has_workers and islands is None and not toolbox.optimizer.uses_workers:
         raise InputError("Workers run islands, and this run has none. Set islands (--islands) too.")
@@ -142,20 +144,25 @@ def _search(
             while not reason:
                 run.step()
                 reason = run.ending()
-                if callback and reason != "solved" and _calls_a_halt(callback, run):
+                if callback and reason != "solved" and _asks_to_stop(callback, run):
                     reason = reason or "callback"
-                reason = reason or ("interrupt" if stops else None)
+                if stops and not reason:
+                    reason = "interrupt"
                 if file:
-                    (file.write if reason else file.write_if_due)(run)
-                    reason = reason or ("checkpoint" if file.is_lost else None)
+                    if reason:
+                        file.write(run)
+                    else:
+                        file.write_if_due(run)
+                        reason = "checkpoint" if file.is_lost else None
     except KeyboardInterrupt:
         return "interrupt"
     return reason
 
 
-def _calls_a_halt(callback: Callable[[Progress], Any], run: Run | Islands) -> bool:
+def _asks_to_stop(callback: Callable[[Progress], Any], run: Run | Islands) -> bool:
     progress = run.progress()
-    answer, still_held = callback(progress), weakref.ref(progress)
+    answer = callback(progress)
+    still_held = weakref.ref(progress)
     del progress
     if held := still_held():
         held.population  # noqa: B018 (it is found on first use, which must not come later)

@@ -50,7 +50,8 @@ class Construct(Adapter):
         """Learn from one iteration's evaluated ants."""
         table = Members(len(ants), self.representation.capacity)
         for row, ant in enumerate(ants):
-            self.representation.read(genes := self.representation.genes_of(ant))
+            genes = self.representation.genes_of(ant)
+            self.representation.read(genes)  # This refuses invalid genes.
             table.genes[row, : len(genes)], table.lengths[row] = genes, len(genes)
             table.fitness[row] = fitness_of(ant)
         table.count = len(ants)
@@ -84,5 +85,6 @@ def learner_in(toolbox: Toolbox) -> Any:
 
 
 def ask_learner(toolbox: Toolbox, method: str, *arguments: Any) -> Any:
-    """A constructor in plain Python needs none of the methods."""
-    return getattr(learner_in(toolbox), method, lambda *_: None)(*arguments)
+    """Call one of its methods. A constructor in plain Python need not have them."""
+    learner = learner_in(toolbox)
+    return getattr(learner, method)(*arguments) if hasattr(learner, method) else None

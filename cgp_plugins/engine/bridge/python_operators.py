@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,20 +13,18 @@ from ...api.individual import Individual, individuals_from
 from ...api.members import Members
 from ...api.objectives import checked_values
 from ...api.optimizer import Toolbox
-from ...api.population import SURVIVORS
+from ...api.population import SURVIVORS, Role
 from ...api.signatures import UNSCORED
 from ...api.validation import check_valid
 from ...errors import ContractError
 from ...kernels.arrays import copy
 from ...kernels.callback import Callback, call_python
-from ...kernels.kernel import BoundKernel, inline, kernel
+from ...kernels.kernel import BoundKernel, Kernel, inline, kernel
 from ...kernels.state import State
 from ...kernels.stream import Stream
 from .construction import ask_learner
 from .gene_mutation import GeneMutation, checked_genes
-
-if TYPE_CHECKING:
-    from .shared_population import SharedPopulation
+from .shared_population import SharedPopulation
 
 # The places of what Python and a kernel tell each other besides the genes.
 _HANDLE, _LENGTH, _DONOR, _POOL = range(4)
@@ -35,14 +33,22 @@ _HANDLE, _LENGTH, _DONOR, _POOL = range(4)
 class PythonOperators:
     """Each public method returns the kernel for the role of its name."""
 
-    def __init__(self, shared: "SharedPopulation", toolbox: Toolbox) -> None:
+    def __init__(self, shared: SharedPopulation, toolbox: Toolbox) -> None:
         self._shared, self._toolbox, self._representation = shared, toolbox, toolbox.representation
         self._genes = np.zeros(self._representation.capacity, np.int32)
         self._numbers = np.zeros(4, np.int64)
-        self.unused: list[Individual] = []
-        """What `population` has made, and the loop has not yet taken."""
 
-    def _bind(self, caller: Any, function: Callable[[int], Any], **more: Any) -> BoundKernel:
+    def for_role(self, role: Role) -> BoundKernel:
+        makers: dict[Role, Callable[[], BoundKernel]] = {
+            "mutate": self.mutate,
+            "mate": self.mate,
+            "reorder": self.reorder,
+            "select": self.select,
+            "construct": self.construct,
+        }
+        return makers[role]()
+
+    def _bind(self, caller: Kernel, function: Callable[[int], Any], **more: Any) -> BoundKernel:
         fields = {"genes": self._genes, "numbers": self._numbers, "function": Callback(function)}
         return caller.bind(kernels=self._representation.kernels, **fields, **more)
 
@@ -65,11 +71,11 @@ class PythonOperators:
         """DEAP makes the initial members in one call of `population`."""
 
         def create(source: int) -> int:
-            if not self.unused:
+            if not self._shared.unused:
                 count = 1 if self._shared.members.count else first_count
                 made = individuals_from("population", self._toolbox.population(n=count), count)
-                self.unused = made[::-1]
-            return self._hand_over(self.unused.pop())
+                self._shared.unused = made[::-1]
+            return self._hand_over(self._shared.unused.pop())
 
         return self._bind(_rewrite, create)
 
@@ -101,9 +107,12 @@ class PythonOperators:
             (child,) = individuals_from("mutate", registered(self._copy_of(parent)), 1)
             return self._hand_over(child)
 
-        if not isinstance(getattr(registered, "func", None), GeneMutation) or registered.args:
-            return self._bind(_rewrite, mutate)
-        function = partial(registered.func.function, **registered.keywords)
+        match registered:
+            case partial(func=GeneMutation() as mutation, args=(), keywords=keywords):
+                return self._mutate_genes(partial(mutation.function, **keywords))
+        return self._bind(_rewrite, mutate)
+
+    def _mutate_genes(self, function: Callable[[NDArray[np.int32]], Any]) -> BoundKernel:
         genes, capacity, number = self._genes, len(self._genes), self._numbers.item
 
         def mutate_genes(parent: int) -> int:
@@ -138,7 +147,7 @@ class PythonOperators:
     def _places(
         self, chosen: list[Individual], pool: Sequence[Individual], are_survivors: bool
     ) -> list[int]:
-        """A selection may return copies, and as survivors even strangers."""
+        """A selection may return copies, and as survivors even new individuals."""
         place_of = dict(zip(map(id, pool), range(len(pool)), strict=True))
         places = [place_of.get(id(each), NOBODY) for each in chosen]
         if NOBODY in places:
@@ -153,23 +162,26 @@ class PythonOperators:
                     raise ContractError("select must return individuals that it was given")
         return places
 
-    def evaluate(self, is_described: bool) -> BoundKernel:
-        """If `is_described`, the task still fills in the size and the cases."""
-
+    def evaluate(self) -> BoundKernel:
+        """The task still fills in the size and the cases, if an operator reads them."""
         count = self._toolbox.task.objectives.total
         others = np.zeros(count - 1)
 
         def evaluate(row: int) -> float:
             candidate = self._shared.individuals.being_made()
             values = checked_values(self._toolbox.evaluate(candidate), count, "evaluate")
-            candidate.fitness.wvalues = ()  # Its row has the last word.
+            candidate.fitness.wvalues = ()  # It is read back from its row, which may be corrected.
             if count > 1:
                 others[:] = values[1:]
             return values[0]
 
-        built_in = self._toolbox.built["evaluate"].compiled
-        fields = {"built_in": built_in, "is_described": is_described, "others": others}
-        return self._bind(_evaluate, evaluate, **fields)
+        return self._bind(
+            _evaluate,
+            evaluate,
+            built_in=self._toolbox.built["evaluate"].compiled,
+            needs_size_or_cases=self._shared.needs_size_or_cases,
+            others=others,
+        )
 
 
 @inline
@@ -214,7 +226,7 @@ def _reinforce(state: State, ants: Members) -> None:
 @kernel
 def _evaluate(state: State, genome: Genome, members: Members, row: int, cutoff: float) -> None:
     check_valid(state.kernels, genome)
-    if state.is_described:
+    if state.needs_size_or_cases:
         state.built_in(genome, members, row, UNSCORED)
     members.fitness[row] = call_python(state.function, row)
     copy(state.others, members.other_objectives[row], len(state.others))

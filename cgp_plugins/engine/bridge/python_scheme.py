@@ -1,6 +1,6 @@
 """A replacement scheme in plain Python, as the kernels that call it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,22 +11,26 @@ from ...kernels.callback import Callback, call_python
 from ...kernels.kernel import BoundKernel, kernel
 from ...kernels.state import Scratch, State
 from ...kernels.stream import Stream
+from .shared_population import SharedPopulation
 
-if TYPE_CHECKING:
-    from .shared_population import SharedPopulation
+
+def as_scheme(built: Any, shared: SharedPopulation) -> Scheme | BoundKernel:
+    return built if isinstance(built, Scheme | BoundKernel) else PythonScheme(built, shared)
 
 
 class PythonScheme(Scheme):
     """Gives each member `passed` and `birth`, and calls the function's listeners, if it has any."""
 
-    def __init__(self, function: Any, shared: "SharedPopulation") -> None:
+    def __init__(self, function: Any, shared: SharedPopulation) -> None:
         self._function, self._shared = function, shared
         self._listener = getattr(function, "func", function)
 
     def start(self, members: Members) -> tuple[BoundKernel, BoundKernel]:
-        self._members, self._on_enter = members, getattr(self._listener, "enter", None)
+        self._members = members
+        self._on_enter = getattr(self._listener, "enter", None)
         bits = np.unpackbits(members.cases.view(np.uint8), bitorder="little")
-        self._cases, self._passed = np.flatnonzero(bits), np.zeros(bits.sum(), bool)
+        self._cases = np.flatnonzero(bits)
+        self._passed = np.zeros(bits.sum(), bool)
         if hasattr(self._listener, "start"):
             self._listener.start(len(members.fitness))
         enter = _enter.bind(
@@ -35,7 +39,7 @@ class PythonScheme(Scheme):
         return _choose.bind(function=Callback(self._choose)), enter
 
     def observe(self, state: State) -> dict[str, float]:
-        return getattr(self._listener, "observe", dict)()
+        return self._listener.observe() if hasattr(self._listener, "observe") else {}
 
     def _enter(self, row: int) -> None:
         population = self._shared.individuals.entered(row)

@@ -1,7 +1,6 @@
 """The adapter of a replacement scheme, be it compiled or plain Python."""
 
 from collections.abc import Callable, Sequence
-from types import SimpleNamespace
 from typing import Any
 
 from ...api.individual import Individual
@@ -9,6 +8,7 @@ from ...api.optimizer import Toolbox
 from ...api.scheme import Scheme
 from ...kernels.kernel import BoundKernel
 from .deap_operators import Adapter
+from .python_scheme import as_scheme
 from .shared_population import SharedPopulation
 
 
@@ -24,7 +24,7 @@ class Replace(Adapter):
     def __init__(self, toolbox: Toolbox, built: Any) -> None:
         super().__init__(toolbox, built)
         self.has_kernel = isinstance(built, Scheme | BoundKernel)
-        self._task, self._evaluate = toolbox.task, toolbox.built["evaluate"]
+        self._evaluate = toolbox.built["evaluate"]
         vars(self)["observe"] = self.observe  # DEAP copies attributes into the slot.
 
     def __call__(self, population: Sequence[Individual]) -> int:
@@ -50,15 +50,13 @@ class Replace(Adapter):
 
     def _follow(self, population: Sequence[Individual]) -> SharedPopulation:
         shared = self._scratch.get("shared")
-        is_known = shared is not None and shared.follow(population)
-        return self._scratch["shared"] if is_known else self._share(len(population), population)
+        if shared is not None and shared.follow(population):
+            return shared
+        return self._share(len(population), population)
 
-    def _share(self, size: int, given: Sequence[Individual] = ()) -> SharedPopulation:
-        built = {"evaluate": self._evaluate}
-        toolbox = SimpleNamespace(
-            representation=self.representation, task=self._task, built=built, replace=self
-        )
-        self._scratch["shared"] = shared = SharedPopulation(
-            toolbox, ["replace"], size, 1, given=given
-        )
+    def _share(self, size: int, members: Sequence[Individual] = ()) -> SharedPopulation:
+        self.initial.is_used = True
+        shared = SharedPopulation(self._evaluate, size, self.needs)
+        shared.start(members, {}, as_scheme(self.built, shared))
+        self._scratch["shared"] = shared
         return shared

@@ -1,6 +1,6 @@
 """A `Search` as an `Optimizer`: DEAP's `generate` and `update`, derived from its two kernels."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -10,39 +10,47 @@ from numba.core.types import boolean, void
 from ...api.component import Component
 from ...api.individual import Individual, individuals_from
 from ...api.members import check_room, copy_scores
-from ...api.optimizer import Optimizer, Search, Toolbox
+from ...api.optimizer import Optimizer, Schedule, Search, Toolbox
+from ...api.population import Population
+from ...api.typed_state import TypedState
 from ...errors import ContractError, SearchError
 from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ...kernels.snapshot import restore, snapshot
-from ...kernels.state import State
 from ...kernels.stream import STREAM, Stream, current_stream
 from .batches import ask_for_one, store_candidate, tell_batch
 from .construction import ask_learner
 from .shared_population import SharedPopulation
+from .slots import OPERATORS, Slot
+from .toolbox_population import population_for
 
-_SCHEDULE = (
-    "has_initial_batch",
-    "batches_per_generation",
-    "skip",
-    "stagnation",
-    "max_evaluations",
-    "stop_below",
-)
+_SCHEDULE = [name for name in vars(Schedule) if not name.startswith("_")]
+
+
+class CompiledSearch(TypedState):
+    """A search's two kernels, and the population that they work on."""
+
+    population: Population
+    ask: Callable[[Population, Stream], bool]
+    tell: Callable[[Population, Stream], None]
+    skip: bool
 
 
 class SearchOptimizer(Optimizer):
+    """Its members are a plain list until a kernel needs them, and then a `SharedPopulation`."""
+
     _shared: SharedPopulation | None
+    # What the toolbox held when `generate` and `update` were compiled, and the most candidates.
     _built_for: list[Any] | None
     _room: int
 
     def __init__(
-        self, toolbox: Toolbox, search: Search, component: Component, slots: list[str]
+        self, toolbox: Toolbox, search: Search, component: Component, slots: Sequence[Slot]
     ) -> None:
-        super().__init__(toolbox)
         self.search, self.name, self._slots = search, component.name, slots
-        search.toolbox = toolbox
+        super().__init__(toolbox)
         self.needs = list(component.needs or ())
-        vars(self).update({name: getattr(search, name) for name in _SCHEDULE})
+        for name in _SCHEDULE:
+            setattr(self, name, getattr(search, name))
         if not all(isinstance(n, int | np.integer) and n > 0 for n in (search.size, search.batch)):
             raise ContractError(f"The optimizer {self.name!r} needs a size and a batch from 1 up")
         has_cases = "replace" in slots or "cases" in self.needs
@@ -50,9 +58,16 @@ class SearchOptimizer(Optimizer):
         check_room(max(search.size, search.batch), toolbox.representation.capacity, one_member)
 
     @property
-    def slots(self) -> list[str]:
+    def toolbox(self) -> Toolbox:
+        return self.search.toolbox
+
+    @toolbox.setter
+    def toolbox(self, toolbox: Toolbox) -> None:
+        self.search.toolbox = toolbox
+
+    @property
+    def slots(self) -> list[Slot]:
         """The operators that it calls."""
-        self.search.toolbox = self.toolbox
         idle = self.search.idle_slots()
         return [slot for slot in self._slots if slot not in idle and hasattr(self.toolbox, slot)]
 
@@ -80,9 +95,9 @@ class SearchOptimizer(Optimizer):
     @property
     def kernels(self) -> tuple[BoundKernel, BoundKernel]:
         if self._kernels is None:
-            self.search.toolbox = self.toolbox
             kernels: Any = self.search.start()
-            if [*map(type, kernels if isinstance(kernels, tuple) else ())] != [BoundKernel] * 2:
+            is_pair = isinstance(kernels, tuple) and len(kernels) == 2
+            if not is_pair or not all(isinstance(each, BoundKernel) for each in kernels):
                 raise ContractError(
                     f"The optimizer {self.name!r} must return two bound kernels from start, "
                     f"not {kernels!r:.60}"
@@ -100,23 +115,23 @@ class SearchOptimizer(Optimizer):
             self._follow()
         return figures | (self._shared.observe() if self._shared else {})
 
-    def share(self, batch: int = 0, needs: Sequence[str] = ()) -> tuple[SharedPopulation, State]:
-        """Move the members to a new population. Return it, and a state with `ask` and `tell`."""
-        members, search, slots = self.population, self.search, self.slots
-        size = max(search.size, len(members), batch)
-        shared = SharedPopulation(
+    def share(
+        self, batch: int = 0, needs: Sequence[str] = ()
+    ) -> tuple[SharedPopulation, CompiledSearch]:
+        """Move the members to a new population, and compile the search for that."""
+        slots = self.slots
+        shared = population_for(
+            self.search,
             self.toolbox,
-            slots,
-            len(members) if members and "replace" in slots else size,
-            max(search.batch, batch),
+            [operator for operator in OPERATORS if operator.slot in slots],
+            members=self.population,
+            batch=batch,
             needs=[*self.needs, *needs],
-            initial_count=search.size if self.has_initial_batch else 1,
-            batches_per_generation=self.batches_per_generation,
-            given=members,
         )
         self._shared, self._built_for = shared, None
-        (ask, tell), arguments = self.kernels, (shared.population._numba_type_, STREAM)
-        return shared, State(
+        ask, tell = self.kernels
+        arguments = shared.population._numba_type_, STREAM
+        return shared, CompiledSearch(
             population=shared.population,
             ask=CompiledKernel(ask, boolean(*arguments)),
             tell=CompiledKernel(tell, void(*arguments)),
@@ -130,10 +145,8 @@ class SearchOptimizer(Optimizer):
         if shared is None or not (is_fit and shared.follow(self.population)):
             shared, state = self.share(batch, needs=["genes"])
             self._built_for, self._room = slots, max(self.search.batch, batch)
-            self._ask, self._tell = (
-                CompiledKernel(each.bind(state), void(STREAM)).call
-                for each in (_ask_all, _tell_all)
-            )
+            self._ask = CompiledKernel(_ask_all.bind(state), void(STREAM)).call
+            self._tell = CompiledKernel(_tell_all.bind(state), void(STREAM)).call
         return shared
 
     def generate(self) -> list[Individual]:
@@ -168,14 +181,15 @@ class SearchOptimizer(Optimizer):
 
     @contextmanager
     def named_in_faults(self) -> Iterator[None]:
+        """Put the optimizer's name in what its kernels raise, which has no traceback."""
         try:
             yield
         except SearchError as fault:
             raise ContractError(f"The optimizer {self.name!r} {fault}") from None
         except IndexError as fault:
-            # This is numba's own, and no Python operator's. Our optimizers keep within bounds.
-            is_ours = type(self.search).__module__.startswith("cgp_plugins.")
-            if is_ours or fault.args != ("index is out of bounds",):
+            # The message is numba's own, and only a kernel that checks its indices raises it.
+            is_checked = any(each.kernel.options.get("boundscheck") for each in self._kernels or ())
+            if not is_checked or fault.args != ("index is out of bounds",):
                 raise
             message = "or one of its operators reads a member or an entry that is not there"
             raise ContractError(f"The optimizer {self.name!r} {message}") from fault
@@ -186,7 +200,7 @@ class SearchOptimizer(Optimizer):
 
 
 @kernel(boundscheck=False)
-def _ask_all(state: State, rng: Stream) -> None:
+def _ask_all(state: CompiledSearch, rng: Stream) -> None:
     population, is_last = state.population, False
     candidates = population.candidates
     candidates.count = 0
@@ -199,5 +213,5 @@ def _ask_all(state: State, rng: Stream) -> None:
 
 
 @kernel(boundscheck=False)
-def _tell_all(state: State, rng: Stream) -> None:
+def _tell_all(state: CompiledSearch, rng: Stream) -> None:
     tell_batch(state.tell, state.population, rng)

@@ -1,6 +1,6 @@
-"""A `Population` with the operators of a toolbox, which both kernels and Python work on."""
+"""A `Population` that both sides work on: kernels on its rows, and Python on `Individual`s."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache, cached_property, partial
 from typing import Any
 
@@ -13,110 +13,78 @@ from ...api.genome import NOBODY
 from ...api.individual import Individual, fitness_of, objectives_of
 from ...api.members import MEMBERS, Members, put
 from ...api.objectives import checked_values
-from ...api.optimizer import Toolbox
-from ...api.population import DROPPED, Population, store_whole, victim
-from ...api.scheme import SMALLEST_POPULATION, Scheme
+from ...api.population import DROPPED, ROLES, Population, Role, store_whole, victim
+from ...api.scheme import Scheme
 from ...api.validation import admit
 from ...errors import InputError, SearchError
-from ...kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
+from ...kernels.kernel import BoundKernel, CompiledKernel, Kernel, inline, kernel
 from ...kernels.snapshot import restore, snapshot
 from ...kernels.state import State
-from ...kernels.stream import STREAM
-from .construction import Construct, learner_in
+from ...kernels.stream import STREAM, Stream
+from .evaluation import Evaluate
 from .individuals import Individuals
-from .python_operators import PythonOperators
-from .python_scheme import PythonScheme
-from .slots import adapter_in, is_compiled
-
-_ROLES = {
-    "create": signatures.CREATE,
-    "mark_active": signatures.MARK_ACTIVE,
-    "mutate": signatures.MUTATE,
-    "mate": signatures.MATE,
-    "reorder": signatures.MUTATE,
-    "select": signatures.SELECT,
-    "choose": signatures.CHOOSE,
-    "enter": signatures.ENTER,
-    "construct": signatures.CREATE,
-    "reinforce": signatures.REINFORCE,
-}
-# What a function in a slot may read, since it cannot say.
-_PYTHON_NEEDS = {"select": ("fitness", "genes"), "replace": ("cases", "size")}
 
 
 class SharedPopulation:
-    """It calls the operators in `slots`, and starts with the members that are `given`."""
+    """It is made in two steps, since operators in Python need it before it can call them.
 
-    def __init__(
-        self,
-        toolbox: Toolbox,
-        slots: Collection[str],
-        size: int,
-        batch: int,
-        *,
-        needs: Collection[str] = (),
-        initial_count: int = 1,
-        batches_per_generation: int = 1,
-        given: Sequence[Individual] = (),
-    ) -> None:
-        self._toolbox, self._representation = toolbox, toolbox.representation
-        self.needs = {*needs, *toolbox.task.needs}
-        for slot in slots:
-            adapter = adapter_in(toolbox, slot)
-            self.needs.update(adapter.needs if adapter else _PYTHON_NEEDS.get(slot, ()))
-            if adapter:
-                adapter.initial.is_used = True
-        if toolbox.task.objectives.total > 1:  # A front may want any candidate.
+    `evaluate` is the task's own fitness, and `needs` is what the operators read of a candidate.
+    """
+
+    population: Population
+    individuals: Individuals
+
+    def __init__(self, evaluate: Evaluate, size: int, needs: Collection[str]) -> None:
+        self._evaluate = evaluate
+        self._task, self._representation = evaluate.task, evaluate.representation
+        self.needs = {*needs, *self._task.needs}
+        if self._task.objectives.total > 1:  # A front may want any candidate.
             self.needs |= {"fitness", "size"}
-        self.is_described = bool(self.needs & {"cases", "size"})
-        capacity = self._representation.capacity
-        self.members: Members = toolbox.task.members(size, capacity, "cases" in self.needs)
-        self.python = PythonOperators(self, toolbox)
-        self._observe_scheme: Any = dict
+        self.needs_size_or_cases = bool(self.needs & {"cases", "size"})
+        self.members = self._task.members(
+            size, self._representation.capacity, "cases" in self.needs
+        )
+        self.unused: list[Individual] = []
+        """What the toolbox's `population` has made, and the loop has not yet taken."""
+        self._observe_scheme: Callable[[], dict[str, float]] = dict
         self._scheme_states: tuple[State, ...] = ()
-        kernels = self._kernels(slots, initial_count)
+
+    def start(
+        self,
+        members: Sequence[Individual],
+        operators: Mapping[Role, CompiledKernel],
+        scheme: Scheme | BoundKernel | None,
+        *,
+        batch: int = 1,
+        batches_per_reorder: int = 0,
+    ) -> None:
+        """Take the first members, if any, and the kernels to call."""
+        own = self._representation.kernels
+        kernels = {role: _absent(signature) for role, signature in ROLES.items()}
+        kernels.update({"create": own.create, "mark_active": own.mark_active})
+        kernels.update(operators)
+        if scheme is not None:
+            choose, enter = self._start_scheme(scheme)
+            kernels["choose"] = CompiledKernel(choose, signatures.CHOOSE)
+            kernels["enter"] = CompiledKernel(enter, signatures.ENTER)
         self.population = Population(
             self.members,
             batch,
-            {role: kernels.get(role) or _absent(signature) for role, signature in _ROLES.items()},
-            has_scheme="replace" in slots,
-            batches_per_reorder=batches_per_generation if "reorder" in slots else 0,
+            kernels,
+            has_scheme=scheme is not None,
+            batches_per_reorder=batches_per_reorder,
             stores_genes="genes" in self.needs,
         )
         self.individuals = Individuals(self._representation, self.population)
-        if given:
-            self._start_with(given)
+        if members:
+            self._start_with(members)
 
-    def _kernels(self, slots: Collection[str], initial_count: int) -> dict[str, CompiledKernel]:
-        toolbox, own = self._toolbox, self._representation.kernels
-        kernels = {"create": own.create, "mark_active": own.mark_active}
-        bound: dict[str, BoundKernel] = {}
-        makers = ("individual", "population")
-        if not (self._representation.has_kernels and all(is_compiled(toolbox, s) for s in makers)):
-            bound["create"] = self.python.create(initial_count)
-        for slot in {"mutate", "mate", "reorder", "select", "construct"}.intersection(slots):
-            # A user's `clone` has to see each parent.
-            is_cloned = slot in ("mutate", "mate") and not is_compiled(toolbox, "clone")
-            if is_compiled(toolbox, slot) and not is_cloned:
-                kernels[slot] = adapter_in(toolbox, slot).compiled
-            else:
-                bound[slot] = getattr(self.python, slot)()
-        if "construct" in slots and isinstance(learner := learner_in(toolbox), Construct):
-            kernels["reinforce"] = learner.reinforcer
-        elif "construct" in slots:
-            bound["reinforce"] = self.python.reinforce()
-        if "replace" in slots:
-            bound["choose"], bound["enter"] = self._start_scheme()
-        return kernels | {role: CompiledKernel(bound[role], _ROLES[role]) for role in bound}
-
-    def _start_scheme(self) -> tuple[BoundKernel, BoundKernel]:
-        if len(self.members.fitness) < SMALLEST_POPULATION:
-            raise InputError(f"A replacement scheme needs {SMALLEST_POPULATION} or more members.")
-        adapter = adapter_in(self._toolbox, "replace")
-        scheme = adapter.built if adapter else self._toolbox.replace
+    def _start_scheme(self, scheme: Scheme | BoundKernel) -> tuple[BoundKernel, BoundKernel]:
+        fewest = Scheme.smallest_population
+        if len(self.members.fitness) < fewest:
+            raise InputError(f"A replacement scheme needs {fewest} or more members.")
         if isinstance(scheme, BoundKernel):
             return scheme, _ignore.bind()
-        scheme = scheme if isinstance(scheme, Scheme) else PythonScheme(scheme, self)
         choose, enter = scheme.start(self.members)
         self._scheme_states = choose.state, enter.state
         self._observe_scheme = partial(scheme.observe, choose.state)
@@ -124,8 +92,6 @@ class SharedPopulation:
 
     def observe(self) -> dict[str, float]:
         return self._observe_scheme() if self.members.count == len(self.members.fitness) else {}
-
-    # Individuals from Python.
 
     def saved_state(self) -> dict[str, Any]:
         population, members, candidates = self.population, self.members, self.population.candidates
@@ -140,7 +106,7 @@ class SharedPopulation:
             ],
             "fitness": (members.fitness, candidates.fitness[: candidates.count]),
             "births": (members.birth, population.births),
-            "unused": self.python.unused,
+            "unused": self.unused,
             "cutoff": population.cutoff,
             "scheme": snapshot(*self._scheme_states, without=[members]),
         }
@@ -154,8 +120,9 @@ class SharedPopulation:
             if candidate is not None:
                 self._write(candidates, row, candidate)
         members.fitness[:], candidates.fitness[: candidates.count] = saved["fitness"]
-        (members.birth[:], population.births), population.cutoff = saved["births"], saved["cutoff"]
-        self.python.unused = saved["unused"]
+        members.birth[:], population.births = saved["births"]
+        population.cutoff = saved["cutoff"]
+        self.unused = saved["unused"]
         restore(saved["scheme"], *self._scheme_states)
 
     def _fill(self, given: Sequence[Individual]) -> None:
@@ -167,7 +134,8 @@ class SharedPopulation:
 
     def _start_with(self, given: Sequence[Individual]) -> None:
         self._fill(given)
-        self.members.birth[:], self.population.births = range(len(self.members.birth)), len(given)
+        self.members.birth[:] = range(len(self.members.birth))
+        self.population.births = len(given)
         self._call(_introduce, void(int64))(len(given))
 
     def follow(self, given: Sequence[Individual]) -> bool:
@@ -187,45 +155,46 @@ class SharedPopulation:
         table = self.population.candidates
         for row, candidate in enumerate(given):
             self._write(table, row, candidate)
-        table.count, self.population.parents[:] = len(given), NOBODY
+        table.count = len(given)
+        self.population.parents[:] = NOBODY
 
     def overwrite(self, place: int, individual: Individual) -> None:
         """Put an individual in a place of the candidates and then the members."""
         born = self.population.candidates.count
-        table = self.population.candidates if place < born else self.members
-        self._write(table, place if place < born else place - born, individual)
+        if place < born:
+            self._write(self.population.candidates, place, individual)
+        else:
+            self._write(self.members, place - born, individual)
 
     def _write(self, table: Members, row: int, individual: Individual) -> None:
-        genes, handle = (
-            self._representation.genes_of(individual),
-            self.individuals.remember(individual),
-        )
+        genes = self._representation.genes_of(individual)
+        handle = self.individuals.remember(individual)
         self._write_row(table, row, genes, fitness_of(individual), handle)
         # A user's loop may show a scheme members that it has not evaluated.
-        if self._toolbox.task.ranks_by_cases and len(table.cases) and not individual.fitness.valid:
+        if self._task.ranks_by_cases and len(table.cases) and not individual.fitness.valid:
             table.fitness[row] = table.errors[row]
         if others := table.other_objectives.shape[1]:
             values = objectives_of(individual) or [np.inf] * (1 + others)
             table.other_objectives[row] = checked_values(values, 1 + others, "evaluate")[1:]
 
-    def _call(self, function: Any, signature: Any) -> Any:
+    def _call(self, function: Kernel, signature: Any) -> Any:
         return CompiledKernel(function.bind(self.population), signature).call
 
     @cached_property
-    def victim(self) -> Any:
+    def victim(self) -> Callable[[Stream], int]:
         return self._call(_victim, int64(STREAM))
 
     @cached_property
-    def _enter(self) -> Any:
+    def _enter(self) -> Callable[[int], None]:
         return self._call(_enter_row, void(int64))
 
     @cached_property
-    def _write_row(self) -> Any:
+    def _write_row(self) -> Callable[[Members, int, NDArray[np.int32], float, int], None]:
         bound = _write_row.bind(
             population=self.population,
             kernels=self._representation.kernels,
-            evaluate=self._toolbox.built["evaluate"].compiled,
-            is_described=self.is_described,
+            evaluate=self._evaluate.compiled,
+            needs_size_or_cases=self.needs_size_or_cases,
         )
         return CompiledKernel(bound, void(MEMBERS, int64, signatures.GENES, float64, int64)).call
 
@@ -233,13 +202,16 @@ class SharedPopulation:
 @inline
 def introduce(population: Population, count: int) -> None:
     """Make the first rows the members, and tell the scheme of each in turn."""
-    for row in range(count if population.has_scheme else 0):
-        population.members.count = row + 1
-        population.enter(population.members, row)
+    if population.has_scheme:
+        for row in range(count):
+            population.members.count = row + 1
+            population.enter(population.members, row)
     population.members.count = count
 
 
-_introduce, _store_whole, _victim = kernel(introduce), kernel(store_whole), kernel(victim)
+_introduce = kernel(introduce)
+_store_whole = kernel(store_whole)
+_victim = kernel(victim)
 
 
 @kernel
@@ -257,9 +229,10 @@ def _write_row(
     genome = state.kernels.genome
     admit(state.kernels, genome, genes)
     put(table, row, genome)
-    if state.is_described:
+    if state.needs_size_or_cases:
         state.evaluate(genome, table, row, signatures.UNSCORED)
-    table.fitness[row], table.handle[row], state.population.genome.source = fitness, handle, NOBODY
+    table.fitness[row], table.handle[row] = fitness, handle
+    state.population.genome.source = NOBODY
 
 
 @kernel

@@ -1,12 +1,41 @@
-"""Look at what is in a toolbox's slots now."""
+"""The slots of a toolbox: which there are, and what is in each now."""
 
 from functools import partial
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from ...api.individual import Individual, clone
 from ...api.optimizer import Toolbox
-from .deap_operators import Adapter
+from ...api.population import Role
+from .construction import Construct
+from .deap_operators import Adapter, Mate, Mutate, Reorder, Select
 from .evaluation import Evaluate
+from .replacement import Replace
+
+Slot = Literal[
+    "individual", "population", "clone", "map", "evaluate", "generate", "update",
+    "mutate", "mate", "reorder", "select", "replace", "construct",
+]  # fmt: skip
+
+
+class Operator(NamedTuple):
+    """A kind of component, the slot that it fills, and how Python and the loop call it."""
+
+    kind: str
+    slot: Slot
+    adapter: type[Adapter]
+    role: Role
+    needs_in_python: tuple[str, ...] = ()
+    """What a plain function in the slot may read, since it cannot say."""
+
+
+OPERATORS = (
+    Operator("mutation", "mutate", Mutate, "mutate"),
+    Operator("crossover", "mate", Mate, "mate"),
+    Operator("reorder", "reorder", Reorder, "reorder"),
+    Operator("selection", "select", Select, "select", ("fitness", "genes")),
+    Operator("replacement", "replace", Replace, "choose", ("cases", "size")),
+    Operator("constructor", "construct", Construct, "construct"),
+)
 
 
 class Populate:
@@ -19,26 +48,36 @@ class Populate:
         return [self._toolbox.individual() for _ in range(n)]
 
 
-def unwrap(toolbox: Toolbox, slot: str) -> Any:
+def unwrap(toolbox: Toolbox, slot: Slot) -> Any:
     """Return what was registered in a slot, unless arguments were registered with it."""
-    function = getattr(toolbox, slot, None)
+    return _unwrapped(getattr(toolbox, slot, None))
+
+
+def _unwrapped(function: Any) -> Any:
     while isinstance(function, partial) and not function.args and not function.keywords:
         function = function.func
     return function
 
 
-def adapter_in(toolbox: Toolbox, slot: str) -> Any:
-    """Return the adapter in a slot if it is one for this toolbox's genomes, and otherwise None."""
+def replaced_slots(toolbox: Toolbox) -> list[Slot]:
+    """Name the operators' slots that no longer hold what was built for them."""
+    slots = (operator.slot for operator in OPERATORS)
+    return [s for s in slots if unwrap(toolbox, s) is not _unwrapped(toolbox.built.get(s))]
+
+
+def adapter_in(toolbox: Toolbox, slot: Slot) -> Adapter | None:
+    """Return the adapter in a slot, if it is one for this toolbox's genomes."""
     function = unwrap(toolbox, slot)
-    is_ours = isinstance(function, Adapter) and function.representation is toolbox.representation
-    return function if is_ours else None
+    if isinstance(function, Adapter) and function.representation is toolbox.representation:
+        return function
+    return None
 
 
 def has_built_in_evaluate(toolbox: Toolbox) -> bool:
     return type(adapter_in(toolbox, "evaluate")) is Evaluate
 
 
-def is_compiled(toolbox: Toolbox, slot: str) -> bool:
+def is_compiled(toolbox: Toolbox, slot: Slot) -> bool:
     """Whether the loop can do what is in a slot without calling Python."""
     function = unwrap(toolbox, slot)
     match slot:
@@ -48,6 +87,9 @@ def is_compiled(toolbox: Toolbox, slot: str) -> bool:
             return bool(function == toolbox.representation.individual)
         case "population":
             return isinstance(function, Populate)
-        case "clone" | "map":
-            return function is {"clone": clone, "map": map}[slot]
-    return bool(adapter_in(toolbox, slot) and function.has_kernel)
+        case "clone":
+            return function is clone
+        case "map":
+            return function is map
+    adapter = adapter_in(toolbox, slot)
+    return adapter is not None and adapter.has_kernel

@@ -17,18 +17,22 @@ from .records import Records
 
 
 class BatchDriver:
+    """It keeps the same counts as `Loop`, so that a seed gives one run on both."""
+
     def __init__(self, toolbox: Toolbox, records: Records, arrivals: deque[Individual]) -> None:
         self._toolbox, self._optimizer, self._records = toolbox, toolbox.optimizer, records
         self._batch: list[Individual] = []
         self._is_skipped: list[bool] = []
-        self._done, self._arrivals = 0, arrivals
+        self._done = 0
+        self._arrivals = arrivals
         self._scores: Iterator[Any] | None = None
 
     def advance(self, counts: Counts, candidates: int) -> None:
         """Take so many candidates, unless something falls due first."""
-        has_worked = False
+        has_spent = False
         for made in count(1):
-            has_worked = has_worked or (not self._batch and self._ask(counts))
+            if not self._batch:
+                has_spent = self._ask(counts)
             if self._scores is None:
                 self._scores = self._map(counts)
             if self._is_skipped[self._done]:
@@ -40,7 +44,7 @@ class BatchDriver:
             if not counts.is_batch_open:
                 self.end_batch(counts)
                 count_batch(counts)
-            if has_worked:  # Its finds are few and dear, so only the budget cuts them short.
+            if has_spent:  # Such candidates cost much to find, so only the budget cuts them short.
                 if not counts.is_batch_open or counts.evaluations >= counts.max_evaluations:
                     return
             elif made >= candidates or is_due(counts):
@@ -85,7 +89,8 @@ class BatchDriver:
         count_evaluation(counts, values[0])
 
     def end_batch(self, counts: Counts) -> None:
-        scored, self._batch, self._done = self._batch[: self._done], [], 0
+        scored = self._batch[: self._done]
+        self._batch, self._done = [], 0
         self._toolbox.update(scored)
 
     def saved_state(self) -> Any:

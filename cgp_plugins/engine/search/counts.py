@@ -1,18 +1,31 @@
 """The counts of a run. The loop and the batch driver both keep them with these functions."""
 
-from types import SimpleNamespace
-from typing import Any
-
 import numpy as np
 
+from ...api.typed_state import TypedState
 from ...kernels.kernel import inline
-from ...kernels.state import State
 from ...kernels.stream import Stream
 
 NEVER = 2**62
 
 
-class Counts(State):
+class Counts(TypedState):
+    rng: Stream
+    evaluations: int
+    offspring: int
+    """The candidates that were made, evaluated or not."""
+    best: float
+    has_new_best: bool
+    generation: int
+    batches_per_generation: int
+    batches: int
+    """Those of the present generation that have ended."""
+    is_batch_open: bool
+    generation_of_best: int
+    # A driver returns to Python at either of these.
+    max_evaluations: int
+    pause_generation: int
+
     def __init__(self, rng: Stream, has_initial_batch: bool, batches_per_generation: int) -> None:
         super().__init__(
             rng=rng,
@@ -30,9 +43,17 @@ class Counts(State):
             pause_generation=NEVER,
         )
 
-    def as_plain_object(self) -> Any:
+    def as_plain_object(self) -> "Counts":
         """Return a copy that Python reads more quickly, and kernels not at all."""
-        return SimpleNamespace(**{name: getattr(self, name) for name in self._numba_type_.fields})
+        return _PlainCounts(self)
+
+
+class _PlainCounts(Counts):
+    __setattr__ = object.__setattr__  # type: ignore[assignment]
+
+    def __init__(self, counts: Counts) -> None:
+        for name in Counts.__annotations__:
+            setattr(self, name, getattr(counts, name))
 
 
 @inline

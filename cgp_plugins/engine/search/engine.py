@@ -4,54 +4,50 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from copy import copy
 from functools import partial
-from typing import Any
 
 from ...api.optimizer import Toolbox
 from ...errors import InputError
 from ..bridge.deap_operators import Adapter, Select
 from ..bridge.replacement import Replace
 from ..bridge.search_optimizer import SearchOptimizer
-from ..bridge.slots import Populate, adapter_in, is_compiled, unwrap
+from ..bridge.slots import OPERATORS, Populate, Slot, adapter_in, is_compiled, unwrap
 from ..registry import registry
-from ..toolbox import OPERATORS
 from .batch_driver import BatchDriver
 from .loop import Loop
 
 Driver = Loop | BatchDriver
 
-SLOTS = [slot for slot, _ in OPERATORS.values()]
-_OF_BATCHES = ("generate", "update", "map")
+SLOTS = [operator.slot for operator in OPERATORS]
 
 
-def with_twins(toolbox: Toolbox) -> Any:
-    """Return a copy in which each DEAP operator that has a compiled twin has given way to it."""
+def with_twins(toolbox: Toolbox) -> Toolbox:
+    """Return a copy in which each DEAP operator that has a compiled twin is replaced by that."""
     view = copy(toolbox)
     if isinstance(unwrap(toolbox, "population"), Populate):
         view.register("population", Populate(view))  # `toolbox` may itself be a copy.
     # DEAP's selections compare all the objectives, and their twins only the first.
-    for kind, (slot, adapter) in OPERATORS.items() if toolbox.task.objectives.total == 1 else ():
-        registered = getattr(toolbox, slot, None)
+    if toolbox.task.objectives.total > 1:
+        return view
+    for operator in OPERATORS:
+        registered = getattr(toolbox, operator.slot, None)
         if not isinstance(registered, partial) or registered.args:
             continue
-        for twin in registry().components(kind):
+        for twin in registry().components(operator.kind):
             settings = {setting.keyword: setting for setting in twin.settings}
             if twin.twin_of is registered.func and settings.keys() == registered.keywords.keys():
                 values = {key: settings[key].parse(registered.keywords[key]) for key in settings}
                 built = twin.build(toolbox, **values)
-                view.register(slot, adapter.around(built, toolbox, twin.needs))
+                view.register(operator.slot, operator.adapter.around(built, toolbox, twin.needs))
     return view
 
 
-def python_slots(toolbox: Toolbox) -> tuple[str, ...]:
+def python_slots(toolbox: Toolbox) -> tuple[Slot, ...]:
     """Name the slots in use that have no kernel."""
-    is_search = isinstance(toolbox.optimizer, SearchOptimizer)
-    slots = ["generate", "update", "individual", "population", "clone", "map", "evaluate"]
-    slots += toolbox.optimizer.slots if is_search else []
-    return tuple(
-        slot
-        for slot in slots
-        if not is_compiled(toolbox, slot) or (slot in ("generate", "update") and not is_search)
-    )
+    slots: list[Slot] = ["individual", "population", "clone", "map", "evaluate"]
+    if not isinstance(toolbox.optimizer, SearchOptimizer):
+        return "generate", "update", *(slot for slot in slots if not is_compiled(toolbox, slot))
+    slots = ["generate", "update", *slots, *toolbox.optimizer.slots]
+    return tuple(slot for slot in slots if not is_compiled(toolbox, slot))
 
 
 def engine_of(toolbox: Toolbox, wanted: str | None) -> str:
@@ -65,12 +61,14 @@ def engine_of(toolbox: Toolbox, wanted: str | None) -> str:
 
 
 def driver_for(toolbox: Toolbox, wanted: str | None) -> type[Driver]:
-    is_in_batches = wanted == "python" or {*python_slots(toolbox)}.intersection(_OF_BATCHES)
-    return BatchDriver if is_in_batches else Loop
+    """The loop can call any operator in Python, but nothing that works on a whole batch."""
+    if wanted == "python" or {"generate", "update", "map"}.intersection(python_slots(toolbox)):
+        return BatchDriver
+    return Loop
 
 
 @contextmanager
-def running(toolbox: Toolbox) -> Iterator[Any]:
+def running(toolbox: Toolbox) -> Iterator[Toolbox]:
     """Give the toolbox as a run has it: with twins, and each kernel's state as it was bound."""
     view, optimizer = with_twins(toolbox), toolbox.optimizer
     # A function in a slot may be a wrapper of the operator that was built for it.

@@ -1,41 +1,68 @@
 """The one compiled loop: it asks a `Search` for a candidate, scores it, stores it, and tells."""
 
 from collections import deque
+from collections.abc import Callable
+from typing import cast
 
 import numpy as np
 from numba.core.types import int64, void
 from numpy.typing import NDArray
 
 from ...api import signatures
-from ...api.genome import NOBODY, detach
+from ...api.genome import NOBODY, Genome, detach
 from ...api.individual import Individual
 from ...api.members import Members, copy_scores, put
 from ...api.optimizer import Toolbox
 from ...api.population import ASKING, fresh
+from ...api.typed_state import TypedState
 from ...kernels.callback import Callback, call_python
 from ...kernels.kernel import CompiledKernel, inline, kernel
 from ...kernels.state import State
 from ..bridge.batches import ask_for_one, store_candidate, tell_batch
 from ..bridge.evaluation import draw_noise
+from ..bridge.python_operators import PythonOperators
+from ..bridge.search_optimizer import CompiledSearch, SearchOptimizer
 from ..bridge.shared_population import introduce
-from ..bridge.slots import adapter_in, has_built_in_evaluate
+from ..bridge.slots import has_built_in_evaluate, unwrap
 from .counts import COUNTS, Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
-from .front import is_wanted
+from .front import Points, is_wanted
 from .records import Records
 
 
+class LoopState(TypedState):
+    search: CompiledSearch
+    evaluate: Callable[[Genome, Members, int, float], None]
+    kernels: State
+    """The representation's."""
+    is_noisy: bool
+    # A new best, or a new member of the front, is put in `offered` and shown to Python.
+    front: Points
+    offered: Members
+    offer: Callback
+    # So many starts and migrants are waiting, and `arrive` makes the next one the candidate.
+    arrivals: int
+    arrive: Callback
+    inherits: bool
+    """Whether a child with its parent's program takes its parent's scores."""
+    cuts_off: bool
+    """Whether scoring may stop once a candidate is worse than the cutoff."""
+    needs_size: bool
+
+
 class Loop:
+    """The driver of a toolbox whose optimizer is a `Search`. `BatchDriver` runs any other."""
+
     def __init__(self, toolbox: Toolbox, records: Records, arrivals: deque[Individual]) -> None:
         self._records, self._arrivals = records, arrivals
-        self.shared, self.search = shared, search = toolbox.optimizer.share()
+        shared, search = cast(SearchOptimizer, toolbox.optimizer).share()
+        self.shared = shared
         if is_built_in := has_built_in_evaluate(toolbox):
-            evaluate = adapter_in(toolbox, "evaluate").compiled
+            evaluate = unwrap(toolbox, "evaluate").compiled
         else:
-            evaluate = CompiledKernel(
-                shared.python.evaluate(shared.is_described), signatures.EVALUATE
-            )
+            in_python = PythonOperators(shared, toolbox).evaluate()
+            evaluate = CompiledKernel(in_python, signatures.EVALUATE)
         self._offered = shared.members.alike(1)
-        self._state = state = State(
+        self._state = state = LoopState(
             search=search,
             evaluate=evaluate,
             offer=Callback(self._offer),
@@ -83,7 +110,7 @@ class Loop:
 
 
 @kernel(boundscheck=False)
-def _advance(loop: State, counts: Counts, candidates: int) -> None:
+def _advance(loop: LoopState, counts: Counts, candidates: int) -> None:
     """Make so many candidates, unless something falls due first. With 0, end the open batch."""
     search, population = loop.search, loop.search.population
     for _ in range(max(candidates, 1)):
@@ -91,31 +118,36 @@ def _advance(loop: State, counts: Counts, candidates: int) -> None:
         if candidates:
             is_last = _add_member(loop, counts) if is_initial else _add_candidate(loop, counts)
             counts.is_batch_open = not is_last
-        if is_last and not is_initial:
-            tell_batch(search.tell, population, counts.rng)
-        elif is_last and candidates:
-            introduce(population, population.members.count)
-        if is_last and candidates:
-            count_batch(counts)
+        if is_last:
+            if not is_initial:
+                tell_batch(search.tell, population, counts.rng)
+            elif candidates:
+                introduce(population, population.members.count)
+            if candidates:
+                count_batch(counts)
         if is_due(counts):
             return
 
 
 @inline
-def _add_member(loop: State, counts: Counts) -> bool:
+def _add_member(loop: LoopState, counts: Counts) -> bool:
+    """Add one of the initial members, and return whether it is the last."""
     population = loop.search.population
     members, genome = population.members, population.genome
-    row, population.phase = members.count, ASKING
+    row = members.count
+    population.phase = ASKING
     fresh(population, counts.rng)
     _admit_arrival(loop)
     _score(loop, counts, members, row, np.inf)
     put(members, row, genome)
-    members.count, members.birth[row], population.births = row + 1, row, row + 1
+    members.birth[row] = row
+    members.count = population.births = row + 1
     return members.count == len(members.fitness)
 
 
 @inline
-def _add_candidate(loop: State, counts: Counts) -> bool:
+def _add_candidate(loop: LoopState, counts: Counts) -> bool:
+    """Ask for a candidate, score and store it, and return whether it ends its batch."""
     search, population = loop.search, loop.search.population
     candidates, row = population.candidates, population.candidates.count
     is_last, is_new_program = ask_for_one(search.ask, population, counts.rng)
@@ -135,7 +167,7 @@ def _add_candidate(loop: State, counts: Counts) -> bool:
 
 
 @inline
-def _admit_arrival(loop: State) -> bool:
+def _admit_arrival(loop: LoopState) -> bool:
     """Put a start or a migrant, if one is waiting, in place of the candidate."""
     if not loop.arrivals:
         return False
@@ -147,7 +179,7 @@ def _admit_arrival(loop: State) -> bool:
 
 
 @inline
-def _score(loop: State, counts: Counts, table: Members, row: int, cutoff: float) -> None:
+def _score(loop: LoopState, counts: Counts, table: Members, row: int, cutoff: float) -> None:
     genome = loop.search.population.genome
     genome.needs_size = loop.needs_size or genome.source == NOBODY
     if loop.is_noisy:

@@ -6,13 +6,12 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
+from ...api.individual import Individual
 from ...api.optimizer import Toolbox
 from ..bridge.search_optimizer import SearchOptimizer
-from ..bridge.slots import is_compiled, unwrap
-from .engine import SLOTS
+from ..bridge.slots import Slot, is_compiled, replaced_slots, unwrap
 
 
 def warn(message: str) -> None:
@@ -23,45 +22,48 @@ def warn(message: str) -> None:
     warnings.warn(message, stacklevel=level)
 
 
-def _own_slots(toolbox: Toolbox) -> list[str]:
-    built = SimpleNamespace(**toolbox.built)
-    return [slot for slot in SLOTS if unwrap(toolbox, slot) not in (None, unwrap(built, slot))]
+def _users_slots(toolbox: Toolbox) -> list[Slot]:
+    return [slot for slot in replaced_slots(toolbox) if unwrap(toolbox, slot) is not None]
 
 
-def _warn_of_idle(slots: list[str]) -> None:
-    for slot in slots:
-        warn(f"The toolbox's {slot} has no effect on this run: the optimizer never calls it.")
+def _warn_of_idle(slot: Slot) -> None:
+    warn(f"The toolbox's {slot} has no effect on this run: the optimizer never calls it.")
 
 
 def warn_of_idle_operators(toolbox: Toolbox) -> None:
     optimizer = toolbox.optimizer
-    is_known = all(is_compiled(toolbox, slot) for slot in ("generate", "update"))
+    is_known = is_compiled(toolbox, "generate") and is_compiled(toolbox, "update")
     if isinstance(optimizer, SearchOptimizer) and is_known:
-        _warn_of_idle([slot for slot in _own_slots(toolbox) if slot not in optimizer.slots])
+        for slot in _users_slots(toolbox):
+            if slot not in optimizer.slots:
+                _warn_of_idle(slot)
 
 
 @contextmanager
 def watching_mate(view: Toolbox) -> Iterator[None]:
     """An optimizer in Python does not say what it calls, so this warns after its run."""
-    is_watched = "mate" in _own_slots(view) and not isinstance(view.optimizer, SearchOptimizer)
-    idle = ["mate"] * is_watched
+    if isinstance(view.optimizer, SearchOptimizer) or "mate" not in _users_slots(view):
+        yield
+        return
+    is_called = False
 
     def noted(mate: Any, *arguments: Any, **more: Any) -> Any:
-        idle.clear()
+        nonlocal is_called
+        is_called = True
         return mate(*arguments, **more)
 
-    if is_watched:
-        view.register("mate", partial(noted, view.mate))
+    view.register("mate", partial(noted, view.mate))
     yield
-    _warn_of_idle(idle)
+    if not is_called:
+        _warn_of_idle("mate")
 
 
-def note_population(toolbox: Toolbox, population: list[Any]) -> None:
+def note_population(toolbox: Toolbox, population: list[Individual]) -> None:
     toolbox.last_population = population, tuple(population)
 
 
 def warn_of_edited_population(toolbox: Toolbox) -> None:
-    population, as_it_was = getattr(toolbox, "last_population", ((), ()))
+    population, as_it_was = toolbox.last_population
     if len(population) != len(as_it_was) or any(map(operator.is_not, population, as_it_was)):
         warn(
             "The last run's population has been changed, but this run starts from random "

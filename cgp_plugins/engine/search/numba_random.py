@@ -27,6 +27,5 @@ def saved_state() -> list[Any]:
 
 
 def restore_state(saved: list[Any]) -> None:
-    """A checkpoint of the first release has none."""
     for generator, (position, words) in zip(_generators(), saved, strict=False):
         _helperlib.rnd_set_state(generator, (position, words.tolist()))

@@ -1,17 +1,28 @@
 """The logbook, DEAP's statistics and the hall of fame, which see the run now and then."""
 
 import math
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from deap import tools
+from numpy.typing import NDArray
 
+from ...api.individual import Individual
 from .counts import Counts
 from .records import Record
 from .result import Member
 
 # By default the logged generations thin out, so that watching costs a fast run next to nothing.
 _THINNING = 1.5
+
+
+class Logged(Protocol):
+    """A run of one population, or of islands."""
+
+    @property
+    def population(self) -> list[Individual]: ...
+    def fitness(self) -> NDArray[np.float64]: ...
+    def observe(self) -> dict[str, float]: ...
 
 
 class Watch:
@@ -29,11 +40,11 @@ class Watch:
         if self._halloffame is not None and len(front) > 1:
             self._halloffame.update([member.individual for member in front])
 
-    def log(self, run: Any, counts: Counts, record: Record) -> None:
-        """`run` has the `population`, its `fitness()`, and the optimizer's figures."""
+    def log(self, run: Logged, counts: Counts, record: Record) -> None:
         if counts.offspring == self._offspring_seen:
             return
-        self._offspring_seen, generation = counts.offspring, max(counts.generation, 0)
+        self._offspring_seen = counts.offspring
+        generation = max(counts.generation, 0)
         entry = {
             "gen": generations_begun(counts),
             "evaluations": counts.evaluations,
@@ -67,33 +78,34 @@ class Watch:
 
     def saved_state(self) -> Any:
         hall = [] if self._halloffame is None else list(self._halloffame)
-        return _pages(self.logbook), hall, self.next_generation, self._offspring_seen
+        return _contents(self.logbook), hall, self.next_generation, self._offspring_seen
 
     def restore_state(self, saved: Any) -> None:
-        pages, hall, self.next_generation, self._offspring_seen = saved
-        _refill(self.logbook, *pages)
+        contents, hall, self.next_generation, self._offspring_seen = saved
+        _refill(self.logbook, *contents)
         if self._halloffame is not None:
             self._halloffame.clear()
             for member in reversed(hall):  # Of equals, the last to enter comes first.
                 self._halloffame.insert(member)
 
 
-def _pages(logbook: Any) -> Any:
-    chapters = {name: _pages(chapter) for name, chapter in logbook.chapters.items()}
+def _contents(logbook: Any) -> Any:
+    chapters = {name: _contents(chapter) for name, chapter in logbook.chapters.items()}
     return list(logbook), logbook.header, chapters
 
 
 def _refill(logbook: Any, entries: Any, header: Any, chapters: Any) -> None:
     logbook[:], logbook.header = entries, header
-    for name, pages in chapters.items():
-        _refill(logbook.chapters[name], *pages)
+    for name, contents in chapters.items():
+        _refill(logbook.chapters[name], *contents)
 
 
 def generations_begun(counts: Counts) -> int:
-    return counts.generation + bool(counts.is_batch_open or counts.batches)
+    is_under_way = counts.is_batch_open or counts.batches
+    return counts.generation + 1 if is_under_way else counts.generation
 
 
-def _spread(fitness: Any) -> dict[str, float]:
+def _spread(fitness: NDArray[np.float64]) -> dict[str, float]:
     finite = fitness[np.isfinite(fitness)]
     if not len(finite):
         return {"best": math.inf, "mean": math.inf, "std": 0.0}
