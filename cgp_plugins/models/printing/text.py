@@ -10,7 +10,7 @@ from .printer import ATOM, BINDINGS, SUM, Printable, Printer, Term, number_text
 class TextPrinter(Printer):
     """Each function goes by its own name or symbol."""
 
-    language = "python"
+    language = "python"  # Only its + - * / are used, for the scaling.
 
     def input(self, at: int) -> Term:
         return Term(quote(self.model.inputs[at].name))

@@ -1,2 +1,0 @@
-from .real_functions import standard_name as standard_name
-from .real_functions import relu, equals
