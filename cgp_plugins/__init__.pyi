@@ -11,10 +11,11 @@ from .engine.bridge.gene_mutation import on_genes as on_genes
 from .engine.custom.problem import custom_problem as custom_problem
 from .engine.evolution import evolve as evolve
 from .engine.exporting import export as export
+from .engine.model_files import load_model as load_model
+from .engine.model_files import save_model as save_model
+from .engine.pickles import from_stored as from_stored
 from .engine.registry import find_component as find_component
 from .engine.registry import register as register
-from .engine.saving.model_files import load_model as load_model
-from .engine.saving.model_files import save_model as save_model
 from .engine.search.result import Progress as Progress
 from .engine.search.result import Result as Result
 from .engine.toolbox import make_toolbox as make_toolbox

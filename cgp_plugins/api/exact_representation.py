@@ -1,4 +1,4 @@
-"""What the representations of `formula-search` and `circuit-search` share."""
+"""A representation for an optimizer that searches on structures of its own."""
 
 from ..errors import InputError
 from ..kernels.kernel import BoundKernel
@@ -7,10 +7,15 @@ from .representation import Representation
 
 
 class ExactRepresentation(Representation):
-    """It spells out the finds of one `optimizer`. It has no kernels, and is scored in float64."""
+    """Genomes that only one optimizer makes. They have no kernels, and are scored in float64.
+
+    A subclass names that `optimizer`, and defines `random_genes`, `program`, `size` and `read`,
+    which raises a `ContractError` for genes that mean nothing. `genes_for` lets it take starts.
+    """
 
     optimizer: str
-    has_kernels, is_exact = False, True
+    has_kernels = False
+    is_exact = True
 
     def __init__(self, primitives: Primitives) -> None:
         super().__init__(primitives, capacity=0, max_steps=0)

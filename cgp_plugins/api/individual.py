@@ -1,21 +1,18 @@
 """Individuals as DEAP sees them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from operator import mul, truediv
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 from deap import base
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import ContractError, InputError
 from ..models.model import Model, plain_model
 from ..models.program import Program
-
-if TYPE_CHECKING:
-    from .representation import Representation
 
 # A clone is not the member of a population that these describe.
 _NOT_INHERITED = {"passed", "case_errors", "birth"}
@@ -59,13 +56,32 @@ class Fitness(base.Fitness):  # type: ignore[misc]
         return copy
 
 
+class GenotypeMap(Protocol):
+    """What an individual needs of its `Representation`: the meaning of its genes."""
+
+    weights: tuple[float, ...]
+    columns: tuple[Any, ...]
+    complete: Callable[[Program], Program] | None
+
+    def program(self, genes: Any) -> Program: ...
+    def model(self, genes: Any) -> Model: ...
+    def size(self, genes: Any) -> int: ...
+    def active_nodes(self, genes: Any) -> NDArray[np.bool_]: ...
+
+
 class Individual:
-    """A mutable sequence of integer genes, with a fitness that is minimised."""
+    """A mutable sequence of integer `genes`, with a DEAP `fitness` that is minimised.
+
+    Its `representation` says what the genes mean. It may carry attributes of your own.
+    """
+
+    # The pickles of a subclass from DEAP's `creator` name this class, and so its public path.
+    __module__ = "cgp_plugins"
 
     # A selection reads every member's fitness, and slots are quicker.
     __slots__ = ("__dict__", "__weakref__", "fitness", "genes", "representation")
 
-    def __init__(self, representation: "Representation", genes: ArrayLike) -> None:
+    def __init__(self, representation: GenotypeMap, genes: ArrayLike) -> None:
         self.representation = representation
         self.genes = np.array(genes, np.int32)
         # A class from DEAP's `creator` has brought its own.
@@ -75,7 +91,8 @@ class Individual:
     @property
     def program(self) -> Program:
         """What the genes mean. Call it on an array of scaled rows."""
-        program, complete = self.representation.program(self.genes), self.representation.complete
+        program = self.representation.program(self.genes)
+        complete = self.representation.complete
         return complete(program) if complete else program
 
     @property
@@ -121,6 +138,7 @@ class Individual:
 
 
 def clone(individual: Individual) -> Individual:
+    """Return a copy with its own genes and fitness, which shares the representation."""
     return individual.__deepcopy__()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import Any, SupportsIndex, cast
 
 import numpy as np
 from numba.core.types import void
@@ -23,14 +23,16 @@ from .code import MAX_AFFINES, Affines, Code, Primitives
 from .genome import Genome
 from .individual import Individual
 from .members import Members
+from .problem import Task
 from .validation import admit, decode_checked
-
-if TYPE_CHECKING:
-    from .problem import Task
 
 
 class Representation(Lazy):
-    """Genomes have at most `capacity` genes, and decode to at most `max_steps` steps."""
+    """A kind of genome: how to make one at random, and what program it means.
+
+    Genomes have at most `capacity` genes, and decode to at most `max_steps` steps. A subclass
+    defines `random_genes` and `translate` in plain Python, or `create` and `decode` as kernels.
+    """
 
     name = "unnamed"
     constants = 0
@@ -42,7 +44,8 @@ class Representation(Lazy):
     """Those that starts have brought. They are only added to, so a gene keeps its meaning."""
     is_exact = False
     """Whether its programs are scored in float64 alone, without its kernels."""
-    _checks_own_code = False
+    checks_own_code = False
+    """Whether `decode` refuses every invalid genome itself, which spares checking its code."""
     columns: tuple[Any, ...] = ()
     """The inputs and the targets of its task."""
     weights: tuple[float, ...] = (-1.0,)
@@ -51,6 +54,21 @@ class Representation(Lazy):
 
     def __init__(self, primitives: Primitives, capacity: int, max_steps: int) -> None:
         self.primitives, self.capacity, self.max_steps = primitives, capacity, max_steps
+
+    @property
+    def arguments(self) -> dict[str, Any] | None:
+        """The keywords that make it again, if its class is an installed component's `build`.
+
+        Pickles then hold those and the component's name, in place of its class and attributes.
+        """
+        return None
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        # Older protocols skip `__new__`, which makes the cache that a pickle leaves out.
+        return super().__reduce_ex__(max(int(protocol), 2))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_scratch"}
 
     # A subclass defines either these two, in plain Python,
 
@@ -129,7 +147,7 @@ class Representation(Lazy):
             decode=CompiledKernel(self.decode(), signatures.DECODE),
             mark_active=CompiledKernel(self.mark_active(), signatures.MARK_ACTIVE),
             is_valid=CompiledKernel(self.is_valid(), signatures.IS_VALID),
-            checks_own_code=self._checks_own_code,
+            checks_own_code=self.checks_own_code,
             genome=Genome(self.capacity),
             code=Code(self.primitives, self.max_steps, self.constants, self.affine_table),
         )
@@ -154,11 +172,6 @@ class Representation(Lazy):
         create.call(genome, rng)
         return Individual(self, genome.genes[: genome.length])
 
-    def scored(self, genes: ArrayLike, fitness: float) -> Individual:
-        individual = Individual(self, genes)
-        individual.fitness.values = (fitness,)
-        return individual
-
     def individuals(self, table: Members) -> list[Individual]:
         made = [Individual(self, table.genes[at, : table.lengths[at]]) for at in range(table.count)]
         for row, individual in enumerate(made):
@@ -167,7 +180,7 @@ class Representation(Lazy):
 
     def genes_of(self, individual: Individual) -> NDArray[np.int32]:
         """Return an individual's genes, unless they would mean another program here."""
-        theirs = individual.representation
+        theirs = cast(Representation, individual.representation)
         if theirs is not self and not self.reads_as(theirs):
             names, own_names = theirs._layout[0], self._layout[0]
             is_same = names == own_names[: len(names)]
@@ -176,7 +189,7 @@ class Representation(Lazy):
                 raise InputError(
                     "This individual is from a toolbox with other functions, inputs or starts, "
                     "and its genes would mean something else here. It has "
-                    f"{theirs._summary}, and this toolbox has {self._summary}. Make both with the "
+                    f"{theirs.summary}, and this toolbox has {self.summary}. Make both with the "
                     "same settings."
                 )
         return as_genes(individual.genes)
@@ -193,7 +206,8 @@ class Representation(Lazy):
         return names, inputs, outputs, self.constants, self.name, self.capacity
 
     @property
-    def _summary(self) -> str:
+    def summary(self) -> str:
+        """What its genes' meaning depends on, for the error that refuses a foreign individual."""
         names, inputs, outputs, constants, *_ = self._layout
         counts = f"{inputs} inputs, {outputs} outputs and {constants} constants"
         return f"the functions {','.join(name for name, _ in names)}, {counts}"
@@ -209,7 +223,7 @@ class Representation(Lazy):
             self.read(genes)
             return self.kernels.code.program(self.primitives.functions)
 
-    def serve(self, task: "Task") -> None:
+    def serve(self, task: Task) -> None:
         """Keep what it takes to make a model of an individual. The rows stay out of a pickle."""
         self._scratch["task"] = needed = task.for_models()
         self.columns, self._needs_rows = (task.inputs, task.targets), needed is not None

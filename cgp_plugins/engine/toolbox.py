@@ -20,9 +20,9 @@ from .bridge.evaluation import Evaluate
 from .bridge.search_optimizer import SearchOptimizer
 from .bridge.slots import OPERATORS, Populate
 from .choices import Choice, choose, choose_problem, settings_in_use
+from .pickles import pickle_by_name
 from .problems import find_problem
 from .registry import OUR_PACKAGE, registry
-from .saving.pickles import pickle_by_name
 
 DATA_SEED = Setting("data_seed", int, 0, "fixes the points and the split", at_least=0)
 TEST_SIZE = Setting("test_size", float, 0.2, "the share of rows held out", at_least=0, below=1)

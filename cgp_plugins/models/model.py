@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -13,8 +12,9 @@ from ..errors import DataWarning, InputError
 from .cells.encoding import encode, encode_bits
 from .cells.text import name_rows
 from .column import Column
-from .formula import formula, quote, unscaled
-from .one_line import Notation
+from .printing.latex import for_notebook
+from .printing.names import quote
+from .printing.text import to_text
 from .program import Program
 
 # In nodes. Written on one line, a program that shares its steps can be exponentially long.
@@ -23,7 +23,10 @@ _LONGEST_LINE = 10_000
 
 @dataclass(frozen=True)
 class Model:
-    """Each target is one of the program's outputs, unless it has labels: then each is one."""
+    """A program with the columns that tie it to your own units and labels. It prints as text.
+
+    Each target is one of the program's outputs, unless it has labels: then each label is one.
+    """
 
     program: Program
     inputs: tuple[Column, ...]
@@ -113,28 +116,10 @@ class Model:
             warnings.warn(message, DataWarning, stacklevel=3)
 
     def _repr_latex_(self) -> str | None:
-        """A notebook shows this. The exports are a higher layer, and are found by name."""
-        try:
-            lines = import_module("cgp_plugins").export(self, "latex").splitlines()
-        except InputError:
-            return None
-        text = "\n".join(line for line in lines if not line.startswith("%"))
-        return f"$${text.replace('{align*}', '{aligned}')}$$"
+        return for_notebook(self)
 
     def __str__(self) -> str:
-        if self.is_formula:
-            lines: list[str] = []
-            terms = Notation(self.inputs).terms(self.program)
-        else:
-            lines, terms = formula(self.program, self.inputs, self.targets)
-        if self.classes is None:
-            for target, term in zip(self.targets, terms, strict=True):
-                lines.append(f"{quote(target.name)} = {unscaled(term, target)}")
-        else:
-            for label, term in zip(self.classes, terms, strict=True):
-                lines.append(f"score[{label!r}] = {term.text}")
-            lines.append(f"{quote(self.targets[0].name)} = argmax(score)")
-        return "\n".join([*lines, *(f"# {note}" for note in self.time_notes)])
+        return to_text(self)
 
 
 def model_of(given: object, call: str) -> Model:

@@ -1,6 +1,6 @@
 """Store samples with an installed release: `python make_samples.py FOLDER`, run outside the source.
 
-`samples/e8f7567` and `samples/23894d7` were made so, by those commits. The first had no checkpoints.
+`samples/e8f7567` and `samples/23894d7` were made so, by those commits.
 """
 
 import gzip

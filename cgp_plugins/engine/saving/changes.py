@@ -24,6 +24,11 @@ _FIELD = re.compile(r"\d+\.\w")
 class Tracked(ABC):
     """What has once changed stays state, even if the next process finds it at its latest value."""
 
+    kind: str
+    """Its name in a checkpoint."""
+    contents: Any = None
+    """The value itself, or the items that it was found with, unless its owner gives its state."""
+
     @abstractmethod
     def changes(self) -> Any:
         """Return values that can be saved, or None if there is no change."""
@@ -39,9 +44,11 @@ class Tracked(ABC):
 class Items(Tracked):
     """Which values a list or a dict holds, or an object's `vars`. Each value has its own record."""
 
+    kind = "items"
+
     def __init__(self, container: list[Any] | dict[Any, Any]) -> None:
         self._container = container
-        self.first = self._items()
+        self.contents = self.first = self._items()
         self.changed_keys: set[Any] = set()
         self._has_new_keys = False
 
@@ -96,9 +103,13 @@ def _is_same(one: Any, other: Any) -> bool:
 class Whole(Tracked):
     """An array, a set, a deque, an individual, a fitness or a random generator."""
 
+    kind = "whole"
+
     def __init__(self, value: Any) -> None:
-        self.value, self.has_changed = value, False
-        self._first, self._first_form = deepcopy(contents_of(value)), self._form()
+        self.contents = self.value = value
+        self.has_changed = False
+        self._first = deepcopy(contents_of(value))
+        self._first_form = self._form()
 
     def _form(self) -> Any:
         if isinstance(self.value, np.ndarray):
@@ -163,6 +174,8 @@ def fill(value: Any, contents: Any) -> None:
 class Declared(Tracked):
     """An object that says what its state is, with `saved_state` and `restore_state`."""
 
+    kind = "declared"
+
     def __init__(self, owner: Any, starts_afresh: bool) -> None:
         self._owner, self._starts_afresh = owner, starts_afresh
         self._first = None if starts_afresh else deepcopy(owner.saved_state())
@@ -179,7 +192,9 @@ class Declared(Tracked):
 
 
 class Kernels(Tracked):
-    """An object of ours whose state has snapshots of kernels, which may be bound to any array."""
+    """An adapter, whose state has snapshots of kernels, which may be bound to any array."""
+
+    kind = "kernels"
 
     def __init__(self, owner: Any) -> None:
         self._owner, self._first = owner, owner.saved_state()

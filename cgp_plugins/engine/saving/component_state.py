@@ -29,7 +29,8 @@ from ..bridge.gene_mutation import GeneMutation
 from ..bridge.replacement import Replace
 from ..bridge.search_optimizer import SearchOptimizer
 from ..bridge.slots import Populate
-from .changes import GENERATORS, SCALARS, Declared, Items, Kernels, Tracked, Whole, contents_of
+from ..custom.problem import CustomTask
+from .changes import GENERATORS, SCALARS, Declared, Items, Kernels, Tracked, Whole
 from .encoding import Decoder, Encoder, UnsavableError, is_savable
 
 _UNCHANGING = (
@@ -53,7 +54,8 @@ class ComponentState:
         self._seen = set(map(id, [*toolbox.task.train, *(toolbox.task.test or ())]))
         # Restoring the optimizer starts a scheme afresh, so it comes first.
         self._explore(toolbox.optimizer, "optimizer")
-        self._explore(toolbox.task.stateful, "the fitness")
+        if isinstance(toolbox.task, CustomTask):
+            self._explore(toolbox.task.stateful, "the fitness")
         for slot, built in toolbox.built.items():
             self._explore(built, slot)
         for slot, registered in vars(toolbox).items():
@@ -98,11 +100,16 @@ class ComponentState:
         else:
             self.doubts.append(f"{path}, which is a {type(value).__qualname__}")
 
+    @property
+    def found(self) -> dict[str, tuple[str, Any]]:
+        """The kind and the contents of each object that may hold state, by its path."""
+        return {path: (each.kind, each.contents) for path, each in self._tracked.items()}
+
     def saved(self, encode: Encoder) -> dict[str, Any]:
         changes = {}
         for path, tracked in self._tracked.items():
             if (change := tracked.changes()) is not None:
-                changes[path] = [type(tracked).__name__, _named(encode, change, path)]
+                changes[path] = [tracked.kind, _named(encode, change, path)]
         data = {path: digest for path, digest in self._digests.items() if self._is_data(path)}
         return {"changes": changes, "fitness data": data}
 
@@ -119,53 +126,20 @@ class ComponentState:
 
     def other_data(self, saved: dict[str, Any]) -> list[str]:
         """Name the fitness's arrays that the saved run left alone, and that now differ."""
-        digests = saved.get("fitness data", {})
+        digests = saved["fitness data"]
         return [path for path in digests if self._digests.get(path, digests[path]) != digests[path]]
 
     def restore(self, saved: dict[str, Any], decode: Decoder) -> None:
         """`saved` is the saved run, which has what the method `saved` returned."""
         for path, tracked in self._tracked.items():
-            if "changes" not in saved:
-                self._restore_version_1(saved["components"].get(path, {}), path, decode)
-                continue
             kind, change = saved["changes"].get(path, (None, None))
-            if kind == type(tracked).__name__:
+            if kind == tracked.kind:
                 tracked.apply(decode(change))
-
-    def _restore_version_1(self, saved: dict[str, Any], path: str, decode: Decoder) -> None:
-        """It has every value, changed or not. What could be the caller's data is left alone."""
-        tracked, values = self._tracked[path], {name: decode(saved[name]) for name in saved}
-        if "" not in values:  # They are attributes.
-            if values and isinstance(tracked, Items):
-                first = tracked.first
-                state = {name: values[name] for name in values if _is_state(first.get(name), path)}
-                tracked.apply((state, None))
-        elif isinstance(tracked, Declared | Kernels):
-            tracked.apply([values[""]])
-        elif isinstance(tracked, Whole) and _is_blank(tracked.value):
-            tracked.apply(contents_of(values[""]))
-        elif isinstance(tracked, Items) and _is_blank(tracked.first):
-            items = Items(values[""]).first
-            tracked.apply((items, list(items)))
 
     def undo(self) -> None:
         """Take back what has changed since the objects were found."""
         for tracked in self._tracked.values():
             tracked.undo()
-
-
-def _is_state(value: Any, path: str) -> bool:
-    if path.startswith("optimizer") or isinstance(value, GENERATORS) or _is_blank(value):
-        return True
-    return isinstance(value, SCALARS) and not path.startswith(_OF_THE_FITNESS)
-
-
-def _is_blank(value: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.flags.writeable and not value.any()
-    if isinstance(value, list | tuple | dict):
-        return all(map(_is_blank, value.values() if isinstance(value, dict) else value))
-    return not value
 
 
 def _is_whole(value: Any) -> bool:
@@ -179,7 +153,7 @@ def _is_whole(value: Any) -> bool:
 def _declared(owner: Any) -> Tracked:
     if isinstance(owner, Optimizer) and not isinstance(owner, SearchOptimizer):
         return Declared(owner, starts_afresh=True)
-    if type(owner).__module__.startswith("cgp_plugins."):
+    if type(owner).__module__.startswith("cgp_plugins.engine."):
         return Kernels(owner)
     return Declared(owner, starts_afresh=False)
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from ... import migrations
 from ...api.representation import Representation
 from ...errors import InputError
 from ...files import sole_writer, write_whole
@@ -28,8 +29,10 @@ class Checkpoint:
     """`definition` is all that makes the run the one it is, apart from its limits."""
 
     def __init__(self, path: Path) -> None:
-        self._path, self._stored = path, self._read(path)
-        self._next_write, self._has_written = 0.0, self._stored is not None
+        self._path = path
+        self._stored = self._read(path)
+        self._has_written = self._stored is not None
+        self._next_write = 0.0
         self._failures = 0
         self.fault: str | None = None
         """Why the latest write has failed, if it has."""
@@ -41,7 +44,7 @@ class Checkpoint:
 
     @property
     def seed(self) -> int | None:
-        return self._stored and self._stored["definition"]["seed"]
+        return self._stored and self._stored["run"]["definition"]["seed"]
 
     @staticmethod
     def _read(path: Path) -> Any:
@@ -57,7 +60,7 @@ class Checkpoint:
             # Kernels trust the indices in it.
             if version < 1 or _digest(json.dumps(document["run"])) != document["sha256"]:
                 raise ValueError("it has been changed since it was written")
-            return document["run"]
+            return document
         except FileNotFoundError:
             return None
         except InputError:
@@ -73,21 +76,24 @@ class Checkpoint:
 
     def resume(self, run: Any, definition: dict[str, Any], representation: Representation) -> None:
         """Take the run to where the file has it, if there is one."""
-        self._definition, self._representation = json.loads(json.dumps(definition)), representation
+        self._definition = now = json.loads(json.dumps(definition))
+        self._representation = representation
         if self._stored is None:
             return
-        stored, now = self._stored["definition"], self._definition
+        saved, version = self._stored["run"], self._stored["version"]
+        stored = migrations.checkpoint_definition(saved["definition"], version, now)
         if changed := [key for key in stored | now if stored.get(key) != now.get(key)]:
             changes = (f"{key} was {stored.get(key)}, and is {now.get(key)}" for key in changed[:5])
             self._refuse(f"is of another run: {'; '.join(changes)}")
-        affines = tuple(Affine(*each) for each in self._stored["affines"])
+        affines = tuple(Affine(*each) for each in saved["affines"])
         if affines != representation.affines[: len(affines)]:
             if affines[: len(representation.affines)] != representation.affines:
                 self._refuse("needs a new toolbox, since this one has had other starts")
             representation.set_affines(affines)
         try:
-            if not (change := run.change_of_fitness(self._stored["state"])):
-                run.restore(self._stored["state"])
+            state = migrations.checkpoint_state(saved, version, run.components.found)
+            if not (change := run.change_of_fitness(state)):
+                run.restore(state)
         except (ValueError, LookupError, TypeError, AttributeError, zlib.error) as error:
             self._refuse(f"does not fit the components as they are now ({error})", error)
         if change:
@@ -95,7 +101,8 @@ class Checkpoint:
                 f"The fitness has changed since the checkpoint {self._path} was written: {change}. "
                 "Put the fitness back as it was, or name another file."
             )
-        self._stored, self._next_write = None, perf_counter() + INTERVAL
+        self._stored = None
+        self._next_write = perf_counter() + INTERVAL
 
     def _refuse(self, reason: str, cause: Exception | None = None) -> None:
         raise InputError(
@@ -110,8 +117,10 @@ class Checkpoint:
     def write(self, run: Any) -> None:
         start = search_clock()
         try:
-            parts = self._definition, self._representation.affines, run.saved()
-            body = json.dumps(dict(zip(("definition", "affines", "state"), parts, strict=True)))
+            affines = self._representation.affines
+            body = json.dumps(
+                {"definition": self._definition, "affines": affines, "state": run.saved()}
+            )
             head = json.dumps({"format": FORMAT, "version": VERSION, "sha256": _digest(body)})
             write_whole(self._path, f'{head[:-1]}, "run": {body}}}\n')
         except (OSError, UnsavableError) as error:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from functools import partial
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -11,18 +10,20 @@ import numpy as np
 from ...api.individual import Individual
 from ...api.optimizer import Toolbox
 from ...models.model import plain_model
-from ..bridge.slots import unwrap
+from ..bridge.slots import replaced_slots
 from .engine import SLOTS, driver_for, python_slots
 from .loop import Loop
 
 
 def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -> dict[str, Any]:
-    task, built = toolbox.task, SimpleNamespace(**toolbox.built)
-    parts = [*task.train, *(task.test or ()), *[task.cases] * task.ranks_by_cases]
+    task = toolbox.task
+    parts = [*task.train, *(task.test or ())]
+    if task.ranks_by_cases:
+        parts.append(task.cases)
     names = [column.name for column in (*task.inputs, *task.targets)]
     arrays = (np.ascontiguousarray(part).data for part in parts if part.size)
     data = _digest(repr(names).encode(), *arrays, task.identity)
-    own = [slot for slot in SLOTS if unwrap(toolbox, slot) is not unwrap(built, slot)]
+    own = replaced_slots(toolbox)
     own += [slot for slot in python_slots(toolbox) if slot not in (*SLOTS, "map")]
     functions = toolbox.representation.primitives.functions
     # A start's inactive genes are drawn at random.

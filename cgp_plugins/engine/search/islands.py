@@ -107,7 +107,9 @@ class Islands:
         self._seeds, self._workers, self._may_pickle = seeds, workers, may_pickle
         self._records = Records(toolbox.task, FitnessSource(toolbox))
         self._islands: list[Saved] = []
-        self._migration, self.seconds, self._is_warm = FIRST_MIGRATION, 0.0, False
+        self._migration = FIRST_MIGRATION
+        self.seconds = 0.0
+        self._is_warm = False
 
     @property
     def components(self) -> ComponentState:
@@ -163,15 +165,12 @@ class Islands:
         self._is_warm = True
 
     def _turn(self, index: int, seconds: float) -> tuple[Any, ...]:
-        limits, seed, island = (
-            self._until_migration(index),
-            self._seeds[index],
-            self._islands[index],
-        )
+        limits = self._until_migration(index)
+        seed, island = self._seeds[index], self._islands[index]
         return self._pickled, self._engine, limits, seed, island, seconds, self._may_pickle
 
     def _best_of(self, index: int) -> Record:
-        (_, *holders), *_ = _decoded(self._islands[index], self._toolbox, "records")
+        holders = _decoded(self._islands[index], self._toolbox, "records")["holders"]
         return self._records.record_of(*holders[-1])
 
     def _best(self) -> Record:

@@ -72,6 +72,8 @@ class Member(_HasModel):
 
 @dataclass(frozen=True)
 class Result(_HasModel):
+    """What `evolve` returns: the best program that it found, and the figures of the run."""
+
     best: Individual
     model: Model = field(repr=False)
     """`best` in the user's own units and labels."""
@@ -97,10 +99,6 @@ class Result(_HasModel):
     """The programs that no other beats in all objectives, the smallest first."""
     details: dict[str, float] = field(default_factory=dict)
     """The optimizer's own figures, such as a circuit's `gates` and `depth`."""
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        # The first release's pickles lack these.
-        vars(self).update({"population": [], "front": [], "details": {}} | state)
 
     def summary(self) -> dict[str, Any]:
         """Return the main figures, ready for JSON: one that is not finite is None."""

@@ -46,7 +46,8 @@ class Run:
         self, toolbox: Toolbox, wanted: str, limits: Limits, watch: Watch, rng: Stream
     ) -> None:
         self._toolbox, self._limits, self._watch = toolbox, limits, watch
-        self._engine, optimizer = engine_of(toolbox, wanted), toolbox.optimizer
+        self._engine = engine_of(toolbox, wanted)
+        optimizer = toolbox.optimizer
         numba_random.seed(rng.word)
         optimizer.start()
         self.arrivals: deque[Individual] = deque()
@@ -56,7 +57,9 @@ class Run:
         self.counts: Counts = counts if isinstance(self._driver, Loop) else counts.as_plain_object()
         self.counts.max_evaluations = limits.max_evaluations or NEVER
         watch.next_generation = self.counts.generation + 1
-        self._first_word, self._chunk, self._start = rng.word, 1, search_clock()
+        self._first_word = rng.word
+        self._chunk = 1
+        self._start = search_clock()
 
     def start_from(self, starts: Iterable[Individual]) -> None:
         self.arrivals.extend(map(clone, starts))
@@ -121,7 +124,8 @@ class Run:
 
     def saved(self, may_pickle: bool = False) -> dict[str, Any]:
         """Return all that the run needs in order to go on, as JSON."""
-        encode, counts, python_stream = Encoder(may_pickle), self.counts, random.Random()
+        encode, counts = Encoder(may_pickle), self.counts
+        python_stream = random.Random()
         python_stream.setstate(random.getstate())
         return {
             "counts": {name: encode(getattr(counts, name)) for name in _COUNTS},
@@ -145,10 +149,10 @@ class Run:
         if paths := self.components.other_data(saved):
             return f"the array {paths[0]} has other numbers"
         decode = Decoder(saved["individuals"], self._toolbox.representation)
-        (_, *holders), *_ = decode(saved["records"])
+        best, _ = decode(saved["records"])["holders"][-1]
         try:
             self.components.restore(saved, decode)
-            return change_of_score(self._toolbox, holders[-1][0], self.components)
+            return change_of_score(self._toolbox, best, self.components)
         finally:
             self.components.undo()
 
@@ -164,10 +168,9 @@ class Run:
         self._watch.restore_state(decode(saved["log"]))
         self._first_word, counts.rng.word, python_stream, numpy_state = decode(saved["streams"])
         random.setstate(python_stream.getstate())
-        own_stream = decode(saved.get("own stream")) or python_stream
-        current_random().setstate(own_stream.getstate())
+        current_random().setstate(decode(saved["own stream"]).getstate())
         np.random.set_state(numpy_state)
-        numba_random.restore_state(decode(saved.get("numba's streams")) or [])
+        numba_random.restore_state(decode(saved["numba's streams"]))
         self._start = search_clock() - saved["seconds"]
 
     def finish(self, stopped_by: str) -> Result:
@@ -183,7 +186,8 @@ class Run:
         optimizer.population = optimizer.population  # A compiled one lets go of its tables.
         # After Ctrl-C nobody wants to wait for more than one score.
         spare = 0 if stopped_by == "interrupt" else int(counts.evaluations * _RESCORING_SHARE)
-        seconds, (record, best, front) = self.seconds, self.records.outcome(optimizer, spare)
+        seconds = self.seconds
+        record, best, front = self.records.outcome(optimizer, spare)
         self._watch.see_front(front)
         return Result(
             best=best.individual,

@@ -5,21 +5,21 @@ from collections.abc import Iterable
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ...api.individual import Individual, clone
 from ...api.optimizer import Toolbox
 from ...api.problem import Task
-from ...api.representation import as_genes
+from ...api.representation import Representation, as_genes
 from ...errors import InputError
 from ...models.function import Function
 from ...models.model import Model
 from ...models.parsing import parse_formula
 from ..bridge.individuals import fitness_of
 from ..custom.problem import CustomTask
+from ..model_files import FORMAT, load_model
 from ..problems import ANY_FILE, find_reader
 from ..registry import OUR_PACKAGE, registry
-from ..saving.model_files import FORMAT, load_model
 from ..search.result import Member, Result
 from .model_fitting import fitted
 from .ports import wired
@@ -164,7 +164,7 @@ def _from_individual(given: Individual, toolbox: Toolbox) -> Individual:
     task = toolbox.task
     representation = toolbox.representation
     individual = clone(given)
-    if not representation.reads_as(given.representation):
+    if not representation.reads_as(cast(Representation, given.representation)):
         program = given.representation.program(given.genes)
         if program.inputs != len(task.inputs):
             raise InputError(

@@ -1,5 +1,6 @@
 """How a table's cells become numbers, by one set of rules for training and for prediction."""
 
+from ..column import MAX_COLUMNS
 from .categories import as_categories
 from .encoding import apply_scale, as_frame, name_gaps
 from .numbers import NAME_THE_MARK, as_numbers, marks_shown, written_number
@@ -12,13 +13,14 @@ from .text import (
     distinct_texts,
     find_column,
     listed,
-    name_rows,
     same_name,
 )
 from .times import DATE_ORDERS, as_times, origin_and_unit, seems_time, since
+from .weights import read_weights, weights_column
 
 __all__ = [
     "DATE_ORDERS",
+    "MAX_COLUMNS",
     "MISSING_AMONG_NUMBERS",
     "NAME_THE_MARK",
     "NUMBER",
@@ -35,10 +37,11 @@ __all__ = [
     "listed",
     "marks_shown",
     "name_gaps",
-    "name_rows",
     "origin_and_unit",
+    "read_weights",
     "same_name",
     "seems_time",
     "since",
+    "weights_column",
     "written_number",
 ]

@@ -8,14 +8,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
-from ...files import write_whole
-from ...models.cells.times import DATE_ORDERS, MIDNIGHT, UNITS
-from ...models.column import MAX_COLUMNS, Column
-from ...models.model import Model, model_of
-from ...models.program import Constant, Program, Step
-from ...models.protection import Unprotected, unprotected
-from ..registry import registry
+from .. import migrations
+from ..errors import InputError
+from ..files import write_whole
+from ..models.cells.times import DATE_ORDERS, MIDNIGHT, UNITS
+from ..models.column import MAX_COLUMNS, Column
+from ..models.model import Model, model_of
+from ..models.program import Constant, Program, Step
+from ..models.real_functions import Unprotected, unprotected
+from .pickles import installed
+from .registry import registry
 
 FORMAT, VERSION = "cgp-plugins model", 3
 MAX_FILE_BYTES = 64 * 2**20
@@ -39,7 +41,7 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
         "targets": [asdict(column) for column in model.targets],
         "steps": [_step_to_json(step) for step in program.steps],
         "outputs": program.outputs,
-        **({"notation": "formula"} if program.is_formula else {}),
+        "notation": "formula" if program.is_formula else "steps",
     }
     write_whole(Path(path), json.dumps(document, indent=1) + "\n")
 
@@ -47,9 +49,12 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
 def _step_to_json(step: Step) -> dict[str, Any]:
     if isinstance(step.function, Constant):
         return {"constant": step.function.value}
-    package = registry().package_of(step.function)
-    fields = {"function": step.function.name, "package": package, "arguments": step.arguments}
-    return fields | {"protected": False} if isinstance(step.function, Unprotected) else fields
+    return {
+        "function": step.function.name,
+        "package": registry().package_of(step.function),
+        "arguments": step.arguments,
+        "protected": not isinstance(step.function, Unprotected),
+    }
 
 
 def load_model(path: str | os.PathLike[str]) -> Model:
@@ -66,7 +71,7 @@ def load_model(path: str | os.PathLike[str]) -> Model:
                 f"It has format version {document['version']}, and this release reads up to "
                 f"{VERSION}. Upgrade cgp-plugins."
             )
-        return _model(document)
+        return _model(migrations.model_document(document))
     except InputError as error:
         raise InputError(f"Cannot load {path}. {error}") from None
     except OSError as error:
@@ -97,37 +102,38 @@ def _model(document: dict[str, Any]) -> Model:
     labels = targets[0].labels
     wanted = len(targets if labels is None else labels)
     _require(outputs and len(outputs) == wanted, "its outputs do not fit its target")
-    program = Program(
-        len(inputs), steps, outputs, value_type, document.get("notation") == "formula"
-    )
-    return Model(program, inputs, targets)
+    is_formula = document["notation"] == "formula"
+    return Model(Program(len(inputs), steps, outputs, value_type, is_formula), inputs, targets)
 
 
 def _column(fields: dict[str, Any]) -> Column:
-    name, offset, scale, fill = fields["name"], *map(_number, (fields[key] for key in _NUMBERS))
-    _require(isinstance(name, str) and scale, "a column has no name or no scale")
-    categories, labels = (
-        _items(fields["categories"], str),
-        _items(fields["labels"], str | int | float),
+    column = Column(
+        name=fields["name"],
+        offset=_number(fields["offset"]),
+        scale=_number(fields["scale"]),
+        categories=_items(fields["categories"], str),
+        fill=_number(fields["fill"]),
+        labels=_items(fields["labels"], str | int | float),
+        headerless_width=fields["headerless_width"],
+        decimal=fields["decimal"],
+        is_strict=fields["is_strict"],
+        had_gaps=fields["had_gaps"],
+        origin=fields["origin"],
+        unit=fields["unit"],
+        date_order=fields["date_order"],
+        missing=_items(fields["missing"], str),
     )
-    width = fields["headerless_width"]
-    _require(width is None or (_is_count(width) and width <= MAX_COLUMNS), "a width is impossible")
-    decimal = fields.get("decimal")  # Version 1 has none.
-    _require(decimal in (None, ".", ","), "a decimal mark is impossible")
-    # The rest is from version 3 on.
-    flags = fields.get("is_strict", False), fields.get("had_gaps", False)
-    _require(all(isinstance(flag, bool) for flag in flags), "a flag is neither true nor false")
-    origin, unit, order = map(fields.get, ("origin", "unit", "date_order"))
-    is_time = unit in UNITS and (origin == MIDNIGHT or datetime.fromisoformat(origin or ""))
-    _require(is_time or origin is unit is None, "a time has no origin or no unit")
-    _require(order in (None, *DATE_ORDERS), "an order of dates is impossible")
-    times, missing = (origin, unit, order), _items(fields.get("missing"), str)
-    return Column(
-        name, offset, scale, categories, fill, labels, width, decimal, *flags, *times, missing
-    )
-
-
-_NUMBERS = ("offset", "scale", "fill")
+    _require(isinstance(column.name, str) and column.scale, "a column has no name or no scale")
+    if (width := column.headerless_width) is not None:
+        _require(_is_count(width) and width <= MAX_COLUMNS, "a width is impossible")
+    _require(column.decimal in (None, ".", ","), "a decimal mark is impossible")
+    for flag in (column.is_strict, column.had_gaps):
+        _require(isinstance(flag, bool), "a flag is neither true nor false")
+    if column.origin is not None or column.unit is not None:
+        has_origin = column.origin == MIDNIGHT or datetime.fromisoformat(column.origin or "")
+        _require(has_origin and column.unit in UNITS, "a time has no origin or no unit")
+    _require(column.date_order in (None, *DATE_ORDERS), "an order of dates is impossible")
+    return column
 
 
 def _items(values: Any, kind: Any) -> Any:
@@ -152,15 +158,9 @@ def _sources(sources: Any, limit: int) -> tuple[int, ...]:
 def _step(fields: dict[str, Any], number: int, value_type: type) -> Step:
     if "constant" in fields and value_type is float:
         return Step(Constant(_number(fields["constant"])), ())
-    name, package = fields["function"], fields["package"]
-    # A function of the same name from another package may compute something else.
-    claims = registry().claims("function", f"{package}:{name}")
-    if not claims:
-        raise InputError(
-            f"It uses the function {name!r} of {package!r}, which is not loaded. Install that "
-            "package or, if the function came from a script, register it first."
-        )
-    function, arguments = claims[0].component, _sources(fields["arguments"], number)
+    name = fields["function"]
+    function = installed("function", fields["package"], name)
+    arguments = _sources(fields["arguments"], number)
     does_fit = len(arguments) == function.arity and function.value_type is value_type
     _require(does_fit, f"{name} has the wrong arguments")
-    return Step(function if fields.get("protected", True) else unprotected(function), arguments)
+    return Step(function if fields["protected"] else unprotected(function), arguments)
