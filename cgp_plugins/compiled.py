@@ -1,12 +1,15 @@
-"""What a plugin needs in order to keep a run compiled."""
+"""What a plugin needs in order to keep a run compiled.
+
+The types and the everyday functions are here by name. Rarer helpers are in the namespaces
+`bit_blocks`, `codes`, `elementwise`, `genomes`, `low_level`, `maths`, `signatures` and `streams`.
+"""
 
 from .api import signatures
-from .api.code import Code, last_source
+from .api.code import Code
 from .api.constructor import Constructor
-from .api.genome import GENOME, Genome, load, set_gene
-from .api.hashing import hash_program, value_keys
+from .api.genome import Genome, set_gene
 from .api.kernel_helpers import codes, elementwise, genomes, low_level, streams
-from .api.members import MEMBERS, Members, put, take
+from .api.members import Members
 from .api.optimizer import Search
 from .api.population import (
     Population,
@@ -24,31 +27,13 @@ from .api.population import (
 )
 from .api.scheme import Scheme
 from .kernels import bit_blocks, maths
-from .kernels.arrays import aligned_zeros, copy
-from .kernels.intrinsics import bits_of, floats_at, lowest_bit, popcount, use_widest_vectors
+from .kernels.intrinsics import popcount
 from .kernels.kernel import BoundKernel, CompiledKernel, Kernel, inline, kernel
 from .kernels.state import Scratch, SharedList, State
-from .kernels.stream import (
-    STREAM,
-    U64,
-    Stream,
-    below,
-    current_stream,
-    gap,
-    log_miss,
-    other_below,
-    random_word,
-    scramble,
-    uniform,
-)
-from .kernels.templates import filled_in, number, scalar
-from .models.row_interpreter import compiled_functions
+from .kernels.stream import Stream, below, other_below, uniform
+from .kernels.templates import scalar
 
 __all__ = [
-    "GENOME",
-    "MEMBERS",
-    "STREAM",
-    "U64",
     "BoundKernel",
     "Code",
     "CompiledKernel",
@@ -63,51 +48,31 @@ __all__ = [
     "SharedList",
     "State",
     "Stream",
-    "aligned_zeros",
     "below",
     "bit_blocks",
-    "bits_of",
-    "compiled_functions",
+    "codes",
     "constructed",
-    "copy",
     "crossed",
-    "current_stream",
-    "filled_in",
-    "floats_at",
+    "elementwise",
     "fresh",
-    "gap",
-    "hash_program",
+    "genomes",
     "inline",
     "keep",
     "kernel",
-    "last_source",
-    "load",
-    "log_miss",
-    "lowest_bit",
+    "low_level",
     "maths",
     "mutant",
     "mutate_again",
-    "number",
     "other_below",
     "popcount",
-    "put",
-    "random_word",
     "reinforce",
     "replace",
     "scalar",
-    "scramble",
     "select",
     "select_parent",
     "set_gene",
     "signatures",
-    "take",
-    "uniform",
-    "use_widest_vectors",
-    "value_keys",
-    "victim",
-    "codes",
-    "elementwise",
-    "genomes",
-    "low_level",
     "streams",
+    "uniform",
+    "victim",
 ]
