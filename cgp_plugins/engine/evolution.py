@@ -13,16 +13,16 @@ from ..api.setting import Setting
 from ..errors import InputError
 from ..kernels.stream import current_random, seeded
 from .executors import executor_for
-from .search import notices
+from .search import user_warnings
 from .search.checkpoint import Checkpoint, checkpoint_at
 from .search.definition import definition_of
-from .search.engine import running
+from .search.engine_choice import running
 from .search.islands import Islands
 from .search.limits import Limits
 from .search.rescoring import forget_scores
 from .search.result import Progress, Result
 from .search.run import Run
-from .search.watch import Watch
+from .search.logbook import Watch
 from .signals import deferred_stops
 from .starts.start import starting_individuals
 
@@ -80,8 +80,8 @@ def evolve(
     if has_workers and islands is None and not toolbox.optimizer.uses_workers:
         raise InputError("Workers run islands, and this run has none. Set islands (--islands) too.")
     if start is None:
-        notices.warn_of_edited_population(toolbox)
-    notices.warn_of_idle_operators(toolbox)
+        user_warnings.warn_of_edited_population(toolbox)
+    user_warnings.warn_of_idle_operators(toolbox)
     forget_scores(toolbox)
     try:
         with ExitStack() as stack:
@@ -102,14 +102,14 @@ def evolve(
                 seeds = [current_random().getrandbits(64) for _ in range(count)]
                 run = Islands(toolbox, engine, limits, watch, seeds, workers, may_pickle=not file)
             if file or (count > 1 and has_workers):
-                notices.warn_of_unsaved_state(run.components.doubts)
+                user_warnings.warn_of_unsaved_state(run.components.doubts)
             run.start_from(starts)
             if file:
                 definition = definition_of(toolbox, engine, starts) | watch.definition()
                 definition = {"seed": seed, "islands": count, **definition}
                 file.resume(run, definition, toolbox.representation)
             elif count == 1:
-                stack.enter_context(notices.watching_mate(view))
+                stack.enter_context(user_warnings.watching_mate(view))
             try:
                 reason, fault = _search(run, callback, file), None
             except BrokenExecutor as error:
@@ -124,11 +124,11 @@ def evolve(
         names = (f"{kind}={name}" for kind, name in toolbox.components.items() if kind != "run")
         error.add_note(f"The toolbox was made with {', '.join(names)}.")
         raise
-    notices.note_population(toolbox, result.population)
+    user_warnings.note_population(toolbox, result.population)
     if fault:
-        notices.warn(f"{fault} The result is the best so far.")
+        user_warnings.warn(f"{fault} The result is the best so far.")
     if file and file.fault:
-        notices.warn(f"{file.fault} It has an earlier state of the run than the result.")
+        user_warnings.warn(f"{file.fault} It has an earlier state of the run than the result.")
     return result
 
 
