@@ -4,8 +4,6 @@ from ..kernels.kernel import BoundKernel
 from ..kernels.state import State
 from .members import Members
 
-SMALLEST_POPULATION = 3
-
 
 class Scheme:
     """A compiled replacement scheme that is told of each member that enters.
@@ -13,7 +11,7 @@ class Scheme:
     One that need not be told is just a kernel in the role CHOOSE.
     """
 
-    smallest_population = SMALLEST_POPULATION
+    smallest_population = 3
     """The fewest members that a scheme is asked to choose among."""
 
     def start(self, members: Members) -> tuple[BoundKernel, BoundKernel]:

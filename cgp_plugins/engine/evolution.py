@@ -16,13 +16,13 @@ from .executors import executor_for
 from .search import user_warnings
 from .search.checkpoint import Checkpoint, checkpoint_at
 from .search.definition import definition_of
-from .search.engine_choice import running
 from .search.islands import Islands
 from .search.limits import Limits
+from .search.logbook import Watch
 from .search.rescoring import forget_scores
 from .search.result import Progress, Result
 from .search.run import Run
-from .search.logbook import Watch
+from .search.run_toolbox import running
 from .signals import deferred_stops
 from .starts.start import starting_individuals
 

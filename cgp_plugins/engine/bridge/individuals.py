@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...api.individual import Individual, clone, set_objectives
-from ...api.individual import fitness_of as fitness_of
 from ...api.members import Members
 from ...api.population import Population
 from ...api.representation import Representation

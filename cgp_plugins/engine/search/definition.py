@@ -10,8 +10,8 @@ import numpy as np
 from ...api.individual import Individual
 from ...api.optimizer import Toolbox
 from ...models.model import plain_model
-from ..bridge.slots import replaced_slots
-from .engine import SLOTS, driver_for, python_slots
+from ..bridge.slots import OPERATORS, replaced_slots
+from .engine_choice import driver_for, python_slots
 from .loop import Loop
 
 
@@ -24,7 +24,8 @@ def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -
     arrays = (np.ascontiguousarray(part).data for part in parts if part.size)
     data = _digest(repr(names).encode(), *arrays, task.identity)
     own = replaced_slots(toolbox)
-    own += [slot for slot in python_slots(toolbox) if slot not in (*SLOTS, "map")]
+    passed_over = ["map", *(operator.slot for operator in OPERATORS)]
+    own += [slot for slot in python_slots(toolbox) if slot not in passed_over]
     functions = toolbox.representation.primitives.functions
     # A start's inactive genes are drawn at random.
     programs = (
