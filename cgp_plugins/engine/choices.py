@@ -9,7 +9,6 @@ from ..api.problem import Problem
 from ..api.setting import TRUTH, Setting
 from ..errors import ContractError, InputError, suggest
 from ..kernels.kernel import Kernel
-from .problems import find_problem as find_problem
 from .registry import HOOKS, OUR_PACKAGE, PLAIN_KINDS, Entry, meant_by, registry
 
 _BUILT_KINDS = [kind for kind in HOOKS if kind not in PLAIN_KINDS]

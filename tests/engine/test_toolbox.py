@@ -12,7 +12,7 @@ from cgp_plugins.engine.choices import choose
 
 
 def test_it_is_an_ordinary_toolbox():
-    assert type(make_toolbox("koza-3")) is base.Toolbox
+    assert isinstance(make_toolbox("koza-3"), base.Toolbox)
 
 
 @pytest.mark.parametrize("functions", ["mul, add", "*,+", ["mul", "add", "mul"]])

@@ -7,7 +7,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, cast
 
-from ...api.individual import Individual, clone
+from ...api.individual import Individual, clone, fitness_of
 from ...api.optimizer import Toolbox
 from ...api.problem import Task
 from ...api.representation import Representation, as_genes
@@ -15,7 +15,6 @@ from ...errors import InputError
 from ...models.function import Function
 from ...models.model import Model
 from ...models.parsing import parse_formula
-from ..bridge.individuals import fitness_of
 from ..custom.problem import CustomTask
 from ..model_files import FORMAT, load_model
 from ..problems import ANY_FILE, find_reader

@@ -272,9 +272,10 @@ def test_a_pipe(read, tmp_path, content):
 
 @pytest.mark.parametrize(("limit", "allowed"), [("ROWS", 6), ("COLUMNS", 3), ("CELLS", 18)])
 def test_limits(read, monkeypatch, limit, allowed):
-    monkeypatch.setattr(files, f"MAX_{limit}", allowed)
+    owner = files.cell_rules if limit == "COLUMNS" else files
+    monkeypatch.setattr(owner, f"MAX_{limit}", allowed)
     assert read(PLAIN) == read(FRAME.to_parquet()) == TABLE
-    monkeypatch.setattr(files, f"MAX_{limit}", allowed - 1)
+    monkeypatch.setattr(owner, f"MAX_{limit}", allowed - 1)
     monkeypatch.setattr(pd, "read_parquet", None)
     for content in (PLAIN, FRAME.to_parquet()):
         with pytest.raises(InputError, match=f"limit of {allowed - 1} {limit.lower()}"):
