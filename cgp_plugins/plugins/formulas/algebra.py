@@ -5,7 +5,9 @@ Every function here returns that form. It has the same value wherever its argume
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
+
+from cgp_plugins.api import InputError
 
 COLUMN, POSITIVE_COLUMN, INDICATOR, BRACKET = " column", " positive", " indicator", "()"
 _FOLDED: dict[str, Callable[[float], float]] = {
@@ -50,6 +52,17 @@ class Term(NamedTuple):
 
 Sum = tuple[Term, ...]
 ONE = Number(1.0)
+T = TypeVar("T")
+
+
+def if_defined(make: Callable[[], T]) -> T | None:
+    """Return what `make` returns, or None if its numbers leave their domain or a float's range."""
+    try:
+        return make()
+    except InputError:  # It is a ValueError too, but one that the user has to see.
+        raise
+    except (ArithmeticError, ValueError):
+        return None
 
 
 def number(value: float, is_free: bool = False) -> Number:
@@ -153,7 +166,9 @@ def power(terms: Sum, exponent: Number) -> Sum:
     if inside and not is_single:
         rest = product(Number(math.copysign(1, value)), inside)
         outside, value = [*outside, (Base(BRACKET, (rest,)), ONE)], abs(value)
-    raised = [(base, _times(each, exponent)) for base, each in (*outside, *inside * is_single)]
+    if is_single:
+        outside += inside
+    raised = [(base, _times(each, exponent)) for base, each in outside]
     return product(number(math.pow(value, exponent.value), is_free), raised)
 
 
@@ -194,7 +209,9 @@ def _exponential(terms: Sum) -> Sum:
                 parts.append(power(inner, term.coefficient))
             case _:
                 rest.append(term)
-    return multiply(*parts, *[alone(Base("exp", (tuple(rest),)))] * bool(rest))
+    if rest:
+        parts.append(alone(Base("exp", (tuple(rest),))))
+    return multiply(*parts)
 
 
 def _logarithm(term: Term) -> Sum:
@@ -232,10 +249,8 @@ def under_one_root(factors: tuple[Factor, ...]) -> tuple[Factor, ...]:
         return factors
     half = max(exponent.value for _, exponent in roots)
     inner = Term(tuple((base, Number(exponent.value / half)) for base, exponent in roots), ONE)
-    return *(each for each in factors if each not in roots), (
-        Base(BRACKET, ((inner,),)),
-        Number(half),
-    )
+    others = [each for each in factors if each not in roots]
+    return *others, (Base(BRACKET, ((inner,),)), Number(half))
 
 
 def factors_in(terms: Sum) -> Iterator[Factor]:

@@ -1,8 +1,9 @@
 """One independent piece of the search: find a formula to begin with, improve it, and report."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +11,12 @@ from threadpoolctl import ThreadpoolController
 
 from . import algebra
 from .algebra import ONE, POSITIVE_COLUMN, Base, Number, Sum
-from .climbing import UNDEFINED, Climb
+from .climbing import Climb
 from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
 from .growing import Library
 from .linearised import Linearised, Values
-from .restarts import restart, rows_to_begin_on
+from .restarts import Restart, plan_restart, rows_to_begin_on
+from .short_runs import InnerOptimizer
 from .shrinking import reductions
 from .target import Target
 
@@ -32,6 +34,7 @@ class Attempt(NamedTuple):
     seed: int
     evaluations: int
     max_size: int
+    inner: InnerOptimizer
     front: list[Fit]
     start: Sum | None = None
 
@@ -44,17 +47,20 @@ def perform(target: Target, attempt: Attempt) -> tuple[list[Fit], int]:
     # The arrays are too small for more threads to repay their waiting.
     with _threads().limit(limits=1), np.errstate(all="ignore"):
         work = _Work(target, attempt)
+        # A fault of the inner optimizer must not pass for one of the numbers below.
+        first = work.beginning()
         # Numbers may leave the range of floats at any step, which ends only this attempt.
         with suppress(OutOfEvaluationsError, ArithmeticError, np.linalg.LinAlgError):
-            work.search()
+            if target.vocabulary.leaves:
+                work.search(first)
         return work.report()
 
 
-def is_worth(fit: Fit, front: list[Fit], price: float) -> bool:
-    """Whether a fit beats all that are no larger, at half the usual price of size."""
-    score = fit.score - price * fit.charge / 2
+def is_nondominated(fit: Fit, front: list[Fit], penalty: float) -> bool:
+    """Whether a fit beats all that are no larger, at half the usual penalty for complexity."""
+    score = fit.score - penalty * fit.complexity / 2
     return all(
-        score < each.score - price * each.charge / 2 - 0.5
+        score < each.score - penalty * each.complexity / 2 - 0.5
         for each in front
         if each.size <= fit.size
     )
@@ -64,38 +70,63 @@ class _Work:
     def __init__(self, target: Target, attempt: Attempt) -> None:
         self._target, self._attempt = target, attempt
         self._rng = rng = np.random.default_rng(attempt.seed)
-        number, self._on_all_rows = attempt.number, Fitter(target, target.rows)
-        self._kind = _OPENING[number] if number < len(_OPENING) else _CYCLE[number % len(_CYCLE)]
-        self._kind = self._kind if attempt.start is None else "start"
+        self._on_all_rows = Fitter(target, target.rows)
+        number = attempt.number
+        if attempt.start is not None:
+            self._kind = "start"
+        elif number < len(_OPENING):
+            self._kind = _OPENING[number]
+        else:
+            self._kind = _CYCLE[number % len(_CYCLE)]
         self._best = best = min(attempt.front)
-        self._is_rough = self._on_all_rows.share_unexplained(best.error) > 0.01 and number > 0
+        self._fits_poorly = self._on_all_rows.share_unexplained(best.error) > 0.01 and number > 0
         count = FEW_ROWS
         if self._kind in ("best", "start", "line"):
-            count = self._on_all_rows.count if self._is_rough else MANY_ROWS
-        elif self._is_rough and self._kind != "restart" and number > 8:
+            count = self._on_all_rows.count if self._fits_poorly else MANY_ROWS
+        elif self._fits_poorly and self._kind != "restart" and number > 8:
             count = MANY_ROWS
         rows = target.sample(count, rng)
         # Some evaluations are kept for fitting the results to all the rows.
         self._kept = attempt.evaluations // 4
         self._fitter = Fitter(target, rows, attempt.evaluations - self._kept)
-        # What a unit of charge has gained so far, for each row.
+        # What a unit of complexity has gained so far, for each row.
         self._gain = (
-            (attempt.front[0].score - best.score) / max(best.charge, 1) / self._on_all_rows.count
+            (attempt.front[0].score - best.score)
+            / max(best.complexity, 1)
+            / self._on_all_rows.count
         )
-        self._thrift = 0 if count > FEW_ROWS else self._gain * rng.choice([0.1, 0.3, 0.6])
-        self._climb = Climb(self._fitter, attempt.max_size, self._thrift * len(rows.y), rng)
+        self._parsimony = 0 if count > FEW_ROWS else self._gain * rng.choice([0.1, 0.3, 0.6])
+        self._climb = Climb(self._fitter, attempt.max_size, self._parsimony * len(rows.y), rng)
 
-    def search(self) -> None:
-        climb, rng = self._climb, self._rng
+    def beginning(self) -> Callable[[], Sum] | None:
+        """Return what makes the first formula, after any short run that it needs."""
+        if self._kind != "restart":
+            return {
+                "start": self._from_start,
+                "constant": self._from_constant,
+                "line": self._from_line,
+                "powers": self._from_powers,
+                "member": self._from_member,
+                "best": self._from_best,
+            }[self._kind]
         if not self._target.vocabulary.leaves:
-            return
-        fit = climb.tried(getattr(self, f"_from_{self._kind}"), passes=15)
+            return None
+        restart = algebra.if_defined(self._plan_restart)
+        if restart is None:
+            return None
+        program, evaluations = self._attempt.inner.perform(restart.run)
+        self._fitter.left -= evaluations
+        return partial(restart.formula, program, self._fitter)
+
+    def search(self, first: Callable[[], Sum] | None) -> None:
+        climb, rng = self._climb, self._rng
+        fit = NO_FIT if first is None else climb.tried(first, passes=15)
         if self._kind == "line":
-            fit = climb.shrunk(fit, setbacks=3)
+            fit = climb.shrunk(fit, patience=3)
         elif self._kind == "restart":
-            fit = climb.loosened(climb.shrunk(fit, setbacks=3))
+            fit = climb.freed(climb.shrunk(fit, patience=3))
         elif self._kind == "member" and fit is not NO_FIT and rng.random() < 0.6:
-            fit = self._damaged(fit)
+            fit = self._perturbed(fit)
         elif fit is NO_FIT:
             fit = climb.tried(self._from_constant)
         if fit is not NO_FIT:
@@ -107,7 +138,7 @@ class _Work:
             )
             fit = climb.climb(fit, library, 2 if self._kind == "restart" else 5)
             if self._is_promising(fit):  # Its shorter forms are likely to be good too.
-                climb.shrunk(fit, setbacks=math.inf if self._fitter.count <= FEW_ROWS else 2)
+                climb.shrunk(fit, patience=math.inf if self._fitter.count <= FEW_ROWS else 2)
 
     def _is_promising(self, fit: Fit) -> bool:
         return all(fit.error < each.error for each in self._attempt.front if each.size <= fit.size)
@@ -128,11 +159,13 @@ class _Work:
     def _from_line(self) -> Sum:
         fitter, values = self._fitter, Values(self._fitter)
         columns = {leaf: values.of_factor((leaf, ONE)) for leaf in self._leaves(_MOST_LEAVES)}
-        likeness = {
+        correlation = {
             leaf: np.nan_to_num(abs(np.corrcoef(each, fitter.y)[0, 1]))
             for leaf, each in columns.items()
         }
-        chosen = sorted(likeness, key=lambda leaf: -likeness[leaf])[: min(fitter.count // 4, 24)]
+        chosen = sorted(correlation, key=lambda leaf: -correlation[leaf])[
+            : min(fitter.count // 4, 24)
+        ]
         slight = 1e-6 * float(fitter.y.std())
         terms = (
             algebra.product(
@@ -146,13 +179,13 @@ class _Work:
         return self._best.formula
 
     def _from_member(self) -> Sum:
-        thrift = self._gain * self._on_all_rows.count * math.exp(self._rng.uniform(-2, 1))
+        parsimony = self._gain * self._on_all_rows.count * math.exp(self._rng.uniform(-2, 1))
         return min(
             self._attempt.front[1:] or self._attempt.front,
-            key=lambda fit: fit.score + thrift * fit.charge,
+            key=lambda fit: fit.score + parsimony * fit.complexity,
         ).formula
 
-    def _damaged(self, fit: Fit) -> Fit:
+    def _perturbed(self, fit: Fit) -> Fit:
         for _ in range(self._rng.integers(1, 4)):
             if options := list(reductions(Linearised(fit, self._fitter))):
                 trial = self._climb.tried(options[self._rng.integers(len(options))].formula)
@@ -167,9 +200,9 @@ class _Work:
         if fitter.loss is None or not leaves or usable.sum() <= len(leaves):
             raise ValueError
         logs = np.log([np.full(len(size), np.e), *(fitter.columns[leaf.column] for leaf in leaves)])
-        trust = np.minimum(size, np.median(size[usable]))[usable] / np.median(size[usable])
+        weights = np.minimum(size, np.median(size[usable]))[usable] / np.median(size[usable])
         first, *exponents = np.linalg.lstsq(
-            (logs[:, usable] * trust).T, np.log(size[usable]) * trust
+            (logs[:, usable] * weights).T, np.log(size[usable]) * weights
         )[0].tolist()
         return dict(zip(leaves, exponents, strict=True)), math.copysign(
             math.exp(first), fitter.y.sum()
@@ -180,30 +213,24 @@ class _Work:
         is_free = "pow" in self._target.vocabulary.arithmetic and self._attempt.number == 0
         factors = []
         for leaf, exponent in exponents.items():
-            simple = (
-                exponent
-                if is_free
-                else round(
-                    exponent
-                    + self._rng.normal() * 0.3 * min(1, 4 * abs(exponent - round(exponent)))
-                )
-            )
-            coefficient *= float(np.median(self._fitter.columns[leaf.column])) ** (
-                exponent - simple
-            )
+            simple = exponent
+            if not is_free:
+                doubt = min(1, 4 * abs(exponent - round(exponent)))
+                simple = round(exponent + self._rng.normal() * 0.3 * doubt)
+            median = float(np.median(self._fitter.columns[leaf.column]))
+            coefficient *= median ** (exponent - simple)
             factors.append((leaf, Number(float(simple), is_free)))
         return algebra.product(algebra.number(coefficient, True), factors)
 
-    def _from_restart(self) -> Sum:
+    def _plan_restart(self) -> Restart:
         """Often take out the columns that seem to be plain factors, which leaves less to find."""
-        leaves, factors = self._leaves(_LEAVES_OF_A_RESTART), {}
-        if (self._rng.random() < 0.6 and not self._is_rough) or self._rng.random() < 0.4:
-            with suppress(*UNDEFINED):
-                factors = self._plain_factors()
+        leaves = self._leaves(_LEAVES_OF_A_RESTART)
+        factors: dict[Base, Number] = {}
+        if (self._rng.random() < 0.6 and not self._fits_poorly) or self._rng.random() < 0.4:
+            factors = algebra.if_defined(self._plain_factors) or {}
         rest = [leaf for leaf in leaves if leaf not in factors or self._rng.random() < 0.2]
-        return restart(
-            self._fitter, rest or leaves, algebra.product(ONE, factors.items()), self._rng
-        )
+        known = algebra.product(ONE, factors.items())
+        return plan_restart(self._fitter, rest or leaves, known, self._rng)
 
     def _plain_factors(self) -> dict[Base, Number]:
         formula = self._from_member()
@@ -229,14 +256,14 @@ class _Work:
         with suppress(OutOfEvaluationsError):
             for fit in sorted(self._climb.best.values()):
                 unfitted = on_all_rows.fit(fit.formula, passes=1)
-                hope = unfitted.score - gain_of_fitting * algebra.free_numbers(fit.formula)
-                if is_worth(unfitted._replace(score=hope), front, on_all_rows.price):
+                optimistic = unfitted.score - gain_of_fitting * algebra.free_numbers(fit.formula)
+                if is_nondominated(unfitted._replace(score=optimistic), front, on_all_rows.penalty):
                     fit = (
                         on_all_rows.fit(fit.formula, passes=12)
                         if on_all_rows.left > 0
                         else unfitted
                     )
-                    if is_worth(fit, front, on_all_rows.price):
+                    if is_nondominated(fit, front, on_all_rows.penalty):
                         front.append(fit)
                         found.append(fit)
         return found, self._attempt.evaluations - int(on_all_rows.left)

@@ -1,4 +1,4 @@
-"""Improve one formula by turns of growing and shrinking it."""
+"""Hill climbing: improve one formula by turns of growing and shrinking it."""
 
 import math
 from collections.abc import Callable
@@ -9,35 +9,38 @@ import numpy as np
 from . import algebra
 from .algebra import Sum
 from .fitting import NO_FIT, Fit, Fitter
-from .growing import Library, bendings, growths, loosened
+from .growing import Library, growths, insertions, with_free_numbers
 from .linearised import Linearised
 from .shrinking import rearrangements, reductions, with_simple_exponents
 
-UNDEFINED = (ArithmeticError, ValueError)
 _REDUCTIONS_TRIED = 4
 
 
 class Climb:
     """`best` has the best fit that was seen of each size.
 
-    `thrift` is added to the score for each unit of charge, to keep the climb among short formulas.
+    `parsimony` is a further penalty for each unit of complexity, which keeps the formulas short.
     """
 
     def __init__(
-        self, fitter: Fitter, max_size: int, thrift: float, rng: np.random.Generator
+        self, fitter: Fitter, max_size: int, parsimony: float, rng: np.random.Generator
     ) -> None:
-        self.fitter, self._max_size, self._thrift, self._rng = fitter, max_size, thrift, rng
+        self.fitter = fitter
+        self._max_size = max_size
+        self._parsimony = parsimony
+        self._rng = rng
         self.best: dict[int, Fit] = {}
 
     def cost(self, fit: Fit) -> float:
-        return self._reach(fit) + 1e9 * max(0, fit.size - self._max_size)
+        return self._penalised(fit) + 1e9 * max(0, fit.size - self._max_size)
 
     def tried(self, make: Callable[[], Sum], to_beat: float = math.inf, passes: int = 10) -> Fit:
-        try:
-            formula = make()
-        except UNDEFINED:
+        formula = algebra.if_defined(make)
+        if formula is None:
             return NO_FIT
-        goal = to_beat - self._thrift * self.fitter.charge_for(formula) if self._thrift else to_beat
+        goal = to_beat
+        if self._parsimony:
+            goal -= self._parsimony * self.fitter.complexity_of(formula)
         fit = self.fitter.fit(formula, passes, goal)
         if fit.size <= self._max_size and fit.score < self.best.get(fit.size, NO_FIT).score:
             self.best[fit.size] = fit
@@ -58,41 +61,44 @@ class Climb:
         view, best, fitter = Linearised(fit, self.fitter), NO_FIT, self.fitter
         for make in (
             *growths(view, library, fitter, self._rng),
-            *bendings(view, fitter, self._rng),
+            *insertions(view, fitter, self._rng),
         ):
-            best = min(best, self.tried(make, self._reach(best)), key=self._reach)
-        return fit if best is NO_FIT else self.loosened(best)
+            best = min(best, self.tried(make, self._penalised(best)), key=self._penalised)
+        return fit if best is NO_FIT else self.freed(best)
 
-    def _reach(self, fit: Fit) -> float:
+    def _penalised(self, fit: Fit) -> float:
         """The cost without the limit on size, which shrinking then sees to."""
-        return fit.score + self._thrift * fit.charge
+        return fit.score + self._parsimony * fit.complexity
 
-    def loosened(self, fit: Fit) -> Fit:
+    def freed(self, fit: Fit) -> Fit:
         """Free its fixed numbers, if that does much good."""
         if fit is NO_FIT or fit.error <= self.fitter.floor:
             return fit
         has_power = "pow" in self.fitter.vocabulary.arithmetic
-        loose = self.tried(partial(loosened, fit.formula, has_power), passes=15)
+        loose = self.tried(partial(with_free_numbers, fit.formula, has_power), passes=15)
         gain = self.fitter.deviance(fit.error) - self.fitter.deviance(loose.error)
-        if not gain > 3 * (self.fitter.price + self._thrift):
+        if not gain > 3 * (self.fitter.penalty + self._parsimony):
             return fit
         simple = self.tried(partial(with_simple_exponents, loose.formula))
-        return min(loose, simple, key=self._reach)
+        return min(loose, simple, key=self._penalised)
 
-    def shrunk(self, fit: Fit, setbacks: float = 1) -> Fit:
-        """Take the cheapest reduction again and again, and return the best on the way."""
+    def shrunk(self, fit: Fit, patience: float = 1) -> Fit:
+        """Take the cheapest reduction again and again, and return the best on the way.
+
+        After `patience` steps that gain nothing, only reductions that gain are taken.
+        """
         best = fit
         while fit is not NO_FIT:
             view = Linearised(fit, self.fitter)
-            shorter = self._reduced(view, may_lose=setbacks > 0 or fit.size > self._max_size)
+            shorter = self._reduced(view, may_lose=patience > 0 or fit.size > self._max_size)
             if self.cost(shorter) >= self.cost(fit):
                 rearranged = self._rearranged(view)
-                shorter = rearranged if rearranged.charge < fit.charge else shorter
+                shorter = rearranged if rearranged.complexity < fit.complexity else shorter
             fit = shorter
             if self.cost(fit) < self.cost(best):
                 best = fit
             else:
-                setbacks -= 1
+                patience -= 1
         return best
 
     def _reduced(self, view: Linearised, may_lose: bool) -> Fit:
@@ -102,28 +108,24 @@ class Climb:
         losses = fitter.deviance(fit.error + costs) - fitter.deviance(fit.error) + 1e-3
         rates = losses / [each.saving for each in options]
         for at in np.argsort(rates)[:_REDUCTIONS_TRIED].tolist():
-            if rates[at] > 3 * (fitter.price + self._thrift) and (
+            if rates[at] > 3 * (fitter.penalty + self._parsimony) and (
                 best is not NO_FIT or not may_lose
             ):
                 break
-            trial = self.tried(options[at].formula, self._reach(best if may_lose else fit))
-            if trial is not NO_FIT and trial.charge < fit.charge:
+            trial = self.tried(options[at].formula, self._penalised(best if may_lose else fit))
+            if trial is not NO_FIT and trial.complexity < fit.complexity:
                 best = trial
-                if self._reach(best) < self._reach(fit):
+                if self._penalised(best) < self._penalised(fit):
                     break
         return best
 
     def _rearranged(self, view: Linearised) -> Fit:
-        least, shortest = view.fit.charge, None
+        least, shortest = view.fit.complexity, None
         for make in (each for site in view.sites for each in rearrangements(site)):
-            try:
-                formula = make()
-            except UNDEFINED:
+            formula = algebra.if_defined(make)
+            if formula is None or algebra.size(formula) >= view.fit.size + 2:
                 continue
-            if (
-                algebra.size(formula) < view.fit.size + 2
-                and (charge := self.fitter.charge_for(formula)) < least
-            ):
-                least, shortest = charge, make
+            if (complexity := self.fitter.complexity_of(formula)) < least:
+                least, shortest = complexity, make
         fit = self.tried(shortest) if shortest else NO_FIT
         return view.fit if fit is NO_FIT else fit

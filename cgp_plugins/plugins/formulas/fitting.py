@@ -1,4 +1,4 @@
-"""Fit a formula's free numbers to some rows, and charge it for its size."""
+"""Fit a formula's free numbers to some rows, and score it by its error and its complexity."""
 
 import math
 from collections.abc import Iterable
@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from cgp_plugins import Regression
 from cgp_plugins.api import Rows
-from cgp_plugins.compiled import CompiledKernel, State, compiled_functions, filled_in
-from cgp_plugins.plugins.tables.scoring.losses import MSE
+from cgp_plugins.compiled import CompiledKernel, State, elementwise
 
 from . import algebra
 from . import least_squares as steps
 from .algebra import INDICATOR, ONE, Sum
 from .formula_code import FormulaCode
 from .target import Target
-from .vocabulary import BUILT_IN
+from .vocabulary import built_in
 
 ROWS_AN_EVALUATION = 256
 # A miss under this share of the target's spread counts as none.
@@ -32,7 +32,7 @@ class Fit(NamedTuple):
     size: int
     error: float
     formula: Sum
-    charge: float
+    complexity: float
 
 
 NO_FIT = Fit(math.inf, 0, math.inf, (), 0.0)
@@ -42,14 +42,14 @@ class OutOfEvaluationsError(Exception):
     pass
 
 
-def usual_charge(formula: Sum) -> float:
+def usual_complexity(formula: Sum) -> float:
     # Laws have simple exponents, so a free one counts twice.
     exponents = sum(exponent.is_free for _, exponent in algebra.factors_in(formula))
     return algebra.free_numbers(formula) + exponents + algebra.size(formula) / 2
 
 
 @cache
-def _cost_of_choosing(most: int, columns: int) -> float:
+def _selection_cost(most: int, columns: int) -> float:
     return 2 * math.log(sum(math.comb(columns, chosen) for chosen in range(most + 1)))
 
 
@@ -59,36 +59,33 @@ class Fitter:
     def __init__(
         self, target: Target, rows: Rows, left: float = math.inf, exact: float = EXACT
     ) -> None:
-        self.vocabulary, self.loss, self.left, self.count = (
-            target.vocabulary,
-            target.loss,
-            left,
-            len(rows.y),
-        )
-        self.columns, y = np.array(rows.x.T, order="C"), np.array(rows.y, float)
-        self.y, self.weights = (
-            y,
-            (np.ones_like(y) if rows.weights is None else rows.weights) / len(y),
-        )
+        self.vocabulary = target.vocabulary
+        self.loss = target.loss
+        self.left = left
+        self.count = len(rows.y)
+        self.columns = np.array(rows.x.T, order="C")
+        self.y = y = np.array(rows.y, float)
+        self.weights = (np.ones_like(y) if rows.weights is None else rows.weights) / len(y)
         self._measure(target.rows, exact)
         self._gaps = _gaps_by_column(rows)
-        # A little doubt about each label keeps the scores of classes that separate finite.
-        doubted = y if self.loss else (y * len(y) + 0.5) / (len(y) + 1)
+        # Label smoothing keeps the scores of classes that separate finite.
+        smoothed = y if self.loss else (y * len(y) + 0.5) / (len(y) + 1)
         slope, curvature, weighted = np.zeros((3, len(y)))
         self.rows = State(
-            y=doubted,
+            y=smoothed,
             weights=self.weights.copy(),
             slope=slope,
             curvature=curvature,
             least_miss=self._spread * 1e-4,
         )
         self._calls = {name: steps.FIRST_CALL + at for at, name in enumerate(self.vocabulary.calls)}
-        functions = compiled_functions([*self.vocabulary.calls.values(), BUILT_IN["add"]])
+        functions = elementwise.compiled_functions(
+            [*self.vocabulary.calls.values(), built_in("add")]
+        )
         self._values = np.empty((steps.MAX_STEPS, len(y)))
         run = CompiledKernel(steps.run.bind(values=self._values, functions=functions), steps.RUN)
-        self.error_of = (
-            loss := CompiledKernel(self._loss_kernel().bind(self.rows), steps.LOSS)
-        ).call
+        loss = CompiledKernel(self._loss_kernel().bind(self.rows), steps.LOSS)
+        self.error_of = loss.call
         normal, lower = np.zeros((2, steps.MAX_FREE, steps.MAX_FREE))
         self._state = State(
             run=run,
@@ -108,13 +105,16 @@ class Fitter:
             tolerance=0.2 / len(y),
             passes=0,
         )
-        self._fit, self._run = CompiledKernel(steps.fit.bind(self._state), steps.FIT).call, run.call
+        self._fit = CompiledKernel(steps.fit.bind(self._state), steps.FIT).call
+        self._run = run.call
         self._probes = _probes(target, min(len(y), _PROBES))
 
     def _loss_kernel(self) -> Any:
-        if self.loss is None or self.loss == MSE:
-            return steps.logistic_loss if self.loss is None else steps.squared_loss
-        return filled_in(steps.any_loss, self.loss.exact)
+        if self.loss is None:
+            return steps.logistic_loss
+        if self.loss == Regression.loss:
+            return steps.squared_loss
+        return elementwise.filled_in(steps.any_loss, self.loss.exact)
 
     def _measure(self, rows: Rows, exact: float) -> None:
         """Find the target's scales. Those that an error is held against are weighted as it is."""
@@ -155,25 +155,25 @@ class Fitter:
         return min(error / self._whole, 1) if self.loss else 1
 
     @cached_property
-    def price(self) -> float:
-        """What a unit of charge adds to the score. More columns offer more chance fits."""
+    def penalty(self) -> float:
+        """What a unit of complexity adds to the score. More columns offer more chance fits."""
         return max(min(math.log(self.count), 6), 3, 2 * math.log(len(self.vocabulary.leaves) + 1))
 
-    def charge_for(self, formula: Sum) -> float:
+    def complexity_of(self, formula: Sum) -> float:
         """Count the free numbers, and half of the nodes.
 
-        A constant is what any other formula has to beat, and is free. Few formulas are straight
-        lines in the columns, so one that fits is no accident: it pays for its choice of columns.
+        A constant is what any other formula has to beat, and counts 0. Few formulas are straight
+        lines, so one that fits is no accident, and mainly its choice of columns is counted.
         """
         factors = [factor for term in formula for factor in term.factors]
         is_line = all(len(term.factors) < 2 for term in formula) and all(
             exponent == ONE and not base.arguments for base, exponent in factors
         )
-        charge = usual_charge(formula)
+        complexity = usual_complexity(formula)
         if not (is_line and factors):
-            return charge if factors else 0.0
-        choosing = _cost_of_choosing(len(factors), len(self.vocabulary.leaves)) / self.price
-        return min(charge, 1.5 + choosing + 0.5 * len(formula))
+            return complexity if factors else 0.0
+        choosing = _selection_cost(len(factors), len(self.vocabulary.leaves)) / self.penalty
+        return min(complexity, 1.5 + choosing + 0.5 * len(formula))
 
     def having(self, columns: Iterable[int]) -> NDArray[np.bool_]:
         """Say which rows have a value in all of the columns."""
@@ -199,19 +199,19 @@ class Fitter:
         is_allowed = all(map(self.vocabulary.allows, code.exponents))
         if not is_allowed or len(code.steps) > steps.MAX_STEPS or len(code.free) > steps.MAX_FREE:
             return NO_FIT
-        size, blocks = algebra.size(formula), -(-self.count // ROWS_AN_EVALUATION)
-        charge, cost = self.charge_for(formula), blocks * (len(code.free) + 1)
+        size = algebra.size(formula)
+        complexity = self.complexity_of(formula)
+        blocks = math.ceil(self.count / ROWS_AN_EVALUATION)
+        cost = blocks * (len(code.free) + 1)
         usable = self.weigh_for(formula)
-        if charge and max(charge, 2 * len(code.free)) > usable:  # It could fit anything.
+        if complexity and max(complexity, 2 * len(code.free)) > usable:  # It could fit anything.
             return NO_FIT
         if self.left < blocks:
             raise OutOfEvaluationsError
         passes = int(min(passes, 1 + (self.left - blocks) / cost))
         table, numbers = np.array(code.steps, np.int64), np.array(code.numbers)
-        free, most = (
-            np.array(code.free, np.int64).reshape(-1, 2),
-            self.error_at(goal - self.price * charge),
-        )
+        free = np.array(code.free, np.int64).reshape(-1, 2)
+        most = self.error_at(goal - self.penalty * complexity)
         error = self._fit(table, numbers, free, passes, most)
         self.left -= blocks + cost * (self._state.passes - 1)
         if not error < (most if goal < math.inf else goal) or not np.isfinite(numbers).all():
@@ -219,15 +219,15 @@ class Fitter:
         if self._state.passes > 1:
             fitted = iter(numbers[free[:, 0]].tolist())
             formula = algebra.renumbered(formula, lambda _: next(fitted))
-        penalty = 1 + self._wildness(table, numbers, error)
+        inflation = 1 + self._extrapolation_error(table, numbers, error)
         if usable == self.count:
-            score = self.deviance(error * penalty)
+            score = self.deviance(error * inflation)
         else:
             groups = self._errors_with_gaps(formula, table, numbers, error)
-            score = sum(share * self.deviance(each * penalty) for share, each in groups)
+            score = sum(share * self.deviance(each * inflation) for share, each in groups)
         if not score < math.inf:
             return NO_FIT
-        return Fit(float(score) + self.price * charge, size, error, formula, charge)
+        return Fit(float(score) + self.penalty * complexity, size, error, formula, complexity)
 
     def _errors_with_gaps(
         self, formula: Sum, table: Any, numbers: Any, error: float
@@ -247,7 +247,7 @@ class Fitter:
         groups, left = [], np.ones(self.count, bool)
         for column in sorted(filled_errors, key=filled_errors.__getitem__, reverse=True):
             # Otherwise, reading a column that it does not need would set a bad row apart.
-            is_needed = self.deviance(filled_errors[column]) > self.deviance(error) + self.price
+            is_needed = self.deviance(filled_errors[column]) > self.deviance(error) + self.penalty
             if is_needed and (lacking := left & self._gaps[column]).any():
                 groups.append((lacking, max(self._error_on(lacking, table), error)))
                 left = left & ~lacking
@@ -259,10 +259,10 @@ class Fitter:
         self._weigh(chosen)
         return self.error_of(self._values[len(table) - 1])
 
-    def _wildness(self, table: Any, numbers: Any, error: float) -> float:
-        """The share of its error that a formula is charged for going far astray near the rows.
+    def _extrapolation_error(self, table: Any, numbers: Any, error: float) -> float:
+        """The share that is added to a formula's error if it extrapolates badly near the rows.
 
-        A law may have a pole there, so the charge falls with what it leaves unexplained.
+        A law may have a pole there, so the share falls with what the formula leaves unexplained.
         """
         most = min(self.share_unexplained(error), 0.1)
         if most < 1e-3:

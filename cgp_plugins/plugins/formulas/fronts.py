@@ -6,7 +6,7 @@ import numpy as np
 
 from . import algebra
 from .algebra import Sum
-from .attempt import is_worth
+from .attempt import is_nondominated
 from .fitting import EXACT, NO_FIT, Fit, Fitter
 from .rounding import rounded
 from .target import Target
@@ -25,10 +25,10 @@ class Fronts:
 
     def admit(self, fit: Fit, output: int) -> bool:
         """Return whether it is the output's best."""
-        front, price = self.fits[output], self._fitters[output].price
-        if not is_worth(fit, front, price):
+        front, penalty = self.fits[output], self._fitters[output].penalty
+        if not is_nondominated(fit, front, penalty):
             return False
-        kept = [each for each in front[1:] if is_worth(each, [fit], price)]
+        kept = [each for each in front[1:] if is_nondominated(each, [fit], penalty)]
         self.fits[output] = [front[0], *sorted([fit, *kept], key=lambda each: each.size)]
         return fit.score < min(front).score
 
@@ -62,12 +62,13 @@ class Fronts:
         places = [0] * len(self.fits)
         while True:
             yield [front[at] for front, at in zip(self.fits, places, strict=True)]
-            steps = [
-                (_rate(front[at], front[later]), output, later)
-                for output, (front, at) in enumerate(zip(self.fits, places, strict=True))
+            steps = []
+            for output, (front, at) in enumerate(zip(self.fits, places, strict=True)):
                 # A single output skips none of its front.
-                for later in range(at + 1, len(front))[: None if places[1:] else 1]
-            ]
+                end = len(front) if len(self.fits) > 1 else min(at + 2, len(front))
+                steps += [
+                    (_rate(front[at], front[later]), output, later) for later in range(at + 1, end)
+                ]
             if not steps:
                 return
             _, output, later = min(steps)

@@ -9,7 +9,7 @@ import numpy as np
 
 from . import algebra
 from .algebra import BRACKET, INDICATOR, ONE, POSITIVE_COLUMN, Base, Number, Sum
-from .fitting import Fitter, usual_charge
+from .fitting import Fitter, usual_complexity
 from .linearised import Floats, Linearised, Site, Values, share_of
 
 # How often a column is drawn with each exponent.
@@ -29,8 +29,9 @@ class Library:
         for leaf in leaves:
             parts |= self._of_leaf(leaf)
         powers = [part for part, chance in parts.items() if chance > 0.5]
-        for _ in range(min(24, 6 * len(powers)) if self._vocabulary.calls else 0):
-            parts |= self._wrapped(powers)
+        if self._vocabulary.calls:
+            for _ in range(min(24, 6 * len(powers))):
+                parts |= self._wrapped(powers)
         table = np.array(list(map(self._values.of_sum, parts)))
         is_usable = np.isfinite(table).all(axis=1)
         self._parts = [part for part, keep in zip(parts, is_usable, strict=True) if keep]
@@ -47,7 +48,9 @@ class Library:
         self.values = table[self._picks[:, 0]]
         for picks in self._picks.T[1:]:
             self.values[picks > 0] *= table[picks[picks > 0]]
-        self.charges = np.array([0, *map(usual_charge, self._parts[1:])])[self._picks].sum(axis=1)
+        self.complexities = np.array([0, *map(usual_complexity, self._parts[1:])])[self._picks].sum(
+            axis=1
+        )
 
     def _of_leaf(self, leaf: Base) -> dict[Sum, float]:
         alone, column = algebra.alone(leaf), self._values.of_factor((leaf, ONE))
@@ -100,7 +103,7 @@ def growths(
     """Rank each term in each place by a score test, and yield formulas with the best few."""
     own = _own_parts(view, fitter)
     values = np.vstack([library.values, *map(view.values.of_sum, own)])
-    charges = np.append(library.charges, list(map(usual_charge, own)))
+    complexities = np.append(library.complexities, list(map(usual_complexity, own)))
     units = np.abs(values).max(axis=1)
     values /= units[:, np.newaxis]
     squares, found = values * values, []
@@ -115,7 +118,7 @@ def growths(
         # To first order, no term explains all.
         scores = (
             fitter.deviance(view.fit.error - gains.clip(max=0.999 * view.fit.error))
-            + fitter.price * charges
+            + fitter.penalty * complexities
         )
         for best in np.argsort(np.where(gains > 0, scores, np.inf))[:2].tolist():
             if gains[best] > 0:
@@ -135,7 +138,9 @@ def _directions(view: Linearised) -> Iterator[_Direction]:
     for site in view.sites:
         yield _Direction(site.sensitivity, site, ())
         groups = [(term,) for term in site.terms if term.factors or len(site.terms) == 1]
-        for group in groups + [site.terms] * (len(site.terms) > 1 and site.within is None):
+        if len(site.terms) > 1 and site.within is None:
+            groups.append(site.terms)
+        for group in groups:
             yield _Direction(site.sensitivity * view.values.of_sum(group), site, group)
 
 
@@ -145,7 +150,8 @@ def _own_parts(view: Linearised, fitter: Fitter) -> list[Sum]:
     for base, _ in algebra.factors_in(view.fit.formula):
         if base.arguments:
             parts.append(algebra.product(ONE, [(base, ONE)]))
-            parts += [algebra.alone(Base("ln", (parts[-1],)))] * ("ln" in fitter.vocabulary.calls)
+            if "ln" in fitter.vocabulary.calls:
+                parts.append(algebra.alone(Base("ln", (parts[-1],))))
     return list(dict.fromkeys(parts))
 
 
@@ -185,7 +191,7 @@ def _grown(
         yield partial(times, lambda: algebra.applied("exp", line(weight, -weight * middle)))
 
 
-def bendings(
+def insertions(
     view: Linearised, fitter: Fitter, rng: np.random.Generator
 ) -> Iterator[Callable[[], Sum]]:
     """Yield the formula with a function around one of its terms, where that is nearly straight."""
@@ -196,25 +202,24 @@ def bendings(
         for index, term in enumerate(site.terms)
         if term.factors
     ]
-    for _ in range(2 if names and places else 0):
-        yield partial(
-            _bent,
-            view,
-            *places[rng.integers(len(places))],
-            str(rng.choice(names)),
-            rng.choice([-0.8, 0.8]),
-        )
+    if not (names and places):
+        return
+    for _ in range(2):
+        site, index = places[rng.integers(len(places))]
+        name = str(rng.choice(names))
+        yield partial(_with_function, view, site, index, name, rng.choice([-0.8, 0.8]))
 
 
-def _bent(view: Linearised, site: Site, index: int, name: str, reach: float) -> Sum:
+def _with_function(view: Linearised, site: Site, index: int, name: str, amplitude: float) -> Sum:
     term = site.terms[index]
-    scale = float(reach) / float(np.abs(view.values.of_term(term)).max())
-    bent = algebra.applied(name, algebra.scaled((term,), Number(scale, True)))
-    bent = algebra.add(bent, algebra.constant(-(name == "exp")))
-    return site.with_term(index, algebra.scaled(bent, Number(1 / scale, True)))
+    scale = float(amplitude) / float(np.abs(view.values.of_term(term)).max())
+    wrapped = algebra.applied(name, algebra.scaled((term,), Number(scale, True)))
+    if name == "exp":
+        wrapped = algebra.add(wrapped, algebra.constant(-1))
+    return site.with_term(index, algebra.scaled(wrapped, Number(1 / scale, True)))
 
 
-def loosened(formula: Sum, frees_exponents: bool) -> Sum:
+def with_free_numbers(formula: Sum, frees_exponents: bool) -> Sum:
     """Free every coefficient, and perhaps the exponents of positive columns and of brackets."""
 
     def change(number: Number, base: Base | None) -> Number:

@@ -10,7 +10,7 @@ import numpy as np
 from numba.core.types import float64, int64, void
 from numpy.typing import NDArray
 
-from cgp_plugins.compiled import State, inline, kernel, number, scalar
+from cgp_plugins.compiled import State, elementwise, inline, kernel, scalar
 
 # Any later operation calls a function.
 READ, INDICATE, CONSTANT, SCALE, ADD, MULTIPLY, POWER, FIRST_CALL = range(8)
@@ -58,12 +58,16 @@ def any_loss(rows: State, predicted: Floats) -> float:
         miss = predicted[row] - y
         reach = max(abs(miss), rows.least_miss)
         above, below = (
-            number(scalar(y + miss + 1e-3 * reach, y)),
-            number(scalar(y + miss - 1e-3 * reach, y)),
+            elementwise.number(scalar(y + miss + 1e-3 * reach, y)),
+            elementwise.number(scalar(y + miss - 1e-3 * reach, y)),
         )
         rows.slope[row] = weight * (above - below) / (4e-3 * reach)
         rows.curvature[row] = abs(rows.slope[row]) / reach
-        total += weight * (number(scalar(predicted[row], y)) - number(scalar(y, y)) + 0 * miss)
+        total += weight * (
+            elementwise.number(scalar(predicted[row], y))
+            - elementwise.number(scalar(y, y))
+            + 0 * miss
+        )
     return total
 
 

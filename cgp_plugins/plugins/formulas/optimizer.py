@@ -19,9 +19,9 @@ from cgp_plugins.api import (
     current_random,
     in_parallel,
     lazy,
+    non_dominated,
     require,
 )
-from cgp_plugins.engine.registry import OUR_PACKAGE
 
 from . import algebra
 from .algebra import Sum
@@ -29,13 +29,13 @@ from .attempt import Attempt, perform
 from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
 from .fronts import Fronts
 from .representation import Formulas
+from .short_runs import InnerOptimizer
 from .target import MOST_ROWS, Target, further_outlying, searched_part, targets_of
 
 DEFAULT_FUNCTIONS = "add,sub,mul,div,sqrt,square,pow,exp,ln,sin,cos,tanh,arcsin"
 _ROUND, _EVALUATIONS_AN_ATTEMPT = 8, 60_000
 _EVALUATIONS_A_REFIT = 20_000
 _TOO_FEW_ROWS, _IDLE_ROUNDS = 3, 8
-_SAVED = ("population", "_attempts", "_last_gain", "_scored", "_made", "_start_fitness")
 
 
 class FormulaSearch(Optimizer, Lazy):
@@ -44,9 +44,11 @@ class FormulaSearch(Optimizer, Lazy):
     skip = uses_workers = True
     max_evaluations, stop_below = 1_000_000, 0.0
 
-    def __init__(self, toolbox: Toolbox, max_size: int) -> None:
+    def __init__(self, toolbox: Toolbox, max_size: int, inner: str) -> None:
         super().__init__(toolbox)
-        self._formulas, self._max_size = require(toolbox, Formulas, "formula-search"), max_size
+        self._formulas = require(toolbox, Formulas, "formula-search")
+        self._max_size = max_size
+        self._inner = InnerOptimizer(inner, self._formulas.primitives.functions)
         # With next to no formulas to try, the attempts would take hours to spend the budget.
         if len(toolbox.task.train.x) <= _TOO_FEW_ROWS or not self._formulas.vocabulary.leaves:
             self.stagnation = _IDLE_ROUNDS
@@ -125,23 +127,32 @@ class FormulaSearch(Optimizer, Lazy):
         fronts = self._fronts
         outputs = fronts.inexact_outputs() or range(len(fronts.fits))
         left = self.allowance - self.spent - min(self.allowance // 4, 20)
+        if left <= 4:
+            return
         count = min(self._attempts + 1, _ROUND, max(1, left // _EVALUATIONS_AN_ATTEMPT))
         calls = []
-        for _ in range(count if left > 4 else 0):
+        for _ in range(count):
             number, turn = divmod(self._attempts, len(outputs))
-            output, start = self._starts.pop(0) if self._starts else (outputs[turn], None)
-            self._attempts += start is None
+            start: Sum | None = None
+            if self._starts:
+                output, start = self._starts.pop(0)
+            else:
+                output = outputs[turn]
+                self._attempts += 1
             # However small the budget, each output gets its first attempts.
             share = left // (count * (len(outputs) if number < 2 else 1))
             seed = current_random().getrandbits(64)
             budget = min(max(share, 4), _EVALUATIONS_AN_ATTEMPT)
-            attempt = Attempt(number, seed, budget, self._max_size, fronts.fits[output], start)
+            attempt = Attempt(
+                number, seed, budget, self._max_size, self._inner, fronts.fits[output], start
+            )
             calls.append((self._targets, output, attempt))
         results = in_parallel(self.workers, _perform, calls)
         for (_, output, _), (fits, spent) in zip(calls, results, strict=True):
             self.spent += spent
             for fit in fits:
-                self._last_gain = self._attempts if fronts.admit(fit, output) else self._last_gain
+                if fronts.admit(fit, output):
+                    self._last_gain = self._attempts
 
     @property
     def is_solved(self) -> bool:  # type: ignore[override]
@@ -160,10 +171,8 @@ class FormulaSearch(Optimizer, Lazy):
             if _checksum(candidate) not in self._made:  # It is a start or a migrant.
                 self._starts += enumerate(self._by_front(candidate))
         self._scored = sorted({*self._scored, *map(_checksum, candidates)})
-        members, self.population = [*self.population, *candidates], []
-        for member in sorted(members, key=lambda each: (each.size, _error(each))):
-            if not self.population or _error(member) < _error(self.population[-1]):
-                self.population.append(member)
+        members = [*self.population, *candidates]
+        self.population = non_dominated(members, key=lambda each: (each.size, _error(each)))
 
     def _by_front(self, individual: Individual) -> list[Sum]:
         formulas = self._formulas.formulas(individual.genes)
@@ -179,24 +188,42 @@ class FormulaSearch(Optimizer, Lazy):
         ]
         return keys.index(min(keys))
 
-    def saved_state(self) -> Any:
-        genes = self._formulas.genes
-        fronts = [
-            [(genes([fit.formula]), *fit._replace(formula=())) for fit in front]
-            for front in self._fronts.fits
-        ]
-        starts = [(output, genes([formula])) for output, formula in self._starts]
-        return [getattr(self, name) for name in _SAVED], fronts, starts, self._outlying
+    def saved_state(self) -> dict[str, Any]:
+        return {
+            "population": self.population,
+            "attempts": self._attempts,
+            "last_gain": self._last_gain,
+            "scored": self._scored,
+            "made": self._made,
+            "start_fitness": self._start_fitness,
+            "fronts": [list(map(self._saved_fit, front)) for front in self._fronts.fits],
+            "starts": [(output, self._formulas.genes([each])) for output, each in self._starts],
+            "outlying": self._outlying,
+        }
 
-    def restore_state(self, saved: Any) -> None:
-        (values, fronts, starts, *outlying), formula = saved, self._formulas.formula
-        self._search_with(outlying[0] if outlying else [])
-        vars(self).update(zip(_SAVED, values, strict=True))
-        self._starts = [(output, formula(genes)) for output, genes in starts]
-        self._fronts.fits = [
-            [Fit(*fit)._replace(formula=formula(genes)) for genes, *fit in front]
-            for front in fronts
-        ]
+    def restore_state(self, saved: dict[str, Any]) -> None:
+        self._search_with(saved["outlying"])
+        self.population = saved["population"]
+        self._attempts = saved["attempts"]
+        self._last_gain = saved["last_gain"]
+        self._scored = saved["scored"]
+        self._made = saved["made"]
+        self._start_fitness = saved["start_fitness"]
+        self._fronts.fits = [list(map(self._restored_fit, front)) for front in saved["fronts"]]
+        self._starts = [(output, self._formulas.formula(each)) for output, each in saved["starts"]]
+
+    def _saved_fit(self, fit: Fit) -> dict[str, Any]:
+        return {
+            "genes": self._formulas.genes([fit.formula]),
+            "score": fit.score,
+            "size": fit.size,
+            "error": fit.error,
+            "complexity": fit.complexity,
+        }
+
+    def _restored_fit(self, saved: dict[str, Any]) -> Fit:
+        formula = self._formulas.formula(saved["genes"])
+        return Fit(saved["score"], saved["size"], saved["error"], formula, saved["complexity"])
 
 
 def _checksum(individual: Individual) -> int:
@@ -224,12 +251,13 @@ FORMULA_SEARCH = Component(
             at_least=1,
             at_most=150,
             tune=(20, 100),
-        )
+        ),
+        Setting("inner", str, "standard", "the optimizer of the short runs", names="optimizer"),
     ],
     defaults={
         "representation": Formulas.name,
         "scaling": "none",
-        "functions": [f"{OUR_PACKAGE}:{name}" for name in DEFAULT_FUNCTIONS.split(",")],
+        "functions": [f"cgp-plugins:{name}" for name in DEFAULT_FUNCTIONS.split(",")],
     },
     needs=["objectives"],
 )

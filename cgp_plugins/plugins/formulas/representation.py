@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from cgp_plugins.api import (
     ContractError,
     ExactRepresentation,
     InputError,
+    Primitives,
     Program,
     Representation,
     Task,
+    lazy,
 )
 
 from . import algebra
@@ -30,32 +33,54 @@ class Formulas(ExactRepresentation):
 
     name, optimizer = "formula", "formula-search"
 
+    def __init__(
+        self, primitives: Primitives, is_positive: Sequence[bool] = (), varies: Sequence[bool] = ()
+    ) -> None:
+        """`is_positive` and `varies` describe the inputs' training rows. `serve` sets them."""
+        super().__init__(primitives)
+        self._is_positive, self._varies = list(is_positive), list(varies)
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return {"is_positive": self._is_positive, "varies": self._varies}
+
+    @lazy
+    def vocabulary(self) -> Vocabulary:
+        inputs = self.columns[0]
+        return Vocabulary(self.primitives.functions, inputs, self._is_positive, self._varies)
+
+    @lazy
+    def _names(self) -> list[str]:
+        return [COLUMN, POSITIVE_COLUMN, INDICATOR, BRACKET, *self.vocabulary.calls]
+
     def serve(self, task: Task) -> None:
         super().serve(task)
         if task.function_type.value_type is not float or not len(task.train.x):
             raise InputError("Formulas are fitted to a table. For a circuit, use synthesize.")
-        if task.adds_steps:
+        if task.complete is not None:
             raise InputError(
                 "A formula's constants are fitted anyway. Leave out terms and linear_scaling."
             )
-        self.vocabulary = Vocabulary(self.primitives.functions, task)
-        self._names = [COLUMN, POSITIVE_COLUMN, INDICATOR, BRACKET, *self.vocabulary.calls]
+        least, greatest = task.train.x.min(axis=0), task.train.x.max(axis=0)
+        self._is_positive, self._varies = (least > 0).tolist(), (least < greatest).tolist()
 
     def random_genes(self) -> NDArray[np.int32]:
         chosen = random.choices(self.vocabulary.columns, k=self.primitives.outputs)
         return self.genes(list(map(algebra.alone, chosen)))
 
     def genes(self, formulas: Sequence[Sum]) -> NDArray[np.int32]:
-        return np.array([each for terms in formulas for each in self._spelt(terms)]).view(np.int32)
+        return np.array([each for terms in formulas for each in self._encoded(terms)]).view(
+            np.int32
+        )
 
-    def _spelt(self, terms: Sum) -> Iterator[float]:
+    def _encoded(self, terms: Sum) -> Iterator[float]:
         yield float(len(terms))
         for factors, coefficient in terms:
             yield from (*coefficient, len(factors))
             for (name, arguments, column, category), exponent in factors:
                 yield from (*exponent, self._names.index(name), column, category, len(arguments))
                 for argument in arguments:
-                    yield from self._spelt(argument)
+                    yield from self._encoded(argument)
 
     def formula(self, genes: Any) -> Sum:
         return self.formulas(genes, 1)[0]
@@ -95,13 +120,14 @@ class Formulas(ExactRepresentation):
 
     def genes_for(self, program: Program) -> NDArray[np.int32]:
         inputs = list(map(algebra.alone, self.vocabulary.columns))
-        try:
-            return self.genes(self.vocabulary.formulas_of(program, inputs, LARGEST_START))
-        except (ArithmeticError, ValueError):
+        write = partial(self.vocabulary.formulas_of, program, inputs, LARGEST_START)
+        formulas = algebra.if_defined(write)
+        if formulas is None:
             raise InputError(
                 f"Written out, the start is undefined, or has over {LARGEST_START:,} parts. Give "
                 "a shorter formula."
-            ) from None
+            )
+        return self.genes(formulas)
 
 
 FORMULA = Component(Formulas.name, Formulas, "a formula with fitted constants, for formula-search")

@@ -1,4 +1,4 @@
-"""A short CGP run for a new formula, on the target or on a function of it."""
+"""A new formula from a short run, on the target or on a function of it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp_plugins import Regression, evolve, make_toolbox
-from cgp_plugins.api import Problem, Program, Rows, Task, numbered
+from cgp_plugins.api import Function, Program, Rows
 
 from . import algebra
 from .algebra import ONE, Base, Number, Sum
 from .fitting import Fitter
 from .linearised import Floats, Values
-from .vocabulary import BUILT_IN
+from .short_runs import SHAPES, ShortRun
+from .vocabulary import built_in
 
 EVALUATIONS = 15_000
-# Terms, nodes and constants.
-_SHAPES = [(1, 30, 0), (2, 30, 0), (3, 40, 0), (4, 50, 0), (2, 40, 2), (1, 40, 2), (3, 40, 2)]
 # The fitting of constants and the outer functions bring these at less cost.
 _LEFT_OUT = ("pow", "arcsin", "tanh")
 _LARGEST = 150
+# A short run works in float32, which has to hold the target, and the squares of the inputs.
+_INPUT_SIZES, _TARGET_SIZES = (1e-15, 1e15), (1e-37, 1e38)
 
 
 class _Link(NamedTuple):
@@ -54,41 +54,38 @@ def _links(y: Floats, fitter: Fitter) -> Iterator[_Link]:
         yield _Link(np.sin(y), 1.0, partial(algebra.applied, "arcsin"))
 
 
-class _Unchecked(Regression):
-    """Its best is fitted in float64 afterwards, so the run need not check each new one."""
-
-    def scaled_linearly(self, terms: int) -> Task:
-        return super().scaled_linearly(terms).changed(resolution=None)
-
-
-class _Sample(Problem):
-    def __init__(self, rows: Rows) -> None:
-        self._rows = rows
-
-    def task(self, data_seed: int, test_size: float) -> Task:
-        rows, columns = self._rows.x.shape
-        split = np.arange(rows), np.arange(0)
-        return _Unchecked(numbered("x", columns), numbered("y", 1), self._rows, split)
-
-
 def rows_to_begin_on(fitter: Fitter, leaves: Sequence[Base]) -> NDArray[np.bool_]:
     """Choose the rows that have all the leaves, or if those are too few, all the rows."""
     is_complete = fitter.having(leaf.column for leaf in leaves)
     return is_complete if is_complete.sum() > 2 * len(leaves) else np.ones(fitter.count, bool)
 
 
-def restart(fitter: Fitter, leaves: Sequence[Base], known: Sum, rng: np.random.Generator) -> Sum:
-    """Return a formula that has the factor `known`. It may raise as `algebra` does."""
+class Restart(NamedTuple):
+    """A run's `inputs` as formulas, and what turns its answer into a formula for the target."""
+
+    run: ShortRun
+    inputs: list[Sum]
+    outer: Callable[[Sum], Sum]
+
+    def formula(self, program: Program, fitter: Fitter) -> Sum:
+        """It may raise as `algebra` does."""
+        return self.outer(_unprotected(program, self.inputs, self.run.rows.x, fitter))
+
+
+def plan_restart(
+    fitter: Fitter, leaves: Sequence[Base], known: Sum, rng: np.random.Generator
+) -> Restart:
+    """Plan for a formula that has the factor `known`. It may raise as `algebra` does."""
     values = Values(fitter)
     factor = values.of_sum(known)
     y = (fitter.y if fitter.loss else 4 * fitter.y - 2) / factor
     links = list(_links(y, fitter))
     link = links[rng.integers(len(links))]
     # To first order the error is then the target's, or half way to its relative error.
-    reach = np.abs(link.slope * factor) / (
-        np.abs(fitter.y) + np.abs(fitter.y).mean() / 10
-    ) ** rng.choice([0, 0.5, 1] if fitter.loss else [0])
-    weights = fitter.weights * (reach / np.nanmax(reach)) ** 2
+    relativity = rng.choice([0, 0.5, 1] if fitter.loss else [0])
+    magnitude = np.abs(fitter.y) + np.abs(fitter.y).mean() / 10
+    sensitivity = np.abs(link.slope * factor) / magnitude**relativity
+    weights = fitter.weights * (sensitivity / np.nanmax(sensitivity)) ** 2
     usable = np.isfinite(link.inner) & (weights > 0) & rows_to_begin_on(fitter, leaves)
     if usable.sum() < 2 or not 0 < np.ptp(link.inner[usable]) < np.inf:
         raise ValueError
@@ -101,34 +98,42 @@ def restart(fitter: Fitter, leaves: Sequence[Base], known: Sum, rng: np.random.G
     ] = 1
     rows = Rows(columns.T / units, link.inner).weighted(np.where(usable, weights, 0)).part(usable)
     unit = float(np.sqrt(rows.mean((rows.y - rows.mean(rows.y)) ** 2)))
-    program = _evolved(Rows(rows.x, rows.y / unit).weighted(rows.weights), fitter, rng)
+    run = _plan_run(Rows(rows.x, rows.y / unit).weighted(rows.weights), fitter, rng)
     inputs = [
         algebra.scaled(algebra.alone(leaf), algebra.number(1 / each))
         for leaf, each in zip(leaves, units.tolist(), strict=True)
     ]
-    inner = _unprotected(program, inputs, rows.x, fitter)
-    return algebra.multiply(known, link.outer(algebra.scaled(inner, Number(unit, True))))
+
+    def outer(inner: Sum) -> Sum:
+        return algebra.multiply(known, link.outer(algebra.scaled(inner, Number(unit, True))))
+
+    return Restart(run, inputs, outer)
 
 
-def _evolved(rows: Rows, fitter: Fitter, rng: np.random.Generator) -> Program:
+def _plan_run(rows: Rows, fitter: Fitter, rng: np.random.Generator) -> ShortRun:
+    functions = _draw_functions(fitter, rng)
+    shape = SHAPES[rng.integers(len(SHAPES))]
+    if fitter.left < 2:
+        raise ValueError
+    evaluations = int(min(EVALUATIONS, fitter.left / 2))
+    seed = int(rng.integers(2**62))
+    if not (_is_within(rows.x, *_INPUT_SIZES) and _is_within(rows.y, *_TARGET_SIZES)):
+        raise OverflowError
+    return ShortRun(rows, functions, shape, evaluations, seed)
+
+
+def _draw_functions(fitter: Fitter, rng: np.random.Generator) -> Sequence[Function]:
     functions = fitter.vocabulary.functions
     left_out = _LEFT_OUT[: rng.choice([2, 3, 3])]
     kept = [each for each in functions if each.name not in left_out] or functions
     if rng.random() < 0.4:  # Most laws are arithmetic.
-        kept = [each for each in kept if each.name in fitter.vocabulary.arithmetic] or kept
-    terms, nodes, constants = _SHAPES[rng.integers(len(_SHAPES))]
-    toolbox = make_toolbox(
-        _Sample(rows), functions=kept, terms=terms, nodes=nodes, constants=constants
-    )
-    if fitter.left < 2:
-        raise ValueError
-    budget = int(min(EVALUATIONS, fitter.left / 2))
-    seed = int(rng.integers(2**62))
-    result = evolve(toolbox, seed=seed, max_evaluations=budget, stop_below=2e-6, log_every=10**9)
-    fitter.left -= result.evaluations
-    if result.stopped_by == "interrupt":
-        raise KeyboardInterrupt
-    return result.model.program
+        return [each for each in kept if each.name in fitter.vocabulary.arithmetic] or kept
+    return kept
+
+
+def _is_within(columns: Floats, least: float, most: float) -> bool:
+    sizes = np.abs(columns).max(axis=0)
+    return bool(np.all((sizes == 0) | ((sizes >= least) & (sizes <= most))))
 
 
 def _unprotected(program: Program, inputs: list[Sum], x: Floats, fitter: Fitter) -> Sum:
@@ -140,7 +145,7 @@ def _unprotected(program: Program, inputs: list[Sum], x: Floats, fitter: Fitter)
         if not sources or np.ptp(value) <= 1e-12 * np.abs(value).max():
             formulas.append(algebra.constant(value[0], is_free=value[0] != 1))
             continue
-        if function == BUILT_IN["sqrt"] and values[sources[0]].min() < 0:
+        if function == built_in("sqrt") and values[sources[0]].min() < 0:
             (inner,), is_mixed = arguments, values[sources[0]].max() > 0
             arguments = [
                 algebra.power(algebra.power(inner, Number(2.0)), Number(0.5))

@@ -11,7 +11,7 @@ from .linearised import Floats, Linearised, Site, share_of, without
 
 
 class Reduction(NamedTuple):
-    """`cost` is about what it adds to the error, and `saving` what it takes off the charge."""
+    """`cost` is about what it adds to the error, and `saving` what it takes off the complexity."""
 
     cost: float
     saving: float
@@ -80,9 +80,9 @@ def _of_factor(
     whole = algebra.size((Term(((base, exponent),), ONE),))
     stiffness = view.stiffness.get((at, index, place))
     if stiffness is None:
-        nearby = {0.0} | ({1.0} if base.name == BRACKET and exponent.value > 0 else set()) - {
-            exponent.value
-        }
+        nearby = {0.0}
+        if base.name == BRACKET and exponent.value > 0 and exponent.value != 1:
+            nearby.add(1.0)
     else:
         nearby = {0.0, float(round(exponent.value)), round(2 * exponent.value) / 2}
     for simple in nearby:
@@ -95,7 +95,9 @@ def _of_factor(
             saving = 2 * exponent.is_free + (whole / 2 if not simple else simple == 1)
             new = partial(algebra.product, ONE, [(base, Number(simple))])
             yield Reduction(cost, saving, in_place(new, share))
-    for argument in base.arguments if base.name != BRACKET else ():
+    if base.name == BRACKET:
+        return
+    for argument in base.arguments:
         inner, outer = values.of_sum(argument), values.of_factor((base, ONE))
         slope = share_of(outer - outer.mean(), inner - inner.mean())
         for intercept in (0.0, outer.mean() - slope * inner.mean()):

@@ -43,7 +43,7 @@ class Target(NamedTuple):
 def targets_of(task: Any, vocabulary: Vocabulary) -> list[Target]:
     """Return a target with all the training rows for each output that has a formula."""
     rows = task.train
-    if task.kind == "regression":
+    if task.targets[0].labels is None:
         columns, loss = rows.y.reshape(len(rows.y), -1).T, task.loss
     else:  # With two classes, the first has the score 0.
         labels = range(1 if task.outputs == 2 else 0, task.outputs)

@@ -1,37 +1,44 @@
 """What formulas may be made of, and how they turn into programs and back."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import Any
 
 import numpy as np
 
+from cgp_plugins import find_component
 from cgp_plugins.api import (
-    FURTHER_FUNCTIONS,
-    REAL_FUNCTIONS,
     Affine,
     Builder,
+    Column,
     Constant,
     Function,
+    InputError,
     Program,
-    Task,
-    Unprotected,
     unprotected,
 )
 
 from . import algebra
 from .algebra import BRACKET, COLUMN, INDICATOR, POSITIVE_COLUMN, Base, Number, Sum, Term
 
-BUILT_IN = {function.name: function for function in (*REAL_FUNCTIONS, *FURTHER_FUNCTIONS)}
 # The normal form has these as its structure.
 _ARITHMETIC = ("add", "sub", "mul", "div", "negate", "sqrt", "square", "pow")
 _LONGEST_PRODUCT = 6
 
 
+@cache
+def built_in(name: str) -> Function:
+    return find_component("function", f"cgp-plugins:{name}")
+
+
+@cache
 def _name_of(function: Function) -> str:
     """The algebra knows the built-in functions by name, so a plugin's must not pass for one."""
-    is_built_in = isinstance(function, Unprotected) or BUILT_IN.get(function.name) == function
-    if is_built_in or function.name not in BUILT_IN:
+    try:
+        ours = built_in(function.name)
+    except InputError:  # No built-in has its name.
+        return function.name
+    if function in (ours, unprotected(ours)):
         return function.name
     return f"{function.name} of a plugin"
 
@@ -39,23 +46,31 @@ def _name_of(function: Function) -> str:
 class Vocabulary:
     """`leaves` are the columns, with an indicator for each category of a column of text."""
 
-    def __init__(self, functions: Sequence[Function], task: Task) -> None:
+    def __init__(
+        self,
+        functions: Sequence[Function],
+        inputs: Sequence[Column],
+        is_positive: Sequence[bool],
+        varies: Sequence[bool],
+    ) -> None:
         self.functions = tuple(functions)
         names = {_name_of(each): each for each in functions}
         self.arithmetic = {name for name in names if name in _ARITHMETIC}
         # A formula has to hold as it is printed, so it does without the protection.
         self.calls = {name: unprotected(names[name]) for name in names if name not in _ARITHMETIC}
-        least, greatest = task.train.x.min(axis=0), task.train.x.max(axis=0)
         self.columns = [
-            Base(POSITIVE_COLUMN if low > 0 else COLUMN, column=at) for at, low in enumerate(least)
+            Base(POSITIVE_COLUMN if each else COLUMN, column=at)
+            for at, each in enumerate(is_positive)
         ]
         self.leaves: list[Base] = []
         self._indicators: dict[int, list[Base]] = {}
-        for at, column in enumerate(task.inputs):
+        for at, column in enumerate(inputs):
             if column.categories is None or column.offset or column.scale != 1:
-                self.leaves += [self.columns[at]] * bool(least[at] < greatest[at])
+                if varies[at]:
+                    self.leaves.append(self.columns[at])
             else:  # Of two categories, either says all.
-                codes = range(len(column.categories) <= 2, len(column.categories))
+                count = len(column.categories)
+                codes = range(1 if count <= 2 else 0, count)
                 indicators = [Base(INDICATOR, column=at, category=code) for code in codes]
                 self.leaves += indicators
                 self._indicators[at] = indicators
@@ -126,7 +141,7 @@ class _Writer:
         self._vocabulary, self._built, self._has = vocabulary, built, vocabulary.arithmetic
 
     def _apply(self, name: str, *sources: int) -> int:
-        return self._built.apply(unprotected(BUILT_IN[name]), *sources)
+        return self._built.apply(unprotected(built_in(name)), *sources)
 
     def sum(self, terms: Sum) -> int:
         if not terms:
@@ -141,16 +156,15 @@ class _Writer:
 
     def _term(self, term: Term) -> int:
         factors, value = algebra.under_one_root(term.factors), term.coefficient.value
-        divides = [exponent.value < 0 and "div" in self._has for _, exponent in factors]
-        sides: tuple[list[int], list[int]] = [], []
-        for (base, exponent), is_below in zip(factors, divides, strict=True):
-            sides[is_below].append(
-                self._power(base, abs(exponent.value) if is_below else exponent.value)
-            )
-        above, below = sides
+        above, below = [], []
+        for base, exponent in factors:
+            if exponent.value < 0 and "div" in self._has:
+                below.append(self._power(base, -exponent.value))
+            else:
+                above.append(self._power(base, exponent.value))
         if value != 1 or not above:
             above.insert(0, self._built.constant(value))
-        parts = [reduce(partial(self._apply, "mul"), side) for side in sides if side]
+        parts = [reduce(partial(self._apply, "mul"), side) for side in (above, below) if side]
         return self._apply("div", *parts) if below else parts[0]
 
     def _power(self, base: Base, exponent: float) -> int:

@@ -1,5 +1,3 @@
-from contextlib import suppress
-
 import numpy as np
 import pytest
 import sympy
@@ -8,7 +6,6 @@ from hypothesis import strategies as st
 
 from cgp_plugins import evolve, make_toolbox, regression
 from cgp_plugins.plugins.formulas import algebra
-from cgp_plugins.plugins.formulas.climbing import UNDEFINED
 from cgp_plugins.plugins.formulas.fitting import Fitter
 from cgp_plugins.plugins.formulas.linearised import Linearised
 from cgp_plugins.plugins.formulas.shrinking import rearrangements
@@ -69,10 +66,11 @@ def test_no_simplification_changes_a_value_and_the_print_is_the_model(toolbox, t
     fitter = Fitter(Target(rows, toolbox.task.loss, representation.vocabulary), rows)
     with np.errstate(all="ignore"):
         fit = fitter.fit(formulas[0], passes=1)
-        for site in Linearised(fit, fitter).sites if fit.size else ():
+        sites = Linearised(fit, fitter).sites if fit.size else []
+        for site in sites:
             for rearranged in rearrangements(site):
-                with suppress(*UNDEFINED):
-                    formulas.append(rearranged())
+                if (formula := algebra.if_defined(rearranged)) is not None:
+                    formulas.append(formula)
     for formula in formulas[::-1]:
         model = representation.model(representation.genes([formula]))
         np.testing.assert_allclose(model.predict(X[defined]), expected[defined], 1e-7, 1e-7)

@@ -152,9 +152,8 @@ def test_neither_workers_nor_a_checkpoint_change_the_result(tmp_path):
     assert run(checkpoint=tmp_path / "run.json") == whole
 
 
-def test_a_plugins_sqrt_keeps_its_name_and_ours_stays_in_reach():
-    cgp_plugins.register("function", theirs := cgp_plugins.Function("sqrt", np.cbrt))
-    assert make_toolbox("koza-3", functions="sqrt").representation.primitives.functions == (theirs,)
+def test_a_plugins_sqrt_does_not_replace_ours_in_the_default_functions():
+    cgp_plugins.register("function", cgp_plugins.Function("sqrt", np.cbrt))
     assert fit(regression(TABLE, np.sqrt(A))).model.predict([[4, 1, 1]]) == [2]
 
 

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from cgp_plugins import classification, evolve, make_toolbox, regression
-from cgp_plugins.plugins.formulas.accuracy import accuracy
 
 pytestmark = pytest.mark.filterwarnings("error", "ignore:Read .* Missing input values")
 
@@ -76,7 +75,7 @@ def test_each_target_is_judged_on_the_rows_that_have_its_own_inputs():
     result = evolve(toolbox, seed=0, max_evaluations=20_000)
     assert result.model.predict([[2, 5]])[0] == pytest.approx([10, 25])
     assert result.test_fitness < 1e-20
-    assert accuracy(result.model, toolbox.task)["test_r2"] == pytest.approx(1)
+    assert toolbox.task.figures(result.model)["test_r2"] == pytest.approx(1)
 
 
 def test_a_row_with_an_undefined_score_is_not_counted_as_right():
@@ -86,7 +85,7 @@ def test_a_row_with_an_undefined_score_is_not_counted_as_right():
     model = evolve(toolbox, seed=0, max_evaluations=20_000).model
     toolbox.task.test.x[:] = -1
     assert np.isnan(model.scores([[-1]])).any()
-    assert accuracy(model, toolbox.task)["test_accuracy"] == 0
+    assert toolbox.task.figures(model)["test_accuracy"] == 0
 
 
 def test_fit_says_on_how_many_test_rows_its_choice_is_undefined(cli, tmp_path):
