@@ -1,4 +1,4 @@
-"""scikit-learn estimators, with defaults that are chosen for accuracy."""
+"""scikit-learn estimators, which run any optimizer."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,28 +19,30 @@ try:
 except ImportError as error:
     raise ImportError('The estimators need scikit-learn: pip install ".[sklearn]"') from error
 
-from . import classification, regression
+from . import classification, migrations, regression
 from .api.problem import Problem
 from .engine.choices import declared_settings
 from .engine.evolution import evolve
+from .engine.registry import OUR_PACKAGE, find_component
 from .engine.search.result import Member, Result
-from .engine.toolbox import make_toolbox
+from .engine.toolbox import Recipe
 from .errors import InputError
 from .models.cells.text import Conventions, column_names
+from .models.cells.weights import read_weights, weights_column
 from .models.column import Column
 from .models.model import Model, numbered
 from .models.program import Constant, Program, Step
-from .plugins.tables.reading.roles import read_weights
-from .plugins.tables.table import weights_column
 
-FORMULA_SEARCH, DEFAULT_EVALUATIONS = "formula-search", 100_000
+# The budget of an optimizer that has none of its own.
+DEFAULT_EVALUATIONS = 100_000
+# A genome has to hold a score for each class.
+_CLASSIFIER_SETTINGS = {"nodes": 200, "constants": 8}
 _MOST_REPEATED = 20_000
 _LARGEST_SCORE = 1e100
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    _defaults: ClassVar[dict[str, Any]]
-    stop_below: float | None = None  # The first release's pickles lack it.
+    _default_optimizer: ClassVar[str]
 
     def __init__(
         self,
@@ -54,9 +56,17 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         stop_below: float | None = None,
         random_state: Any = None,
     ) -> None:
-        self.optimizer, self.nodes, self.functions = optimizer, nodes, functions
-        self.settings, self.random_state, self.stop_below = settings, random_state, stop_below
-        self.max_evaluations, self.max_seconds = max_evaluations, max_seconds
+        self.optimizer = optimizer
+        self.nodes = nodes
+        self.functions = functions
+        self.settings = settings
+        self.max_evaluations = max_evaluations
+        self.max_seconds = max_seconds
+        self.stop_below = stop_below
+        self.random_state = random_state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(migrations.estimator_state(state))
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -84,41 +94,38 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         rows = rows[np.argsort(hashes.to_numpy()[rows], kind="stable")]
         return x[rows], y[rows], None if weights is None else weights[rows]
 
-    def _search(self, problem: Problem) -> Result:
-        named: dict[str, Any] = {"nodes": self.nodes, "functions": self.functions}
+    def _settings(self, problem: Problem, optimizer: str) -> dict[str, Any]:
+        named = {"nodes": self.nodes, "functions": self.functions}
         given = {key: value for key, value in named.items() if value is not None}
-        given |= self.settings or {}
-        optimizer = self.optimizer or self._usual_optimizer(given)
-        limits: dict[str, Any] = {
-            "max_evaluations": self.max_evaluations,
-            "max_seconds": self.max_seconds,
-        }
-        if optimizer != FORMULA_SEARCH:
-            given = self._with_defaults(optimizer, given)
-            if self.max_evaluations is None and self.max_seconds is None:
-                limits["max_evaluations"] = DEFAULT_EVALUATIONS
-        toolbox = make_toolbox(problem, optimizer, test_size=0, **given)
-        limits["stop_below"] = self.stop_below
-        if self.stop_below and toolbox.task.kind == "regression":  # It may not be z-scored.
-            limits["stop_below"] *= toolbox.task.train.y.var(axis=0).mean()
+        return given | (self.settings or {})
+
+    def _recipe(self, problem: Problem) -> Recipe:
+        optimizer = self.optimizer or f"{OUR_PACKAGE}:{self._default_optimizer}"
+        return Recipe(problem, optimizer, self._settings(problem, optimizer))
+
+    def _search(self, problem: Problem) -> Result:
+        toolbox = self._recipe(problem).toolbox(data_seed=0, test_size=0)
+        max_evaluations, stop_below = self.max_evaluations, self.stop_below
+        if max_evaluations is None and self.max_seconds is None:
+            max_evaluations = toolbox.optimizer.max_evaluations or DEFAULT_EVALUATIONS
+        if stop_below and toolbox.task.targets[0].labels is None:  # It may not be z-scored.
+            stop_below *= toolbox.task.train.y.var(axis=0).mean()
         result = evolve(
-            toolbox, seed=check_random_state(self.random_state).randint(2**31), **limits
+            toolbox,
+            seed=check_random_state(self.random_state).randint(2**31),
+            max_evaluations=max_evaluations,
+            max_seconds=self.max_seconds,
+            stop_below=stop_below,
         )
-        if result.stopped_by == "interrupt":  # Cross-validation would score a fit cut short.
+        # Cross-validation would score a fit that was cut short.
+        if result.stopped_by == "interrupt":
             raise KeyboardInterrupt
+        if result.stopped_by in ("workers", "checkpoint"):
+            raise RuntimeError(
+                f"The search lost its {result.stopped_by} after {result.evaluations:,} "
+                "evaluations, so there is no fit. Fit again."
+            )
         return result
-
-    def _usual_optimizer(self, given: dict[str, Any]) -> str:
-        return "standard"
-
-    def _with_defaults(self, optimizer: str, given: dict[str, Any]) -> dict[str, Any]:
-        declared = declared_settings(optimizer, given.get("representation"))
-        defaults = {key: value for key, value in self._defaults.items() if key in declared}
-        if "linear_scaling" in given or given.get("loss", "mse") != "mse":
-            defaults.pop("terms", None)  # Any number of terms would overrule or refuse it.
-        if "terms" in defaults and "constants" not in declared:
-            defaults["terms"] = 1  # Only CGP is sure to have room for several outputs.
-        return defaults | given
 
     def _fitted(self, model: Model, front: list[Member], logbook: Any) -> Self:
         self.model_, self.expression_ = model, str(model)
@@ -153,12 +160,18 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 class CGPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     """Evolve a formula. After `fit` it has `model_`, `expression_` and `front_`."""
 
-    _defaults: ClassVar[dict[str, Any]] = {
-        "nodes": 100,
-        "constants": 8,
-        "terms": 12,
-        "functions": "add,sub,mul,tanh,sin,cos,relu,abs",
-    }
+    _default_optimizer = "formula-search"
+
+    def _recipe(self, problem: Problem) -> Recipe:
+        try:
+            return super()._recipe(problem)
+        except InputError as error:
+            if self.optimizer:
+                raise
+            raise InputError(
+                f"{error} The regressor's default optimizer is {self._default_optimizer}. For "
+                "CGP, give optimizer='standard'."
+            ) from None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -182,11 +195,6 @@ class CGPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
         ]
         return self._fitted(_with_constants(result.model, y[0], varies), front, result.logbook)
 
-    def _usual_optimizer(self, given: dict[str, Any]) -> str:
-        """A setting of a genome or its operators asks for an evolution strategy."""
-        own = {"functions", "loss", "max_size", "objectives"}
-        return FORMULA_SEARCH if given.keys() <= own else "standard"
-
     def predict(self, X: Any) -> NDArray[Any]:  # noqa: N803
         outputs = self._outputs(self._rows(X))
         return self.model_.unscaled(outputs)
@@ -197,8 +205,11 @@ def _with_constants(model: Model, first_row: NDArray[Any], varies: NDArray[Any])
     program, found = model.program, zip(model.program.outputs, model.targets, strict=True)
     steps, outputs, targets = list(program.steps), [], []
     for plain, value, is_found in zip(numbered("y", len(varies)), first_row, varies, strict=True):
-        output, target = next(found) if is_found else (program.inputs + len(steps), plain)
-        steps += [] if is_found else [Step(Constant(float(value)), ())]
+        if is_found:
+            output, target = next(found)
+        else:
+            output, target = program.inputs + len(steps), plain
+            steps.append(Step(Constant(float(value)), ()))
         outputs.append(output)
         targets.append(replace(target, name=plain.name))
     return Model(
@@ -209,7 +220,14 @@ def _with_constants(model: Model, first_row: NDArray[Any], varies: NDArray[Any])
 class CGPClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """Evolve a score for each class. After `fit` it has `model_`, `expression_` and `front_`."""
 
-    _defaults: ClassVar[dict[str, Any]] = {"nodes": 200, "constants": 8}
+    _default_optimizer = "standard"
+
+    def _settings(self, problem: Problem, optimizer: str) -> dict[str, Any]:
+        """Add those of `_CLASSIFIER_SETTINGS` that the run takes, and its optimizer leaves open."""
+        given = super()._settings(problem, optimizer)
+        open_keys = declared_settings(problem, optimizer, given.get("representation"))
+        open_keys -= find_component("optimizer", optimizer).defaults.keys()
+        return {key: each for key, each in _CLASSIFIER_SETTINGS.items() if key in open_keys} | given
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:  # noqa: N803
         x, y = self._checked(X, y, ensure_min_samples=2)

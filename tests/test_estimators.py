@@ -1,5 +1,7 @@
 import subprocess
 import sys
+from concurrent.futures import BrokenExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -13,10 +15,21 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from cgp_plugins import CGPClassifier, CGPRegressor, Component, register
+from cgp_plugins import (
+    CGPClassifier,
+    CGPRegressor,
+    Component,
+    InputError,
+    Optimizer,
+    evolve,
+    find_component,
+    make_toolbox,
+    register,
+)
 from cgp_plugins.engine.registry import registry
 
 X, Y = make_friedman1(300, noise=0.1, random_state=0)
+BLEND = {"functions": "add,sub,mul,tanh,sin,cos,relu,abs", "constants": 8, "terms": 12}
 
 
 @pytest.mark.filterwarnings(
@@ -28,7 +41,8 @@ def test_scikit_learns_checks(estimator):
 
 
 def test_in_a_pipeline_in_a_grid_search_it_beats_a_line():
-    pipeline = make_pipeline(StandardScaler(), CGPRegressor(max_evaluations=10_000, random_state=0))
+    regressor = CGPRegressor("standard", settings=BLEND, max_evaluations=10_000, random_state=0)
+    pipeline = make_pipeline(StandardScaler(), regressor)
     search = GridSearchCV(pipeline, {"cgpregressor__nodes": [1, 100]}, cv=3).fit(X, Y)
     assert search.best_params_ == {"cgpregressor__nodes": 100}
     assert search.best_score_ > cross_val_score(LinearRegression(), X, Y, cv=3).mean() + 0.1
@@ -47,14 +61,79 @@ def test_the_classifier_uses_the_frames_names_and_labels():
     [each.name for each in registry().components("optimizer") if each.name != "circuit-search"],
 )
 def test_any_optimizer_that_does_regression(optimizer):
-    assert CGPRegressor(optimizer, max_evaluations=300, random_state=0).fit(X, Y).score(X, Y) > 0.3
+    settings = {} if optimizer == "formula-search" else BLEND
+    regressor = CGPRegressor(optimizer, settings=settings, max_evaluations=300, random_state=0)
+    assert regressor.fit(X, Y).score(X, Y) > 0.3
 
 
-def test_trees_take_the_defaults_that_fit_them():
-    regressor = CGPRegressor(
-        settings={"representation": "tree"}, max_evaluations=500, random_state=0
+@pytest.mark.parametrize("settings", [{"nodes": 50}, {"settings": {"mutation": "single"}}])
+def test_a_setting_of_cgp_does_not_change_the_optimizer(settings):
+    with pytest.raises(InputError, match=r"is formula-search\. For CGP, give optimizer='standard'"):
+        CGPRegressor(**settings).fit(X, Y)
+
+
+def test_an_optimizer_that_chooses_from_its_front_runs_alike_under_any_name():
+    register("optimizer", replace(find_component("optimizer", "formula-search"), name="other"))
+    ours, theirs = (
+        CGPRegressor(name, max_evaluations=3000, random_state=0).fit(X, Y)
+        for name in (None, "other")
     )
-    assert regressor.fit(X, Y).score(X, Y) > 0
+    assert len(theirs.front_) > 1
+    assert theirs.expression_ == ours.expression_
+
+
+class Sampler(Optimizer):
+    max_evaluations = 200
+
+    def generate(self):
+        return self.toolbox.population(n=20)
+
+    def update(self, candidates):
+        self.population = candidates
+
+    def choose(self, front):
+        return 0
+
+
+def test_the_model_is_what_the_optimizer_chooses_from_its_front():
+    register("optimizer", Component("sampler", Sampler, needs=["objectives"]))
+    regressor = CGPRegressor("sampler", random_state=0).fit(X, Y)
+    assert regressor.model_ == regressor.front_[0].model != regressor.front_[-1].model
+
+
+@pytest.mark.parametrize("estimator", [CGPRegressor, CGPClassifier])
+def test_an_optimizer_keeps_its_own_defaults_and_budget(estimator):
+    register("optimizer", Component("sampler", Sampler, defaults={"nodes": 9}))
+    fitted = estimator("sampler", random_state=0).fit(X, Y > 14)
+    assert fitted.logbook_[-1]["evaluations"] == 200
+    assert fitted.front_[0].individual.representation.nodes == 9
+
+
+@pytest.mark.parametrize("estimator", [CGPRegressor, CGPClassifier])
+def test_the_default_optimizer_is_ours_whatever_else_has_its_name(estimator):
+    expected = estimator(max_evaluations=300, random_state=0).fit(X, Y > 14).expression_
+    for name in ("standard", "formula-search"):
+        register("optimizer", Component(name, Sampler))
+    assert estimator(max_evaluations=300, random_state=0).fit(X, Y > 14).expression_ == expected
+
+
+def test_a_search_that_loses_its_workers_is_no_fit():
+    class Abandoned(Sampler):
+        def update(self, candidates):
+            raise BrokenExecutor("killed")
+
+    register("optimizer", Component("abandoned", Abandoned))
+    regressor = CGPRegressor("abandoned")
+    with pytest.warns(match="killed"), pytest.raises(RuntimeError, match="lost its workers"):
+        regressor.fit(X, Y)
+    assert not hasattr(regressor, "model_")
+
+
+def test_a_search_that_loses_its_checkpoint_is_no_fit(monkeypatch):
+    lost = replace(evolve(make_toolbox("koza-3"), max_evaluations=5), stopped_by="checkpoint")
+    monkeypatch.setattr("cgp_plugins.estimators.evolve", lambda *_, **__: lost)
+    with pytest.raises(RuntimeError, match="lost its checkpoint"):
+        CGPRegressor().fit(X, Y)
 
 
 def test_the_rest_works_without_scikit_learn():
@@ -63,15 +142,6 @@ def test_the_rest_works_without_scikit_learn():
     errors = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "line 3" in errors
     assert "The estimators need scikit-learn" in errors
-
-
-@pytest.mark.parametrize(("settings", "terms"), [({}, 12), ({"linear_scaling": True}, 1)])
-def test_linear_scaling_replaces_the_default_terms(settings, terms):
-    def fitted(settings):
-        regressor = CGPRegressor("standard", settings=settings, max_evaluations=200, random_state=0)
-        return regressor.fit(X, Y).model_
-
-    assert fitted(settings) == fitted({"terms": terms})
 
 
 def test_a_constant_target_is_fitted():
@@ -85,13 +155,15 @@ def test_ctrl_c_stops_cross_validation():
 
     register("mutation", Component("interrupt", lambda toolbox: interrupt))
     with pytest.raises(KeyboardInterrupt):
-        cross_val_score(CGPRegressor(settings={"mutation": "interrupt"}), X, Y)
+        cross_val_score(CGPRegressor("standard", settings={"mutation": "interrupt"}), X, Y)
 
 
 def test_several_targets_of_which_one_is_constant():
     targets = np.column_stack([Y, np.full(len(Y), 2.5), X[:, 0]])
     predicted = (
-        CGPRegressor("standard", max_evaluations=3000, random_state=0).fit(X, targets).predict(X)
+        CGPRegressor("standard", settings=BLEND, max_evaluations=3000, random_state=0)
+        .fit(X, targets)
+        .predict(X)
     )
     assert (r2_score(targets, predicted, multioutput="raw_values") > 0.7).all()
 
@@ -99,7 +171,7 @@ def test_several_targets_of_which_one_is_constant():
 def test_weights_decide_which_rows_are_fitted():
     is_first = np.arange(len(X)) % 2 == 0
     y = np.where(is_first, X[:, 0], -X[:, 0])
-    regressor = CGPRegressor("standard", max_evaluations=1000, random_state=0)
+    regressor = CGPRegressor("standard", settings=BLEND, max_evaluations=1000, random_state=0)
     regressor.fit(X, y, np.where(is_first, 0.9, 1e-4))
     assert regressor.score(X[is_first], y[is_first]) > 0.99
 
@@ -124,9 +196,9 @@ def test_by_default_the_regressor_finds_a_formula_and_keeps_its_front():
     assert regressor.front_[0].size == 1
 
 
-@pytest.mark.parametrize("optimizer", [None, "standard"])
-def test_stop_below_is_the_share_of_the_variance_that_may_be_left(optimizer):
-    regressor = CGPRegressor(optimizer, stop_below=0.4, random_state=0).fit(X, 100 * Y)
+@pytest.mark.parametrize("options", [{}, {"optimizer": "standard", "settings": BLEND}])
+def test_stop_below_is_the_share_of_the_variance_that_may_be_left(options):
+    regressor = CGPRegressor(**options, stop_below=0.4, random_state=0).fit(X, 100 * Y)
     assert regressor.score(X, 100 * Y) > 0.6
     assert regressor.logbook_[-1]["evaluations"] < 20_000
 
