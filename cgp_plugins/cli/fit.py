@@ -4,9 +4,13 @@ import argparse
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ..errors import InputError
 from . import run
+
+if TYPE_CHECKING:
+    from ..api.problem import Task
 
 _MOST_ROWS = 10
 
@@ -20,11 +24,16 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 class _Front(run.Report):
+    @staticmethod
+    def check(task: "Task") -> None:
+        if task.function_type.value_type is bool or not len(task.train.x):
+            raise InputError(
+                "fit is for a table of numbers. Use run, or for a circuit, synthesize."
+            )
+
     @cached_property
     def _accuracies(self) -> list[dict[str, float]]:
-        from ..plugins.tables.accuracy import accuracy
-
-        return [accuracy(member.model, self.task) for member in self.result.front]
+        return [self.task.figures(member.model) for member in self.result.front]
 
     @cached_property
     def _choice(self) -> int:
@@ -39,47 +48,36 @@ class _Front(run.Report):
             shown.remove(max(pairs, key=lambda pair: errors[pair[1]] / (errors[pair[0]] or 1))[1])
         return shown
 
-    def text(self) -> str:
-        import numpy as np
-
-        from ..models.one_line import meanings
-        from ..plugins.tables.accuracy import judged_rows
-
-        result, names = self.result, list(self._accuracies[0])
-        table = [["", "size", *(_HEADINGS[name] for name in names), "formula"]]
+    def _table(self) -> list[list[str]]:
+        """Each row ends in a formula. A model of several has a row for each."""
+        names = list(self._accuracies[0])
+        table = [["", "size", *(_HEADINGS.get(name, name) for name in names), "formula"]]
         for at in self._shown():
-            printed = result.front[at].expression.splitlines()
+            member = self.result.front[at]
+            printed = member.expression.splitlines()
             first, *others = (line for line in printed if not line.startswith("#"))
             figures = [_figure(name, self._accuracies[at][name]) for name in names]
-            table.append([">" * (at == self._choice), str(result.front[at].size), *figures, first])
-            table += [[""] * (len(names) + 2) + [line] for line in others]
-        widths = [max(len(row[column]) for row in table) for column in range(len(names) + 2)]
+            mark = ">" if at == self._choice else ""
+            table.append([mark, str(member.size), *figures, first])
+            table += [["", "", *("" for _ in names), line] for line in others]
+        return table
+
+    def text(self) -> str:
+        from ..models.printing.names import meanings
+
+        result, table = self.result, self._table()
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)][:-1]
         lines = ["  ".join([*map(str.rjust, row, widths), row[-1]]) for row in table]
         lines += ["", "> is the choice: the best fit once size is charged for."]
         formulas = " ".join(row[-1].rpartition(" = ")[2] for row in table[1:])
         times = dict.fromkeys(note for each in result.front for note in each.model.time_notes)
         if key := [*meanings(result.model.inputs, formulas), *times]:
             lines.append(f"Names: {'; '.join(key)}.")
-        targets = range(len(result.model.targets))
-        judged = [len(judged_rows(result.model, self.task.train, at).x) for at in targets]
-        if min(judged) < len(self.task.train.x):
-            counts = " and ".join(f"{count:,}" for count in judged)
-            lines.append(
-                "Each formula is fitted and judged on the rows that have its inputs. For the "
-                f"choice, these are {counts} of the training rows."
-            )
-        if self.task.test is not None:
-            outputs = result.model.program(self.task.test.judging(result.model.program).x)
-            if undefined := (~np.isfinite(outputs)).any(axis=1).sum():
-                lines.append(
-                    f"The choice is undefined on {undefined:,} of the test rows, "
-                    "and that counts against its test figures."
-                )
+        lines += self.task.notes(result.model)
         held_out = 0 if self.task.test is None else len(self.task.test.x)
-        ending = "solved" if result.solved else f"stopped by {result.stopped_by}"
         lines.append(
             f"seed {self.seed}: {len(self.task.train.x):,} rows to train and {held_out:,} to test, "
-            f"{result.evaluations:,} evaluations in {result.seconds:.1f} s, {ending}"
+            f"{result.evaluations:,} evaluations in {result.seconds:.1f} s, {run.ending_of(result)}"
         )
         return "\n".join(lines)
 
@@ -98,10 +96,11 @@ class _Front(run.Report):
         return True
 
     def save(self, folder: Path) -> None:
-        from ..plugins.tables.picture import draw
-
         super().save(folder)
-        draw(self.result, self.task, self._accuracies, self._choice, folder / "front.png")
+        pairs = zip(self._accuracies, self.result.front, strict=True)
+        front = [figures | {"size": member.size} for figures, member in pairs]
+        for name, contents in self.task.pictures(self.result.model, front, self._choice).items():
+            (folder / name).write_bytes(contents)
 
 
 _HEADINGS = {

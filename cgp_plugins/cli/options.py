@@ -36,10 +36,10 @@ _LISTS = ("drop", "categorical", "missing")
 
 
 def add_problem_arguments(parser: argparse.ArgumentParser, optimizer: str = "standard") -> None:
+    """`optimizer` is the built-in one that the command uses by default."""
+    parser.set_defaults(default_optimizer=optimizer)
     parser.add_argument("problem", metavar="PROBLEM", help="a file, or a name such as koza-3")
-    parser.add_argument(
-        "--optimizer", default=optimizer, metavar="NAME", help=f"default: {optimizer}"
-    )
+    parser.add_argument("--optimizer", metavar="NAME", help=f"default: {optimizer}")
     parser.add_argument(
         "--set",
         action="append",
@@ -80,7 +80,8 @@ def add_file_arguments(parser: Any) -> None:
 
 def _add_flags(parser: Any, flags: dict[str, tuple[str, str]]) -> None:
     for name, (metavar, summary) in flags.items():
-        flag, action = f"--{name.replace('_', '-')}", "append" if name in _LISTS else "store"
+        flag = f"--{name.replace('_', '-')}"
+        action = "append" if name in _LISTS else "store"
         parser.add_argument(flag, action=action, metavar=metavar, help=summary)
 
 
@@ -91,6 +92,16 @@ def _given(arguments: argparse.Namespace, flags: dict[str, Any]) -> dict[str, An
 
 def file_settings_of(arguments: argparse.Namespace) -> dict[str, Any]:
     return _given(arguments, _FILE_FLAGS) | ({"header": False} if arguments.no_header else {})
+
+
+def optimizer_of(arguments: argparse.Namespace) -> str:
+    """A command's default is the built-in of that name, whatever else is installed."""
+    from ..engine.registry import OUR_PACKAGE, registry
+
+    if arguments.optimizer is not None:
+        return arguments.optimizer
+    default = registry().find("optimizer", arguments.default_optimizer, OUR_PACKAGE)
+    return registry().spelt("optimizer", default)
 
 
 def limits_of(arguments: argparse.Namespace) -> dict[str, Any]:

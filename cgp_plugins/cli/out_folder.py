@@ -174,10 +174,10 @@ def _recognised(folder: Path) -> list[str]:
 
 
 def _is_model(path: Path) -> bool:
-    from ..models import storage
+    from ..engine import model_files
 
     try:
-        return json.loads(_contents(path))["format"] == storage.FORMAT
+        return json.loads(_contents(path))["format"] == model_files.FORMAT
     except (ValueError, LookupError, TypeError, RecursionError):
         return False
 

@@ -34,7 +34,8 @@ def execute(arguments: argparse.Namespace) -> int:
         except InputError as clash:
             warnings.warn(str(clash), PluginWarning, stacklevel=1)
     # The settings of every run belong to no plugin.
-    listing += [_describe("run", RUN, "")] * bool(arguments.only or not arguments.json)
+    if arguments.only or not arguments.json:
+        listing.append(_describe("run", RUN, ""))
     if arguments.only:
         listing = _only(arguments.only, listing)
     if arguments.json:
@@ -62,7 +63,7 @@ def _only(word: str, listing: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Keep the components of that kind, name or package, or else those with such a setting."""
 
     def names(each: dict[str, Any]) -> list[str]:
-        name, package = each["name"].rpartition(":")[2], each["package"]
+        name, package = each["name"], each["package"]
         return [_plural(each["kind"]), each["kind"], name, package, f"{package}:{name}"]
 
     def settings(each: dict[str, Any]) -> list[dict[str, Any]]:
@@ -72,21 +73,17 @@ def _only(word: str, listing: list[dict[str, Any]]) -> list[dict[str, Any]]:
     found = [each for each in listing if {word, family}.intersection(names(each))]
     found = found or [each | {"settings": settings(each)} for each in listing if settings(each)]
     if not found:
-        known = dict.fromkeys(name for each in listing for name in names(each)[:3:2])
+        known = dict.fromkeys(
+            name for each in listing for name in (_plural(each["kind"]), each["name"])
+        )
         raise InputError(f"There is no kind, component or setting {word!r}. {suggest(word, known)}")
     return found
 
 
 def _describe(kind: str, component: Any, package: str) -> dict[str, Any]:
-    from ..engine.registry import GIVE_WAY, OUR_PACKAGE, registry
-
-    # A built-in that has given its name to a plugin is listed as it has to be named.
-    is_qualified = package == OUR_PACKAGE and len(registry().claims(kind, component.name)) > 1
     return {
         "kind": kind,
-        "name": f"{package}:{component.name}"
-        if is_qualified and component.name in GIVE_WAY
-        else component.name,
+        "name": component.name,
         "package": package,
         "help": component.help,
         "uses": list(getattr(component, "uses", ())),

@@ -5,10 +5,9 @@ import csv
 import io
 import math
 from functools import cache
-from pathlib import Path
 
 from ..models.escaping import for_spreadsheet
-from .options import add_file_arguments, file_settings_of
+from .options import add_file_arguments, file_settings_of, pairs_of
 
 _ROWS_AT_ONCE = 10_000
 # An empty cell. Without its quotes it would be a blank line, which readers of CSV skip.
@@ -20,17 +19,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "file", metavar="FILE", help="a table with the columns that the model reads"
     )
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting of its reader"
+    )
     add_file_arguments(parser)
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    from ..engine.saving.model_files import load_model
-    from ..plugins.tables.reading.prediction import rows_for
-    from ..plugins.tables.table import options_of
+    from ..engine.model_files import load_model
+    from ..engine.prediction import rows_to_predict
 
     model = load_model(arguments.model)
-    options = options_of(file_settings_of(arguments))
-    answers = model.predict(rows_for(model, Path(arguments.file), options))
+    settings = file_settings_of(arguments) | pairs_of(arguments.set, "--set takes KEY=VALUE")
+    answers = model.predict(rows_to_predict(model, arguments.file, settings))
     print(",".join(_cell(target.name) for target in model.targets))
     spell = _number if model.classes is None else cache(_label)
     table = answers.reshape(len(answers), len(model.targets))

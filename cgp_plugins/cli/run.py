@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from itertools import groupby
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..engine.signals import deferred_stops
 from ..files import numbered
@@ -16,10 +16,15 @@ from .options import (
     add_problem_arguments,
     cluster_of,
     limits_of,
+    optimizer_of,
     settings_of,
 )
 from .out_folder import out_folder
 from .progress import progress_bar
+
+if TYPE_CHECKING:  # They load numba, which `--help` should not wait for.
+    from ..api.problem import Task
+    from ..engine.search.result import Member, Result
 
 # The exit status of a run that could not go on. `evolve` has said why.
 _FAILURES = {"workers": 1, "checkpoint": 2}
@@ -47,8 +52,12 @@ def add_arguments(parser: argparse.ArgumentParser, optimizer: str = "standard") 
 class Report:
     """What a command prints and saves of a run."""
 
-    def __init__(self, result: Any, task: Any, seed: int) -> None:
+    def __init__(self, result: "Result", task: "Task", seed: int) -> None:
         self.result, self.task, self.seed = result, task, seed
+
+    @staticmethod
+    def check(task: "Task") -> None:
+        """Refuse, before the search, a task that the command cannot report on."""
 
     def text(self) -> str:
         return _text(self.result, self.task, self.seed)
@@ -58,7 +67,7 @@ class Report:
 
     def save(self, folder: Path) -> None:
         """Write the results into an empty folder."""
-        from ..engine.saving.model_files import save_model
+        from ..engine.model_files import save_model
 
         save_model(self.result.model, folder / "model.json")
         if self.has_front():
@@ -79,11 +88,13 @@ class Report:
 def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -> int:
     from ..api.setting import Setting
     from ..engine.evolution import SEED, evolve
+    from ..engine.problems import ANY_FILE
     from ..engine.toolbox import Recipe
 
     first_seed = SEED.parse(arguments.seed) or 0
     runs = Setting("runs", int, 1, "", at_least=1).parse(arguments.runs)
-    recipe = Recipe(arguments.problem, arguments.optimizer, settings_of(arguments))
+    optimizer = optimizer_of(arguments)
+    recipe = Recipe(arguments.problem, optimizer, settings_of(arguments))
     with ExitStack() as stack:
         folder, best = None, None
         if arguments.out:
@@ -92,6 +103,7 @@ def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -
         executor = stack.enter_context(cluster_of(arguments))
         for seed in range(first_seed, first_seed + runs):
             toolbox = recipe.toolbox(seed, arguments.test_size)
+            report_type.check(toolbox.task)
             options: dict[str, Any] = limits_of(arguments) | {
                 "start": folder.start if folder else arguments.start,
                 "checkpoint": arguments.checkpoint
@@ -102,7 +114,11 @@ def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -
             with progress_bar(f"seed {seed}") as show:
                 result = evolve(toolbox, seed=seed, callback=show, executor=executor, **options)
             report = report_type(result, toolbox.task, seed)
-            text = _printed(report, arguments, is_first=seed == first_seed)
+            if arguments.json:
+                names = {"problem": arguments.problem, "optimizer": optimizer, "seed": seed}
+                text = json.dumps(names | report.figures())
+            else:
+                text = report.text() if seed == first_seed else f"\n{report.text()}"
             try:
                 print(text, flush=True)
             finally:  # Whichever of the two fails, the other keeps the run.
@@ -114,39 +130,39 @@ def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -
                 raise KeyboardInterrupt
             if result.stopped_by in _FAILURES:
                 return _FAILURES[result.stopped_by]
-    is_table = recipe.choices["problem"].component.name == "*"
+    is_table = recipe.choices["problem"].component.name == ANY_FILE
     if is_table and report_type is Report and sys.stdout.isatty() and not arguments.json:
         print("\nFor a short formula of a table, use `cgp-plugins fit`.", file=sys.stderr)
     return 0
 
 
-def _printed(report: Report, arguments: argparse.Namespace, is_first: bool) -> str:
-    if arguments.json:
-        names = {"problem": arguments.problem, "optimizer": arguments.optimizer}
-        return json.dumps(names | {"seed": report.seed} | report.figures())
-    return report.text() if is_first else f"\n{report.text()}"
+def ending_of(result: "Result") -> str:
+    return "solved" if result.solved else f"stopped by {result.stopped_by}"
 
 
-def _front(front: list[Any]) -> str:
+def _front(front: list["Member"]) -> str:
+    if len(front) < 2:
+        return ""
     lines = [f"{'size':>5} {'training':>12} {'test':>12}"]
     for member in front:
         test = "" if member.test_fitness is None else f"{member.test_fitness:.6g}"
         lines.append(f"{member.size:>5} {member.train_fitness:>12.6g} {test:>12}")
-    return "\n".join([*lines, "", ""]) if front[1:] else ""
+    return "\n".join([*lines, "", ""])
 
 
-def _text(result: Any, task: Any, seed: int) -> str:
+def _text(result: "Result", task: "Task", seed: int) -> str:
     scores = f"training {result.train_fitness:.6g}"
     if result.test_fitness is not None:
         scores += f", test {result.test_fitness:.6g}"
-    is_scaled = any(target.scale != 1 for target in task.targets)
-    ending = "solved" if result.solved else f"stopped by {result.stopped_by}"
+    metric = task.metric
+    if any(target.scale != 1 for target in task.targets):
+        metric += " of the z-scored target"
     engine = f"{result.engine} engine"
     if result.python_slots:
         engine += f" (no kernel for {', '.join(result.python_slots)})"
     return (
         f"{_front(result.front)}{result.expression}\n\n"
-        f"{task.metric}{' of the z-scored target' * is_scaled}: {scores}\n"
-        f"seed {seed}: {ending}, {result.size} active nodes, "
+        f"{metric}: {scores}\n"
+        f"seed {seed}: {ending_of(result)}, {result.size} active nodes, "
         f"{result.evaluations:,} evaluations in {result.seconds:.2f} s, {engine}"
     )

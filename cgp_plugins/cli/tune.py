@@ -11,13 +11,13 @@ from .options import (
     add_worker_arguments,
     cluster_of,
     limits_of,
+    optimizer_of,
     pairs_of,
     settings_of,
 )
 
 _FLAGS = (
     "problem",
-    "optimizer",
     "out",
     "trials",
     "seed",
@@ -52,9 +52,10 @@ def execute(arguments: argparse.Namespace) -> int:
     spelt = pairs_of(arguments.vary, "--vary takes KEY=LOW..HIGH or KEY=A,B")
     vary = {key: tuple(text.split("..")) if ".." in text else text for key, text in spelt.items()}
     options = {name: getattr(arguments, name) for name in _FLAGS} | limits_of(arguments)
+    options["optimizer"] = optimizer_of(arguments)
     settings = settings_of(arguments)
-    for key in settings.keys() & {*options, "vary", "executor"}:
-        raise InputError(f"{key!r} is not for --set. See `cgp-plugins tune --help`.")
+    if flags := sorted(settings.keys() & {*options, "vary", "executor"}):
+        raise InputError(f"{flags[0]!r} is not for --set. See `cgp-plugins tune --help`.")
     with cluster_of(arguments) as executor:
         variant, trials = tune(vary=vary, executor=executor, **options, **settings)
     score = trials["score"].iloc[0]

@@ -12,11 +12,11 @@ from ..api.parallel import one_run_at_a_time
 from ..api.pickled import Pickled
 from ..api.problem import Task
 from ..api.representation import active_nodes
-from ..engine.choices import settings_in_use
+from ..engine.choices import keys_in_use, settings_in_use
 from ..engine.evolution import ENGINE, LOG_EVERY, evolve
 from ..engine.registry import OUR_PACKAGE, SCRIPT, register, registry
 from ..engine.search import limits
-from ..engine.search.engine import engine_of
+from ..engine.search.engine_choice import engine_of
 from ..engine.search.result import Progress
 from ..engine.toolbox import Recipe
 from .study_problem import StudyProblem
@@ -46,6 +46,8 @@ class Cell:
     """The kind and full name of each component in use that is not built in."""
     is_goal_set: bool
     """Whether the user or the optimizer has chosen `stop_below`."""
+    shrinks: bool
+    """Whether its runs go on after they are solved, to make the solution smaller."""
 
     @classmethod
     def checked(
@@ -56,12 +58,15 @@ class Cell:
         engine_of(toolbox, options.get("engine"))
         stops = limits.Limits.of(toolbox, **options)
         definition = settings_in_use(recipe.choices) | asdict(stops)
-        if stops.stop_below and options.get("stop_below") is None and toolbox.task.goal_unit != 1:
+        task = toolbox.task
+        if stops.stop_below and options.get("stop_below") is None and task.goal.unit != 1:
             # The threshold itself differs from one seed's rows to another's.
-            definition["stop_below"] = f"{toolbox.task.goal:g}, relative to the target"
+            definition["stop_below"] = f"{task.goal.value:g}, relative to the target"
         goals = options.get("stop_below"), toolbox.optimizer.stop_below
-        is_goal_set = toolbox.task.is_goal_given or goals != (None, None)
-        return cls(problem, variant, given, definition, _plugins(recipe, toolbox), is_goal_set)
+        is_goal_set = task.goal.is_given or goals != (None, None)
+        shrinks = task.in_search(0.0, size=1) < task.in_search(0.0, size=2)
+        plugins = _plugins(recipe, toolbox)
+        return cls(problem, variant, given, definition, plugins, is_goal_set, shrinks)
 
     def with_activity(self) -> "Cell":
         """Its runs record their active nodes, so they cannot be mixed with runs that do not."""
@@ -77,8 +82,9 @@ class Cell:
 def _plugins(recipe: Recipe, toolbox: Toolbox) -> tuple[tuple[str, str], ...]:
     used = [choice.component for choice in recipe.choices.values() if not choice.is_spare]
     used += toolbox.representation.primitives.functions
-    if loss := recipe.choices["run"].values["loss"]:
-        used.append(registry().find("loss", loss))
+    for _, choice, setting in keys_in_use(recipe.choices):
+        if setting.names and isinstance(name := choice.values[setting.keyword], str):
+            used.append(registry().find(setting.names, name))
     return tuple(
         (kind, f"{entry.package}:{entry.component.name}")
         for kind, entries in registry().entries.items()
@@ -106,7 +112,7 @@ def perform(cell: Cell, seed: int, components: Pickled[list[tuple[str, Any]]]) -
         for offer in components.contents:
             register(*offer)
         _, toolbox, options = _prepare(cell.problem, cell.given, seed)
-        first = _FirstSolution(toolbox.task) if cell.definition.get("minimise") is True else None
+        first = _FirstSolution(toolbox.task) if cell.shrinks else None
         result = evolve(toolbox, seed=seed, callback=first, **options)
     if result.stopped_by == "interrupt":
         raise KeyboardInterrupt
@@ -136,7 +142,7 @@ class _FirstSolution:
 def _prepare(problem: StudyProblem, given: Mapping[str, Any], seed: int) -> tuple[Recipe, Any, Row]:
     settings = dict(given)
     options = {key: EVOLVE[key].parse(settings.pop(key)) for key in given if key in EVOLVE}
-    optimizer = str(settings.pop("optimizer", "standard"))
+    optimizer = str(settings.pop("optimizer", f"{OUR_PACKAGE}:standard"))
     recipe = Recipe(problem.loaded.contents, optimizer, settings)
     data_seed = seed if problem.data_seed is None else problem.data_seed
     return recipe, recipe.toolbox(data_seed, problem.test_size), options

@@ -47,9 +47,10 @@ class Folder:
         add_cells(self.manifest, cells, self.path)
         add_packages(self.manifest)
         write_manifest(self.path, self.manifest)
-        for table in () if self._is_mended else TABLE.choices:
-            journal.mend(_file(self.path, table))
-        self._is_mended = True
+        if not self._is_mended:
+            for table in TABLE.choices:
+                journal.mend(_file(self.path, table))
+            self._is_mended = True
 
     def save(self, run: Row, log: Row) -> None:
         # The run's own line comes last, since it is what says that the run is done.
@@ -121,7 +122,7 @@ def _logs(logs: dict[tuple[Any, ...], dict[str, Any]]) -> pd.DataFrame:
     frame = pd.DataFrame(list(logs), columns=KEY)
     frame = frame.loc[frame.index.repeat(lengths)]
     for field in dict.fromkeys(field for log in logs.values() for field in log):
-        parts = (log.get(field, log["gen"] * np.nan) for log in logs.values())
+        parts = (log.get(field, np.full(len(log["gen"]), np.nan)) for log in logs.values())
         frame[field] = np.concatenate(list(parts))
     return frame.astype({"gen": int, "evaluations": int}) if logs else frame
 

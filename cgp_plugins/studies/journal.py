@@ -29,11 +29,13 @@ def mend(path: Path) -> None:
     """End the file with a whole line, so that the next one can follow."""
     with path.open("a+b") as file:
         file.seek(0)
-        for last in deque(file, maxlen=1):
-            if not last.endswith(b"\n") and _parse(last):
-                file.write(b"\n")
-            elif not last.endswith(b"\n"):
-                file.truncate(file.tell() - len(last))
+        last = b"".join(deque(file, maxlen=1))
+        if not last or last.endswith(b"\n"):
+            return
+        if _parse(last):
+            file.write(b"\n")
+        else:
+            file.truncate(file.tell() - len(last))
 
 
 def append(path: Path, row: dict[str, Any]) -> None:

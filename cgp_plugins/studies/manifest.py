@@ -83,7 +83,7 @@ def add_cells(manifest: Manifest, cells: Sequence[Cell], folder: Path) -> None:
 def _check_meaning_of_solved(
     manifest: Manifest, cell: Cell, planned: Mapping[tuple[str, str], Cell], folder: Path
 ) -> None:
-    """The first release's default was always 1e-4. Under a new name, a variant would hide that."""
+    """Refuse to set runs with a relative goal beside runs with the absolute one, unasked."""
     if cell.is_goal_set or cell.definition["stop_below"] == DEFAULT_GOAL:
         return
     for name, entry in manifest["variants"].items():
@@ -106,10 +106,9 @@ def add_packages(manifest: Manifest) -> None:
     packages |= {name: version(name) for name in sorted({*plugins, *_LIBRARIES} - {SCRIPT})}
     if packages in manifest["packages"]:
         return
-    for earlier in manifest["packages"][-1:]:
-        if change := changed(earlier, packages, ()):
-            message = f"The earlier runs were made with other versions: {change}."
-            warnings.warn(message, StudyWarning, stacklevel=2)
+    if manifest["packages"] and (change := changed(manifest["packages"][-1], packages, ())):
+        message = f"The earlier runs were made with other versions: {change}."
+        warnings.warn(message, StudyWarning, stacklevel=2)
     manifest["packages"].append(packages)
 
 

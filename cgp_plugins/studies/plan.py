@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..api.setting import Setting
-from ..engine.choices import find_problem
+from ..engine.problems import find_problem
 from ..engine.toolbox import DATA_SEED, TEST_SIZE
 from ..errors import InputError, suggest
 from .cell import EVOLVE, Cell, Variant
@@ -58,7 +58,8 @@ def _within(place: str, cure: str = "") -> Iterator[None]:
 
 def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
     top = _as_options(document)
-    for key in top.keys() - _KEYS:
+    if unknown := top.keys() - _KEYS:
+        key = min(unknown)
         hint = "A component's settings belong under [variants.NAME]."
         raise InputError(f"There is no key {key!r}. {suggest(key, _KEYS)} {hint}")
     first, runs = FIRST_SEED.parse(top.get("seed")), RUNS.parse(top.get("runs"))
@@ -132,15 +133,21 @@ def _variants(
             given = _table(groups[group], f"variants.{group}")
             grid = _flat(_table(given.pop("grid", {}), "grid"))
             on = _table(given.pop("on", {}), "on")
-            for name in on.keys() - problems:
+            if unknown := on.keys() - problems:
+                name = min(unknown)
                 dotted = [each for each in problems if str(each).startswith(f"{name}.")]
                 cure = f'Write on."{dotted[0]}".' if dotted else suggest(name, problems)
                 raise InputError(f"'on.{name}' names no problem. {cure}")
             given, on = _flat(given), {name: _flat(_table(on[name], f"on.{name}")) for name in on}
-            for key in grid.keys() & {*given, *(key for each in on.values() for key in each)}:
-                raise InputError(f"{key!r} is in the grid, and is set too. Keep one of them.")
-            for key in (given.keys() & {"runs", "seed"}) | (grid.keys() & {"runs", "seed", *SPLIT}):
-                raise InputError(f"{key!r} is the same for all variants. Put it at the top.")
+            if twice := grid.keys() & {*given, *(key for each in on.values() for key in each)}:
+                raise InputError(
+                    f"{min(twice)!r} is in the grid, and is set too. Keep one of them."
+                )
+            shared = (given.keys() & {"runs", "seed"}) | (grid.keys() & {"runs", "seed", *SPLIT})
+            if shared:
+                raise InputError(
+                    f"{min(shared)!r} is the same for all variants. Put it at the top."
+                )
             axes = [_distinct(grid[key], f"grid.{key}", "[50, 500]") for key in grid]
             if len(variants) + math.prod(map(len, axes)) > MAX_VARIANTS:
                 raise InputError(f"A study has at most {MAX_VARIANTS:,} variants. Trim its 'grid'.")

@@ -25,7 +25,8 @@ class SearchSpace:
         self._start = self._find_start()
         self._options: dict[str, list[str]] = {}
         reachable = self._explore({})
-        for key in self._vary.keys() - reachable:
+        if stray := self._vary.keys() - reachable:
+            key = min(stray)
             known = sorted(name for name in reachable if "." not in name)
             cause = "it is set" if key in fixed else "no component that is tuned has it"
             raise InputError(f"{key!r} cannot vary, since {cause}. {suggest(key, known)}")
@@ -60,7 +61,8 @@ class SearchSpace:
         given = {
             key: value for key, value in (self._fixed | dict(picked)).items() if key not in EVOLVE
         }
-        return choose({"optimizer": registry().find("optimizer", given.pop("optimizer"))}, given)
+        roots = {"optimizer": registry().find("optimizer", given.pop("optimizer"))}
+        return choose(roots, given, self._problem.loaded.contents.settings)
 
     def _explore(self, picked: dict[str, Any]) -> set[str]:
         """Find the components that fit, and return the names of all that can vary."""
@@ -68,13 +70,14 @@ class SearchSpace:
         for kind in self._open_kinds(picked):
             if kind not in self._options:
                 self._options[kind] = options = list(self._fitting(kind, picked))
-                names |= {kind} if options else set()
+                if options:
+                    names.add(kind)
                 for option in options:
                     names |= self._explore(picked | {kind: option})
         return names
 
     def _fitting(self, kind: str, picked: dict[str, Any]) -> Iterator[str]:
-        everything = [component.name for component in registry().components(kind)]
+        everything = [registry().spelt(kind, each) for each in registry().components(kind)]
         for name in _NAMES.parse(self._vary.get(kind, everything)):
             try:
                 self._check(self._start | picked | {kind: name})

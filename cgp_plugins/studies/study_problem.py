@@ -9,7 +9,8 @@ from typing import Any
 
 from ..api.pickled import Pickled
 from ..api.problem import Problem
-from ..engine.choices import Choice, find_problem
+from ..engine.choices import Choice
+from ..engine.problems import find_problem
 from ..engine.toolbox import DATA_SEED, TEST_SIZE
 from ..errors import InputError, suggest
 
@@ -31,7 +32,8 @@ def load_problem(name: str, source: Any, options: Mapping[str, Any]) -> StudyPro
     """`options` are the problem's own settings, and those of `SPLIT`."""
     component, arguments = find_problem(source)
     known = [*(setting.name for setting in component.settings), *SPLIT]
-    for key in options.keys() - known:
+    if unknown := options.keys() - known:
+        key = min(unknown)
         raise InputError(f"There is no option {key!r}. {suggest(key, known)}")
     values = {each.keyword: each.parse(options.get(each.name)) for each in component.settings}
     with warnings.catch_warnings(record=True) as notices:

@@ -23,12 +23,12 @@ from tqdm import tqdm
 
 from ..api.pickled import Pickled
 from ..api.problem import Problem, Task
+from ..api.rows import split_rows
 from ..api.setting import Setting
-from ..engine.choices import find_problem
 from ..engine.executors import executor_for
+from ..engine.problems import find_problem
 from ..engine.toolbox import TEST_SIZE
 from ..errors import InputError
-from ..plugins.tables.scoring.task import split_rows
 from .cell import EVOLVE, Cell, Row, Variant
 from .folder import Folder, writing_to
 from .manifest import add_problem, changed
@@ -121,18 +121,16 @@ class _TrainingRows(Problem):
 
     def __init__(self, whole: Problem, data_seed: int, test_size: float) -> None:
         self._whole, self._split = whole, (data_seed, test_size)
+        self.settings = whole.settings
 
-    def task(self, data_seed: int, test_size: float) -> Task:
-        task = self._whole.task(*self._split)
+    def task(self, data_seed: int, test_size: float, **settings: Any) -> Task:
+        task = self._whole.task(*self._split, **settings)
         if task.test is None:
             return task
         train, test = split_rows(len(task.train.x), test_size, np.random.default_rng(data_seed))
         return task.changed(
             train=task.train.part(train), test=task.train.part(test) if len(test) else None
         )
-
-    def scaled(self, scaling: str) -> Problem:
-        return _TrainingRows(self._whole.scaled(scaling), *self._split)
 
 
 def _training_rows(whole: StudyProblem) -> StudyProblem:
@@ -201,7 +199,7 @@ class _Tuner:
         floor = 0.0 if isinstance(goal, str) else min(goal, 0.0)  # A relative goal is positive.
         if not is_split and all(run.get("solved") for run in runs):
             # A run that minimises spends its whole budget.
-            measure = "size" if cell.definition.get("minimise") is True else "evaluations"
+            measure = "size" if cell.shrinks else "evaluations"
             measure = "gates" if "gates" in runs[0] else measure
             mean = fmean(run[measure] for run in runs)
             cost = mean if measure == "evaluations" else mean + 1

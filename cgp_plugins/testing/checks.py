@@ -7,7 +7,6 @@ import numpy as np
 
 from ..api.component import NEEDS
 from ..api.optimizer import Toolbox
-from ..api.scheme import SMALLEST_POPULATION
 from ..compiled import Constructor, Scheme, Search
 from ..engine.bridge.deap_operators import Adapter
 from ..engine.bridge.gene_mutation import GeneMutation
@@ -15,8 +14,8 @@ from ..engine.bridge.search_optimizer import SearchOptimizer
 from ..engine.bridge.slots import unwrap
 from ..engine.evolution import evolve
 from ..kernels.snapshot import snapshot
+from ..models.blockwise import on_numbers
 from ..models.function import Function
-from ..plugins.tables.scoring.blockwise import on_numbers
 from .under_test import UnderTest
 
 # A prime, so that the last batch is short.
@@ -73,15 +72,17 @@ def parents_left_unchanged(tested: UnderTest) -> None:
 def budget_kept(tested: UnderTest) -> None:
     toolbox = tested.toolbox()
     evaluate = toolbox.evaluate
-    calls: list[None] = []
+    calls = 0
 
     def counted(individual: Any) -> Any:
-        calls.append(None)
+        nonlocal calls
+        calls += 1
         return evaluate(individual)
 
     def with_own(generate: Any = toolbox.generate) -> Any:
+        nonlocal calls
         candidates = generate()
-        calls.extend([None] * toolbox.optimizer.spent)
+        calls += toolbox.optimizer.spent
         return candidates
 
     toolbox.register("evaluate", counted)
@@ -89,8 +90,8 @@ def budget_kept(tested: UnderTest) -> None:
         toolbox.register("generate", with_own)
     evaluations = _outcome(toolbox)[1]
     _expect(
-        len(calls) == evaluations <= BUDGET,
-        f"evaluate was called {len(calls)} times, but {evaluations} were counted. "
+        calls == evaluations <= BUDGET,
+        f"evaluate was called {calls} times, but {evaluations} were counted. "
         "Return candidates from generate, and leave evaluating them to evolve.",
     )
 
@@ -138,7 +139,7 @@ def _starting_states(toolbox: Toolbox) -> dict[str, Any]:
     kernels: dict[str, Any] = {}
     for slot, starter in starters.items():
         if isinstance(starter, Scheme):
-            kernels[slot] = starter.start(toolbox.task.members(SMALLEST_POPULATION, 1, True))
+            kernels[slot] = starter.start(toolbox.task.members(Scheme.smallest_population, 1, True))
         elif isinstance(starter, Search | Constructor):
             kernels[slot] = starter.start()
     return {
@@ -169,8 +170,10 @@ def loop_and_deap_agree(tested: UnderTest) -> None:
 
 
 def program_kept(tested: UnderTest) -> None:
+    if tested.kind != "reorder":
+        return
     toolbox = tested.toolbox()
-    for before in toolbox.population(n=200) if tested.kind == "reorder" else ():
+    for before in toolbox.population(n=200):
         (after,) = toolbox.reorder(toolbox.clone(before))
         is_same = after.size == before.size and toolbox.evaluate(after) == toolbox.evaluate(before)
         _expect(is_same, f"a reorder must keep the program, but {before} became {after}")
@@ -184,10 +187,19 @@ def fast_and_exact_agree(tested: UnderTest) -> None:
         fast = on_numbers(function, *arguments)
         with np.errstate(all="ignore"):
             exact = function(*arguments.astype(np.float64))
-        for at in np.flatnonzero(~np.isclose(fast, exact, 1e-4, 1e-5, equal_nan=True)):
+        differs = ~np.isclose(fast, exact, 1e-4, 1e-5, equal_nan=True)
+        if differs.any():
+            at = differs.argmax()
             raise AssertionError(
                 f"at {arguments[:, at]}, the search computes {fast[at]}, and `exact` {exact[at]}."
             )
+
+
+def one_model_one_export(tested: UnderTest) -> None:
+    if tested.kind == "export":
+        first, second = tested.exported(), tested.exported()
+        _expect(first, "it wrote nothing.")
+        _expect(first == second, "the same model was written in two ways.")
 
 
 CHECKS = (
@@ -200,4 +212,5 @@ CHECKS = (
     fresh_state,
     loop_and_deap_agree,
     fast_and_exact_agree,
+    one_model_one_export,
 )

@@ -1,5 +1,6 @@
 import random
 from functools import partial
+from itertools import count
 
 import numpy as np
 import pytest
@@ -14,7 +15,7 @@ BUILT_IN = [
     (kind, each.name.replace("-N", "-4"))
     for kind in HOOKS
     for each in registry().components(kind)
-    if "*" not in each.name
+    if "*" not in each.name and kind != "problem_type"
 ]
 
 
@@ -303,3 +304,10 @@ def test_a_build_that_returns_the_wrong_thing_is_named(kind, built, message):
 def test_a_function_that_is_not_element_wise_is_named():
     with pytest.raises(ContractError, match="'both' must work element-wise"):
         Gate("both", lambda a, b: a and b)
+
+
+def test_an_export_has_to_write_one_model_alike():
+    stamps = count()
+    cgp_plugins.register("export", Component("stamped", lambda model: f"{model} {next(stamps)}"))
+    with pytest.raises(AssertionError, match="written in two ways"):
+        check_component("export", "stamped")

@@ -31,11 +31,11 @@ def until_solved(runs: pd.DataFrame) -> "pd.Series[float]":
     return runs.get("evaluations_to_solution", runs["evaluations"]).fillna(runs["evaluations"])
 
 
-def gates(runs: pd.DataFrame) -> list[Measure]:
+def gates(runs: pd.DataFrame) -> Measure | None:
     """Where a variant shrinks circuits, all that solve are told apart by their size."""
     if "gates" not in runs or runs["gates"].isna().all():
-        return []
-    return [_measure("gates", runs, _if_solved(runs, runs["size"]))]
+        return None
+    return _measure("gates", runs, _if_solved(runs, runs["size"]))
 
 
 def _if_solved(runs: pd.DataFrame, values: "pd.Series[float]") -> "pd.Series[float]":
@@ -50,15 +50,19 @@ def cap(runs: pd.DataFrame) -> float:
 def measures(runs: pd.DataFrame) -> list[Measure]:
     """Those that tell the variants apart. Where most runs solve, training fitness does not."""
     if sizes := gates(runs):
-        return sizes
-    has_fitness = runs["test_fitness"].notna().any() or runs["solved"].mean() < 0.5
-    return [fitness(runs)] * bool(has_fitness) + [evaluations(runs)] * bool(runs["solved"].any())
+        return [sizes]
+    found = []
+    if runs["test_fitness"].notna().any() or runs["solved"].mean() < 0.5:
+        found.append(fitness(runs))
+    if runs["solved"].any():
+        found.append(evaluations(runs))
+    return found
 
 
 def for_ranking(runs: pd.DataFrame) -> pd.DataFrame:
     """Fitness, but without test rows the quicker of two solutions is the better."""
     if sizes := gates(runs):
-        return sizes[0].scores
+        return sizes.scores
     name, scores = fitness(runs)
     quickness = -1 / evaluations(runs).scores
     if name == "test fitness":

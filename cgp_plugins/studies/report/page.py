@@ -55,7 +55,7 @@ def write_report(folder: str | os.PathLike[str]) -> Path:
         Section(
             "Wilcoxon tests",
             _WILCOXON,
-            [formats.to_html(shown["wilcoxon"])] * len(shown["wilcoxon"][:1]),
+            [formats.to_html(shown["wilcoxon"])] if len(shown["wilcoxon"]) else [],
         ),
         Section(
             "Parsimony",
@@ -112,8 +112,9 @@ def _plots(runs: pd.DataFrame, logs: pd.DataFrame, manifest: Manifest) -> Iterat
     variants = manifest["variants"]
     ranks = [for_ranking(own).rank(axis=1, pct=True) for _, own in runs.groupby("problem")]
     best = set(pd.concat(ranks).mean().nsmallest(MAX_PLOTTED).index)
-    cut = f" Only the {MAX_PLOTTED} variants of the best mean rank are drawn."
-    cut *= runs["variant"].nunique() > MAX_PLOTTED
+    cut = ""
+    if runs["variant"].nunique() > MAX_PLOTTED:
+        cut = f" Only the {MAX_PLOTTED} variants of the best mean rank are drawn."
     # A large grid is parted by its last key.
     families = {
         name: label("", dict(list(variants.get(name, {"grid": {}})["grid"].items())[-1:]))
