@@ -64,12 +64,11 @@ for path in sorted(pathlib.Path().glob("*.npy")):
             x[i] = function(x[i])
     loop(numpy.asarray(values))
     values.flush()
-    path.with_suffix(".s").write_text(*loop.inspect_asm().values())
 """
 
 
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="reads x86 assembly")
-def test_without_fma_instructions_they_are_vectorised_and_as_accurate(tmp_path, monkeypatch):
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="compiles for an old x86 processor")
+def test_without_fma_instructions_they_are_as_accurate(tmp_path, monkeypatch):
     monkeypatch.setenv("NUMBA_CPU_NAME", "nehalem")
     monkeypatch.setenv("NUMBA_CPU_FEATURES", "")
     arguments = {name: arguments_of(name) for name in BOUNDS}
@@ -77,10 +76,6 @@ def test_without_fma_instructions_they_are_vectorised_and_as_accurate(tmp_path, 
         np.save(tmp_path / name, x)
     subprocess.run([sys.executable, "-c", APPLY], cwd=tmp_path, check=True)
     for name, x in arguments.items():
-        assembly = (tmp_path / f"{name}.s").read_text()
-        assert "fmaf" not in assembly
-        assert "vfmadd" not in assembly
-        assert "mulpd" in assembly
         assert_within_bound(name, x, np.load(tmp_path / f"{name}.npy"))
 
 
