@@ -13,7 +13,7 @@ import numpy as np
 from cgp_plugins import find_component
 from cgp_plugins.api import Builder, Function, Program
 
-GATE_NAMES = (
+GATE_NAMES: tuple[str, ...] = (
     "and", "or", "nand", "nor", "xor", "xnor", "a", "b", "not_a", "not_b",
     "a_and_not_b", "b_and_not_a", "a_or_not_b", "b_or_not_a", "true", "false",
 )  # fmt: skip
