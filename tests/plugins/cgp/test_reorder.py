@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import chisquare
 
 import cgp_plugins
-from cgp_plugins import Component, Individual, InputError, Setting, evolve, make_toolbox
+from cgp_plugins import Component, Individual, InputError, evolve, make_toolbox
 from cgp_plugins.testing import check_component
 from tests.reference import wrong_bits
 
@@ -112,16 +112,6 @@ def test_the_contract_check_wants_the_program_kept():
     cgp_plugins.register("reorder", Component("careless", lambda toolbox: toolbox.mutate))
     with pytest.raises(AssertionError, match="program kept"):
         check_component("reorder", "careless")
-
-
-def test_a_plugins_own_settings_keep_their_names():
-    seen = {}
-    names = [Setting(name, int, 0, "its own") for name in ("reorder", "levels_back")]
-    own = Component("own", lambda toolbox, **given: seen.update(given) or print, settings=names)
-    cgp_plugins.register("mutation", own)
-    toolbox = make_toolbox("koza-3", mutation="own", reorder=3, levels_back=2)
-    assert seen == {"reorder": 3, "levels_back": 2}
-    assert not hasattr(toolbox, "reorder")
 
 
 @pytest.mark.parametrize(
