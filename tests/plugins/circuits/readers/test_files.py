@@ -28,18 +28,21 @@ def read(tmp_path):
     return write_and_read
 
 
-def simulate_blif(text, row):
+def simulate_blif(text, rows):
+    """Return the outputs of each row, in text. Each of ABC's gates has one cube."""
     text = text.replace("\\\n", "")
     inputs, outputs = (
         re.search(rf"\.{key} (.*)", text)[1].split() for key in ("inputs", "outputs")
     )
-    values = dict(zip(inputs, row, strict=True))
+    values = dict(zip(inputs, np.array([list(row) for row in rows]).T, strict=True))
     for names, cover in re.findall(r"\.names (.*)\n([^.]*)", text):
         *sources, result = names.split()
         *pattern, value = cover.split()
-        matches = "".join(pattern) == "".join(values[source] for source in sources)
-        values[result] = value if matches else "10"[int(value)]
-    return "".join(values[output] for output in outputs)
+        matches = np.ones(len(rows), bool)
+        for source, bit in zip(sources, "".join(pattern), strict=True):
+            matches &= values[source] == bit
+        values[result] = np.where(matches, value, "10"[int(value)])
+    return list(map("".join, zip(*(values[output] for output in outputs), strict=True)))
 
 
 def test_the_pla_reader_agrees_with_abc(shared, program, tmp_path):
@@ -56,8 +59,9 @@ def test_the_pla_reader_agrees_with_abc(shared, program, tmp_path):
             circuits.append((tmp_path / "out.blif").read_text())
         ours = rows_of(path)
         width = len(next(iter(ours)))
-        for row in (f"{value:0{width}b}" for value in range(2**width)):
-            on, loose = (simulate_blif(circuit, row) for circuit in circuits)
+        rows = [f"{value:0{width}b}" for value in range(2**width)]
+        answers = [simulate_blif(circuit, rows) for circuit in circuits]
+        for row, on, loose in zip(rows, *answers, strict=True):
             for bit, *theirs in zip(ours.get(row, "-" * len(on)), on, loose, strict=True):
                 assert theirs[1] == "1" if bit == "-" else theirs == [bit, bit], (path, row)
 
