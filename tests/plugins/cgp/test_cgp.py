@@ -84,7 +84,6 @@ def test_an_invalid_genome_never_reaches_compiled_code(genes):
 def test_a_child_has_the_same_active_genes_if_only_an_idle_node_changed():
     cgp = make_toolbox("parity-2", nodes=2, functions="and,xor").representation
     cgp.prepare()
-    parent = cgp.scored([0, 0, 1, 0, 0, 1, 2], 3.0)
-    assert parent.fitness.values == (3.0,)
-    assert cgp.has_same_active_genes(parent, cgp.scored([0, 0, 1, 1, 0, 1, 2], 0))
-    assert not cgp.has_same_active_genes(parent, cgp.scored([1, 0, 1, 0, 0, 1, 2], 0))
+    parent = cgp_plugins.Individual(cgp, [0, 0, 1, 0, 0, 1, 2])
+    assert cgp.has_same_active_genes(parent, cgp_plugins.Individual(cgp, [0, 0, 1, 1, 0, 1, 2]))
+    assert not cgp.has_same_active_genes(parent, cgp_plugins.Individual(cgp, [1, 0, 1, 0, 0, 1, 2]))
