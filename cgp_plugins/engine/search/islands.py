@@ -15,25 +15,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...api.individual import Individual, clone
+from ...api.individual import Individual, clone, fitness_of
 from ...api.optimizer import Toolbox
 from ...api.parallel import one_run_at_a_time, outcomes
 from ...api.pickled import Pickled
 from ...errors import InputError
 from ...kernels.kernel import search_clock
 from ...kernels.stream import seeded
-from ..bridge.individuals import fitness_of
 from ..saving.component_state import ComponentState
 from ..saving.encoding import Decoder, Encoder
 from .counts import NEVER
-from .engine import running
 from .fitness_source import FitnessSource
 from .front import exact_front
 from .limits import Limits
+from .logbook import Watch
 from .records import Record, Records
 from .result import Progress, Result
 from .run import Run, progress_of
-from .watch import Watch
+from .run_toolbox import running
 
 # An island's evaluations at the first migration. They double up to the longest gap.
 FIRST_MIGRATION, LONGEST_GAP = 1_000, 128_000

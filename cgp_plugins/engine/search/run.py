@@ -18,14 +18,14 @@ from ..saving.component_state import ComponentState
 from ..saving.encoding import Decoder, Encoder
 from . import numba_random
 from .counts import NEVER, Counts
-from .engine import driver_for, engine_of, python_slots
+from .engine_choice import driver_for, engine_of, python_slots
 from .fitness_source import FitnessSource
 from .limits import Limits
+from .logbook import Watch, generations_begun
 from .loop import Loop
 from .records import Records
 from .rescoring import change_of_score
 from .result import Progress, Result
-from .watch import Watch, generations_begun
 
 # Python sees Ctrl-C and the clock only between chunks.
 CHUNK_SECONDS = 0.05
@@ -40,7 +40,7 @@ _COUNTS = (
 
 
 class Run:
-    """`toolbox` is as `engine.running` gives it. `arrivals` take the next candidates' places."""
+    """`toolbox` is as `running` gives it. `arrivals` take the next candidates' places."""
 
     def __init__(
         self, toolbox: Toolbox, wanted: str, limits: Limits, watch: Watch, rng: Stream
