@@ -138,6 +138,7 @@ def plain_model(program: Program) -> Model:
 
 
 def numbered(letter: str, count: int) -> tuple[Column, ...]:
+    """Return unscaled columns named x0, x1 and so on, for the letter x. A lone y has no number."""
     if letter == "y" and count == 1:
         return (Column(letter),)
     return tuple(Column(f"{letter}{number}") for number in range(count))

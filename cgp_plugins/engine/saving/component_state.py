@@ -25,10 +25,12 @@ from ...api.optimizer import Optimizer, Toolbox
 from ...api.problem import Rows, Task
 from ...api.representation import Representation
 from ...models.function import Function
+from ..bridge.deap_operators import Adapter
 from ..bridge.gene_mutation import GeneMutation
 from ..bridge.replacement import Replace
 from ..bridge.search_optimizer import SearchOptimizer
 from ..bridge.slots import Populate
+from ..custom.fitness_state import KernelState
 from ..custom.problem import CustomTask
 from .changes import GENERATORS, SCALARS, Declared, Items, Kernels, Tracked, Whole
 from .encoding import Decoder, Encoder, UnsavableError, is_savable
@@ -153,7 +155,7 @@ def _is_whole(value: Any) -> bool:
 def _declared(owner: Any) -> Tracked:
     if isinstance(owner, Optimizer) and not isinstance(owner, SearchOptimizer):
         return Declared(owner, starts_afresh=True)
-    if type(owner).__module__.startswith("cgp_plugins.engine."):
+    if isinstance(owner, Adapter | SearchOptimizer | KernelState):
         return Kernels(owner)
     return Declared(owner, starts_afresh=False)
 
