@@ -80,7 +80,9 @@ class Cell:
 
 
 def _plugins(recipe: Recipe, toolbox: Toolbox) -> tuple[tuple[str, str], ...]:
-    used = [choice.component for choice in recipe.choices.values() if not choice.is_spare]
+    used: list[Any] = [
+        choice.component for choice in recipe.choices.values() if not choice.is_spare
+    ]
     used += toolbox.representation.primitives.functions
     for _, choice, setting in keys_in_use(recipe.choices):
         if setting.names and isinstance(name := choice.values[setting.keyword], str):

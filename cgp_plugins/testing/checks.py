@@ -158,8 +158,10 @@ def loop_and_deap_agree(tested: UnderTest) -> None:
     plain.optimizer.needs = [
         need for need in NEEDS if need != "cases" or plain.task.cases is not None
     ]
-    for slot in {"mutate", "mate", "reorder", "construct"}.intersection(plain.optimizer.slots):
-        if isinstance(operator := unwrap(plain, slot), Adapter | GeneMutation):
+    for slot in plain.optimizer.slots:
+        operator = unwrap(plain, slot)
+        makes_genes = slot in ("mutate", "mate", "reorder", "construct")
+        if makes_genes and isinstance(operator, Adapter | GeneMutation):
             plain.register(slot, lambda *arguments, call=operator: call(*arguments))
     _expect(
         _outcome(tested.toolbox()) == _outcome(plain, engine="python"),

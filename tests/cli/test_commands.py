@@ -77,7 +77,9 @@ def test_plugins_takes_a_kind_a_name_or_a_setting(cli):
     assert sorted(listed("mmas")) == [("constructor", "mmas"), ("optimizer", "mmas")]
     assert listed("parity-6") == [("problem", "parity-N")]
     assert listed("levels_back") == [("representation", "cgp")]
-    assert "linear_scaling" in cli("plugins", "run")[1]
+    assert "objectives" in cli("plugins", "run")[1]
+    assert "linear_scaling" in cli("plugins", "problem_types")[1]
+    assert "verilog" in cli("plugins", "exports")[1]
     status, _, errors = cli("plugins", "optimisers")
     assert (status, "Did you mean 'optimizers'" in errors) == (2, True)
 

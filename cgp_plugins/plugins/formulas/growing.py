@@ -137,7 +137,7 @@ def growths(
 def _directions(view: Linearised) -> Iterator[_Direction]:
     for site in view.sites:
         yield _Direction(site.sensitivity, site, ())
-        groups = [(term,) for term in site.terms if term.factors or len(site.terms) == 1]
+        groups: list[Sum] = [(term,) for term in site.terms if term.factors or len(site.terms) == 1]
         if len(site.terms) > 1 and site.within is None:
             groups.append(site.terms)
         for group in groups:
