@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from tests import reference_page
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
@@ -52,6 +54,10 @@ def test_several_objectives_in_deaps_own_loops(capsys):
         assert (np.sign(np.diff(points[:, 1])) == trend).all()
     runs = [re.findall(r"from (\S+) to (\S+)", line)[0] for line in lexicase]
     assert [float(end) < float(start) / 2 for start, end in runs] == [True] * 3
+
+
+def test_the_reference_has_every_public_name_as_its_docstring_is():
+    assert reference_page.PAGE.read_text("utf-8") == reference_page.text()
 
 
 def blocks(page, language):

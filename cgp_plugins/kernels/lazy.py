@@ -14,6 +14,8 @@ class _Scratch(dict[str, Any]):
 
 
 class Lazy:
+    """The base of an object whose `lazy` properties are left out of its pickles and copies."""
+
     _scratch: _Scratch
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Any:

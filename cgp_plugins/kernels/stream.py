@@ -16,6 +16,8 @@ U64 = np.uint64
 
 
 class Stream(State):
+    """A random stream, which kernels draw from with `below`, `uniform` and the like."""
+
     def __init__(self, seed: int = 0) -> None:
         super().__init__(word=U64(seed))
 
@@ -25,6 +27,7 @@ STREAM = Stream()._numba_type_
 
 @inline
 def scramble(word: Any) -> Any:
+    """Mix the bits of a 64-bit word, one to one."""
     word = (word ^ (word >> U64(30))) * U64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> U64(27))) * U64(0x94D049BB133111EB)
     return word ^ (word >> U64(31))
@@ -32,6 +35,7 @@ def scramble(word: Any) -> Any:
 
 @inline
 def random_word(rng: Stream) -> Any:
+    """Draw 64 random bits."""
     rng.word += U64(0x9E3779B97F4A7C15)
     return scramble(rng.word)
 
@@ -56,6 +60,7 @@ def uniform(rng: Stream) -> Any:
 
 
 def log_miss(chance: float) -> float:
+    """Return ln(1 - chance), which `gap` takes."""
     return math.log1p(-chance) if chance < 1 else -math.inf
 
 

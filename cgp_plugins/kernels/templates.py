@@ -19,6 +19,7 @@ A closure would do, except that numba cannot find one in its disk cache again.
 
 @cache
 def filled_in(template: Any, function: Any, *fastmath: str) -> Kernel:
+    """Return a kernel of the template, in which `scalar` is the function."""
     names = {**template.__globals__, "scalar": _for_numbers(function)}
     options = {"fastmath": set(fastmath)} if fastmath else {}
     return Kernel(FunctionType(template.__code__, names), **options)

@@ -1,4 +1,4 @@
-"""The same work in this checkout and in the first release, each in a process of its own."""
+"""The same work in this checkout and in the last release, each in a process of its own."""
 
 import io
 import json
@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-RELEASE = "e8f7567"
+RELEASE = "23894d7"
 
 # Each side has its own harness and its own outside components.
 WORKER = """
@@ -32,6 +32,9 @@ def released_source():
         archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
+        # Beside its source, for the sake of its own entry points.
+        install = ["pip", "install", "--quiet", "--no-deps", "--target", folder, folder]
+        subprocess.run([sys.executable, "-m", *install], check=True)
     return folder
 
 
