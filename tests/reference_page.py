@@ -8,7 +8,8 @@ PAGE = Path(__file__).parents[1] / "docs/reference.md"
 _OPENING = """\
 # Reference of names
 
-These are all the public names, with the first paragraph of each one's docstring. `help(name)` shows the rest.
+These are all the public names, with the first paragraph of each one's docstring.
+`help(name)` shows the rest.
 """
 _MODULES = {
     "cgp_plugins": "What a script needs.",

@@ -123,7 +123,7 @@ def release():
         def row(label, target, problem, settings, budget, *more, theirs=None):
             ours_now = ours(problem, settings, budget, *more, rate=now)
             ours_then = ours(problem, theirs or settings, budget, *more, rate=then)
-            compare(f"{label}, to the first release", target, ours_now, ours_then, 9)
+            compare(f"{label}, to the last release", target, ours_now, ours_then, 9)
 
         row("`standard` on koza-3", "0.9", "koza-3", {"nodes": 50}, 400_000)
         row("`standard` on pagie-1", "0.9", "pagie-1", {"nodes": 950}, 400_000)
