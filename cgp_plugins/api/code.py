@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +22,35 @@ MAX_AFFINES = 4096
 _step = partial(tuple.__new__, Step)
 
 
-class Primitives(NamedTuple):
-    """What programs are made of: the numbers of inputs and outputs, and the functions."""
-
+class _Parts(NamedTuple):
     inputs: int
     outputs: int
     functions: Sequence[Function]
+
+
+class Primitives(_Parts):
+    """What programs are made of: the numbers of inputs and outputs, the functions, and constants.
+
+    It unpacks to the first three. Each of the `constants` is a terminal besides the inputs, as the
+    values that it may take, all equally likely: one for a fixed constant, and a sample of its
+    generator's draws for an ephemeral one.
+    """
+
+    constants: tuple[tuple[float, ...], ...] = ()
+
+    def __new__(
+        cls,
+        inputs: int,
+        outputs: int,
+        functions: Sequence[Function],
+        constants: tuple[tuple[float, ...], ...] = (),
+    ) -> Self:
+        primitives = super().__new__(cls, inputs, outputs, functions)
+        primitives.constants = constants
+        return primitives
+
+    def _asdict(self) -> dict[str, Any]:
+        return super()._asdict() | {"constants": self.constants}
 
     @property
     def arity(self) -> int:
@@ -39,14 +62,16 @@ class Affines(Scratch, TypedState):
     """The first `count` are functions too, numbered after those of the primitives.
 
     Only a start brings them into a genome. Operators may move or replace one, and never draw one.
+    From `MAX_AFFINES` on come those of slope 0 that give a representation's own `numbers`.
     """
 
     count: int
     slope: NDArray[np.float64]
     intercept: NDArray[np.float64]
 
-    def __init__(self) -> None:
-        slope, intercept = np.zeros((2, MAX_AFFINES))
+    def __init__(self, numbers: Sequence[float] = ()) -> None:
+        slope, intercept = np.zeros((2, MAX_AFFINES + len(numbers)))
+        intercept[MAX_AFFINES:] = numbers
         super().__init__(count=0, slope=slope, intercept=intercept)
 
     def set(self, affines: Sequence[Affine]) -> None:
@@ -88,7 +113,7 @@ class Code(TypedState):
             constants=np.zeros(constants),
             functions=len(arity),
             affines=affines,
-            arity=np.append(arity, np.ones(MAX_AFFINES)).astype(np.uint8),
+            arity=np.append(arity, np.ones(len(affines.slope))).astype(np.uint8),
             steps=0,
             function=function,
             left=left,
@@ -128,19 +153,27 @@ class Code(TypedState):
             kept = [*range(first), *read, *range(self.inputs, self.inputs + steps)]
             number = dict(zip(kept, count())).__getitem__
             *sources, outputs = (list(map(number, each)) for each in (*sources, outputs))
-        if count_of_affines := self.affines.count:
-            lines = (
-                each[:count_of_affines].tolist()
-                for each in (self.affines.slope, self.affines.intercept)
-            )
-            functions = (*functions, *map(Affine, *lines))
-        applied = map(functions.__getitem__, functions_used.tolist())
+        numbers = functions_used.tolist()
+        affines = self._affines_among(numbers)
+        by_number: Any = dict(enumerate(functions)) | affines if affines else functions
+        applied = map(by_number.__getitem__, numbers)
         computed = [
             _step((function, arguments[: function.arity]))
             for function, arguments in zip(applied, zip(*sources, strict=True), strict=True)
         ]
         program = Program(first, (*constants, *computed), tuple(outputs), functions[0].value_type)
-        return spelt_out(program) if count_of_affines else program
+        return spelt_out(program) if affines or self.affines.count else program
+
+    def _affines_among(self, numbers: list[int]) -> dict[int, Affine]:
+        first = self.functions
+        if max(numbers, default=0) < first:
+            return {}
+        slope, intercept = self.affines.slope, self.affines.intercept
+        return {
+            number: Affine(slope.item(number - first), intercept.item(number - first))
+            for number in numbers
+            if number >= first
+        }
 
 
 CODE = Code(Primitives(1, 1, ()), 1, 0, Affines())._numba_type_
@@ -177,6 +210,9 @@ def depth_of(code: Code, depths: np.ndarray) -> int:
     for step in range(code.steps):
         a, b, c = code.left[step], code.right[step], last_source(code, step)
         depths[code.inputs + step] = 1 + max(depths[a], depths[b], depths[c])
+        affine = np.int64(code.function[step]) - code.functions
+        if affine >= 0 and not code.affines.slope[affine]:  # It is a constant.
+            depths[code.inputs + step] = 0
     for output in range(len(code.outputs)):
         deepest = max(deepest, depths[code.outputs[output]])
     return deepest

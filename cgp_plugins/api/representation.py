@@ -133,9 +133,14 @@ class Representation(Lazy):
         self.affines = affines
         self.affine_table.set(affines)
 
+    @property
+    def numbers(self) -> Sequence[float]:
+        """Constants that its code computes as steps, as the affines from `MAX_AFFINES` on."""
+        return ()
+
     @lazy
     def affine_table(self) -> Affines:
-        table = Affines()
+        table = Affines(self.numbers)
         table.set(self.affines)
         return table
 
@@ -203,7 +208,8 @@ class Representation(Lazy):
         # By name, since a function that was pickled is a copy.
         inputs, outputs, functions = self.primitives
         names = [(each.name, getattr(each.exact, "__module__", None)) for each in functions]
-        return names, inputs, outputs, self.constants, self.name, self.capacity
+        terminals = self.primitives.constants
+        return names, inputs, outputs, self.constants, self.name, self.capacity, terminals
 
     @property
     def summary(self) -> str:
