@@ -148,6 +148,8 @@ class Problem(ABC):
 
     settings: Sequence[Setting] = ()
     """What a run may choose about its tasks, such as the loss, however the problem was made."""
+    function_type: type[Function] = Function
+    """That of its tasks. Some defaults depend on it."""
 
     @abstractmethod
     def task(self, data_seed: int, test_size: float, **settings: Any) -> Task:
