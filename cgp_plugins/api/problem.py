@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -148,6 +149,8 @@ class Problem(ABC):
 
     settings: Sequence[Setting] = ()
     """What a run may choose about its tasks, such as the loss, however the problem was made."""
+    unscaled: Mapping[str, Any] = MappingProxyType({})
+    """The settings under which programs see raw numbers, as DEAP's primitives do by default."""
     function_type: type[Function] = Function
     """That of its tasks. Some defaults depend on it."""
 
