@@ -44,6 +44,7 @@ def model_document(document: Json) -> Json:
 
 # The second release had these settings on every problem, and these values left them off.
 _SETTINGS_LEFT_OFF = {"minimise": False, "linear_scaling": False, "scaling": "none"}
+_TREE_BEFORE_ITS_SETTINGS = {"constants": 0, "initial": "grow"}
 # These saved a list, in this order.
 _FORMULA_SEARCH = ("population", "attempts", "last_gain", "scored", "made", "start_fitness")
 _CIRCUIT_SEARCH = (
@@ -53,6 +54,8 @@ _CIRCUIT_SEARCH = (
 
 def checkpoint_definition(stored: Json, version: int, now: Json) -> Json:
     """Return what made the stored run the one it is, in the keys of the present run."""
+    if stored.get("representation", "").removeprefix("cgp-plugins:") == "tree":
+        stored = _TREE_BEFORE_ITS_SETTINGS | stored
     if version >= 2:
         return stored
     dropped = [key for key, off in _SETTINGS_LEFT_OFF.items() if stored.get(key) == off]

@@ -69,7 +69,7 @@ class Affines(Scratch, TypedState):
     slope: NDArray[np.float64]
     intercept: NDArray[np.float64]
 
-    def __init__(self, numbers: Sequence[float] = ()) -> None:
+    def __init__(self, numbers: Sequence[float] | NDArray[np.float64] = ()) -> None:
         slope, intercept = np.zeros((2, MAX_AFFINES + len(numbers)))
         intercept[MAX_AFFINES:] = numbers
         super().__init__(count=0, slope=slope, intercept=intercept)

@@ -17,7 +17,7 @@ from ..kernels.state import Scratch, State
 from ..kernels.stream import Stream, current_stream
 from ..models.affine import Affine
 from ..models.model import Model, plain_model
-from ..models.program import Program
+from ..models.program import Constant, Program
 from . import signatures
 from .code import MAX_AFFINES, Affines, Code, Primitives
 from .genome import Genome
@@ -121,6 +121,8 @@ class Representation(Lazy):
 
     def function_number(self, function: Any) -> int:
         functions = self.primitives.functions
+        if isinstance(function, Constant):
+            function = Affine(0, function.value)
         if not isinstance(function, Affine):
             return functions.index(function)
         if function not in self.affines:
@@ -134,9 +136,9 @@ class Representation(Lazy):
         self.affine_table.set(affines)
 
     @property
-    def numbers(self) -> Sequence[float]:
+    def numbers(self) -> NDArray[np.float64]:
         """Constants that its code computes as steps, as the affines from `MAX_AFFINES` on."""
-        return ()
+        return np.empty(0)
 
     @lazy
     def affine_table(self) -> Affines:

@@ -62,7 +62,8 @@ class SearchSpace:
             key: value for key, value in (self._fixed | dict(picked)).items() if key not in EVOLVE
         }
         roots = {"optimizer": registry().find("optimizer", given.pop("optimizer"))}
-        return choose(roots, given, self._problem.loaded.contents.settings)
+        problem = self._problem.loaded.contents
+        return choose(roots, given, problem.settings, problem.function_type.value_type)
 
     def _explore(self, picked: dict[str, Any]) -> set[str]:
         """Find the components that fit, and return the names of all that can vary."""

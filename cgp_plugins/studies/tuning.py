@@ -121,7 +121,7 @@ class _TrainingRows(Problem):
 
     def __init__(self, whole: Problem, data_seed: int, test_size: float) -> None:
         self._whole, self._split = whole, (data_seed, test_size)
-        self.settings = whole.settings
+        self.settings, self.function_type = whole.settings, whole.function_type
 
     def task(self, data_seed: int, test_size: float, **settings: Any) -> Task:
         task = self._whole.task(*self._split, **settings)

@@ -2,8 +2,10 @@
 
 from cgp_plugins.api import Component, hookimpl
 
+from .crossover import SUBTREE_CROSSOVER
 from .genome import TREE
-from .variation import POINT, SUBTREE
+from .point_mutation import POINT
+from .subtree_mutation import HOIST, MIXED, SUBTREE_MUTATION
 
 
 @hookimpl
@@ -13,9 +15,9 @@ def cgp_representations() -> list[Component]:
 
 @hookimpl
 def cgp_mutations() -> list[Component]:
-    return [POINT]
+    return [POINT, SUBTREE_MUTATION, HOIST, MIXED]
 
 
 @hookimpl
 def cgp_crossovers() -> list[Component]:
-    return [SUBTREE]
+    return [SUBTREE_CROSSOVER]

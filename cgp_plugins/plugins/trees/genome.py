@@ -1,12 +1,13 @@
-"""The tree genome: a gene for each node, in prefix order. Functions count first, then inputs."""
+"""The tree genome: a gene for each node, in prefix order. `nodes.py` says what a gene means."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cgp_plugins.api import (
     Component,
-    ContractError,
+    Constant,
     InputError,
     Primitives,
     Program,
@@ -14,23 +15,17 @@ from cgp_plugins.api import (
     Setting,
     lazy,
 )
-from cgp_plugins.compiled import (
-    BoundKernel,
-    Code,
-    Genome,
-    Scratch,
-    State,
-    Stream,
-    below,
-    codes,
-    inline,
-    kernel,
-)
+from cgp_plugins.compiled import BoundKernel, Scratch, State
 
-INITIAL_DEPTH = 10
+from . import creation, decoding
+from .nodes import MAX_AFFINES, U32
+
 MAX_NODES = 100_000
-
-U32, U64 = np.uint32, np.uint64
+# The first is Fieldsend and Moraglio's. Real values seldom tie, so parsimony holds no tree back.
+BOOLEAN_NODES, REAL_NODES = 10_000, 200
+# Fieldsend and Moraglio's ten levels, and Koza's ramp.
+GROWN_DEPTH, RAMP = 9, (2, 6)
+RANDOM_VALUES = np.arange(-5000, 5001) / 1000
 
 
 class Tree(Representation):
@@ -38,7 +33,16 @@ class Tree(Representation):
     max_arity = 3
     checks_own_code = True
 
-    def __init__(self, primitives: Primitives, max_nodes: int) -> None:
+    def __init__(
+        self,
+        primitives: Primitives,
+        max_nodes: int,
+        max_depth: int | None = None,
+        constants: int = 0,
+        initial: str = "grow",
+        min_initial_depth: int | None = None,
+        max_initial_depth: int | None = None,
+    ) -> None:
         if primitives.outputs > 1:
             raise InputError(
                 f"A tree has one output, and the targets, classes or `terms` need "
@@ -46,136 +50,170 @@ class Tree(Representation):
             )
         if max_nodes <= min(function.arity for function in primitives.functions):
             raise InputError("A tree of functions of three arguments needs max_nodes of 4 or more.")
+        if (constants or primitives.constants) and primitives.functions[0].value_type is bool:
+            raise InputError("Constants are real numbers. A circuit has the gates true and false.")
         super().__init__(primitives, capacity=max_nodes, max_steps=max_nodes)
+        # Its constants are leaves, and not the `constants` that code has besides its inputs.
+        self.max_depth, self.random_constants, self.initial = max_depth, constants, initial
+        self._given_depths = min_initial_depth, max_initial_depth
+        self.initial_depths = _initial_depths(initial, *self._given_depths, max_depth or max_nodes)
+        self.symbols = len(primitives.functions) + primitives.inputs
+        self.first_number = self.symbols + 2 * MAX_AFFINES
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return {"max_nodes": self.capacity}
+        return {
+            "max_nodes": self.capacity,
+            "max_depth": self.max_depth,
+            "constants": self.random_constants,
+            "initial": self.initial,
+            "min_initial_depth": self._given_depths[0],
+            "max_initial_depth": self._given_depths[1],
+        }
+
+    def reads_as(self, other: Representation) -> bool:
+        return (
+            isinstance(other, Tree)
+            and super().reads_as(other)
+            and other.random_constants <= self.random_constants
+            and (other.max_depth or np.inf) <= (self.max_depth or np.inf)
+        )
+
+    @lazy
+    def _values(self) -> list[NDArray[np.float64]]:
+        """Those of each constant, in order, so that a near gene is a near value."""
+        values = [np.sort(np.array(each, float)) for each in self.primitives.constants]
+        return [*values, RANDOM_VALUES] if self.random_constants else values
+
+    @property
+    def numbers(self) -> NDArray[np.float64]:
+        return np.concatenate([[], *self._values])
 
     @lazy
     def state(self) -> State:
         inputs, _, functions = self.primitives
-        arity = [function.arity for function in functions] + [0] * inputs
-        numbers = np.arange(len(functions) + codes.MAX_AFFINES, dtype=U32)
+        numbers = self.numbers
+        arity = np.zeros(self.first_number + len(numbers), np.uint8)
+        arity[: len(functions)] = [function.arity for function in functions]
+        arity[self.symbols : self.symbols + MAX_AFFINES] = 1
+        affines = len(functions) + np.arange(MAX_AFFINES + len(numbers))
+        meaning = [np.arange(len(functions)), np.arange(inputs), affines[:MAX_AFFINES], affines]
+        counts = np.array([len(each) for each in self._values], np.int64)
+        firsts = self.first_number + np.cumsum(counts) - counts
+        # The random constants share their values, which come last.
+        values_of = [*range(len(self.primitives.constants)), *[-1] * self.random_constants]
         return Scratch(
             functions=len(functions),
-            # Those that operators draw from. A start's affines follow them.
-            symbols=len(arity),
+            symbols=self.symbols,
+            terminals=inputs + len(values_of),
             affines=self.affine_table,
-            arity=np.append(arity, np.ones(codes.MAX_AFFINES)).astype(np.uint8),
-            # The number of each symbol's function or input, as `Code` has it.
-            meaning=np.insert(numbers, len(functions), np.arange(inputs)),
-            stack=np.zeros(self.capacity + 2 * INITIAL_DEPTH + 2, U32),
+            arity=arity,
+            # The number of each gene's function or input, as `Code` has it.
+            meaning=np.concatenate(meaning).astype(U32),
+            first_number=self.first_number,
+            numbers=numbers,
+            # For each constant, the genes of its values.
+            first_value=firsts[values_of],
+            value_count=counts[values_of],
+            limits_depth=self.max_depth is not None,
+            max_depth=self.max_depth or self.capacity,
+            min_initial_depth=self.initial_depths[0],
+            max_initial_depth=self.initial_depths[1],
+            # Even the nodes of an invalid genome cannot leave more arguments waiting.
+            stack=np.zeros(2 * self.capacity + 2, U32),
         )
 
     def genes_for(self, program: Program) -> list[int]:
         inputs, functions = program.inputs, len(self.primitives.functions)
-        sizes = [1] * inputs
-        for step in program.steps:
-            sizes.append(1 + sum(sizes[source] for source in step.arguments))
+        self._check_limits(program)
+        genes, waiting = [], list(program.outputs)
+        while waiting:
+            if (source := waiting.pop()) < inputs:
+                genes.append(functions + source)
+                continue
+            function, arguments = program.steps[source - inputs]
+            if (value := _number_of(function)) is not None:
+                genes.append(self._leaf_for(value))
+            else:
+                number = self.function_number(function)
+                genes.append(number if number < functions else number + inputs)
+                waiting += arguments[::-1]
+        return genes
+
+    def _leaf_for(self, value: float) -> int:
+        """One of its own numbers is preferred, since mutation can tune that."""
+        own = np.flatnonzero(self.state.numbers == value)
+        if len(own):
+            return self.first_number + int(own[0])
+        affine = self.function_number(Constant(value)) - len(self.primitives.functions)
+        return self.symbols + MAX_AFFINES + affine
+
+    def _check_limits(self, program: Program) -> None:
+        sizes, heights = [1] * program.inputs, [0] * program.inputs
+        for function, arguments in program.steps:
+            children = arguments if _number_of(function) is None else ()
+            sizes.append(1 + sum(sizes[child] for child in children))
+            heights.append(max((1 + heights[child] for child in children), default=0))
         if (needed := sizes[program.outputs[0]]) > self.capacity:
             cure = f"max_nodes={needed}" if needed <= MAX_NODES else "representation=cgp"
             raise InputError(
                 f"As a tree the start has {needed:,} nodes, and the limit is {self.capacity:,}. "
                 f"Set {cure}."
             )
-        genes, waiting = [], list(program.outputs)
-        while waiting:
-            if (source := waiting.pop()) < inputs:
-                genes.append(functions + source)
-            else:
-                function, arguments = program.steps[source - inputs]
-                number = self.function_number(function)
-                genes.append(number if number < functions else number + inputs)
-                waiting += arguments[::-1]
-        return genes
+        if (depth := heights[program.outputs[0]]) > (self.max_depth or depth):
+            raise InputError(
+                f"As a tree the start has a depth of {depth:,}, and the limit is "
+                f"{self.max_depth:,}. Set max_depth={depth} or more."
+            )
 
     def create(self) -> BoundKernel:
-        return _create.bind(self.state)
+        return (creation.ramped if self.initial == "ramped" else creation.grow).bind(self.state)
 
     def decode(self) -> BoundKernel:
-        return (_decode_ternary if self.primitives.arity == 3 else _decode).bind(self.state)
+        is_ternary = self.primitives.arity == 3
+        return (decoding.decode_ternary if is_ternary else decoding.decode).bind(self.state)
+
+    def is_valid(self) -> BoundKernel:
+        return decoding.is_valid.bind(self.state)
 
 
-@kernel
-def _create(tree: State, genome: Genome, rng: Stream) -> None:
-    """Fieldsend and Moraglio, section 2.1. A tree that outgrows the limit is drawn again."""
-    levels = tree.stack
-    waiting = length = 0
-    while waiting or not length:
-        if length == 0 or length == len(genome.genes):
-            levels[0], waiting, length = 1, 1, 0
-        waiting -= 1
-        level = levels[waiting]
-        if level == 1 or (level < INITIAL_DEPTH and below(rng, 2)):
-            symbol = below(rng, tree.functions)
-        else:
-            symbol = tree.functions + below(rng, tree.symbols - tree.functions)
-        genome.genes[length] = symbol
-        length += 1
-        for _ in range(tree.arity[symbol]):
-            levels[waiting] = level + 1
-            waiting += 1
-    genome.length = length
+def _number_of(function: Any) -> float | None:
+    """A start brings a number as a constant, or as an affine step of slope 0."""
+    if isinstance(function, Constant):
+        return function.value
+    return function.intercept if getattr(function, "slope", None) == 0 else None
 
 
-@inline
-def arity_at(tree: State, genome: Genome, node: int) -> Any:
-    symbol = U32(genome.genes[U64(node)])
-    if symbol >= tree.symbols and symbol >= tree.symbols + tree.affines.count:
-        raise ContractError("an operator made an invalid genome: an unknown symbol")
-    return np.int64(tree.arity[symbol])
+def _initial_depths(
+    initial: str, least: int | None, most: int | None, limit: int
+) -> tuple[int, int]:
+    if initial == "grow":
+        if least is not None:
+            raise InputError("min_initial_depth is for ramped trees. Set initial=ramped.")
+        return 1, min(most or GROWN_DEPTH, limit)
+    most = min(most or max(RAMP[1], least or 0), limit)
+    if least is None:
+        return min(RAMP[0], most), most
+    if least > most:
+        raise InputError(
+            f"min_initial_depth is {least}, and the other limits allow a new tree a depth of "
+            f"{most}. Lower it, or raise max_initial_depth, max_depth or max_nodes."
+        )
+    return least, most
 
 
-@inline
-def subtree_end(tree: State, genome: Genome, node: int) -> int:
-    missing = 1
-    while missing:
-        if node == genome.length:
-            raise ContractError("an operator made an invalid genome: a function lacks an argument")
-        missing += arity_at(tree, genome, node) - 1
-        node += 1
-    return node
+def _usual_mutation(optimizer: Component, value_type: type) -> str:
+    """Unless the optimizer crosses by default, it falls to mutation to change a tree's size."""
+    crosses = "crossover" in optimizer.uses and optimizer.defaults.get("crossover", True)
+    return "mixed" if "mutation" in optimizer.uses and not crosses else "point"
 
 
-@kernel(boundscheck=False)
-def _decode(tree: State, genome: Genome, code: Code) -> None:
-    _write_steps(tree, genome, code, False)
+def _usual_nodes(optimizer: Component, value_type: type) -> int:
+    return BOOLEAN_NODES if value_type is bool else REAL_NODES
 
 
-@kernel(boundscheck=False)
-def _decode_ternary(tree: State, genome: Genome, code: Code) -> None:
-    _write_steps(tree, genome, code, True)
-
-
-@inline
-def _write_steps(tree: State, genome: Genome, code: Code, has_third: bool) -> None:
-    stack, genes, arities, meanings = tree.stack, genome.genes, tree.arity, tree.meaning
-    highest = U32(0)
-    for node in range(genome.length):
-        highest = max(highest, U32(genes[node]))
-    if highest >= tree.symbols + tree.affines.count:
-        raise ContractError("an operator made an invalid genome: an unknown symbol")
-    # Whether a node is a leaf cannot be predicted, so a leaf writes a step too, which the next
-    # node overwrites. `latest` is the top of the stack.
-    functions, lefts, rights, inputs = code.function, code.left, code.right, U64(code.inputs)
-    top, steps, latest = np.int64(0), U64(0), U32(0)
-    for node in range(genome.length - 1, -1, -1):
-        symbol = U32(genes[U64(node)])
-        arity, meaning = np.int64(arities[symbol]), meanings[symbol]
-        if top < arity:
-            raise ContractError("an operator made an invalid genome: a function lacks an argument")
-        functions[steps], lefts[steps] = meaning, latest
-        rights[steps] = stack[U64(top - (arity >> 1))]
-        if has_third:
-            code.third[steps] = stack[U64(top - 2 * (arity == 3))]
-        top += 1 - arity
-        latest = U32(inputs + steps) if arity else meaning
-        stack[U64(top)] = latest
-        steps += U64(arity > 0)
-    if top != 1:
-        raise ContractError("an operator made an invalid genome: it is more than one tree")
-    code.outputs[0], code.steps, code.size = latest, int(steps), genome.length
+def _depth(name: str, help: str, at_least: int = 1) -> Setting:
+    return Setting(name, int, None, help, at_least=at_least, at_most=MAX_NODES)
 
 
 TREE = Component(
@@ -184,8 +222,37 @@ TREE = Component(
     "a tree with one output, as in TinyGP",
     settings=[
         Setting(
-            "max_nodes", int, 10_000, "a tree's limit", at_least=3, at_most=MAX_NODES, tune=False
-        )
+            "max_nodes",
+            int,
+            BOOLEAN_NODES,
+            f"a tree's limit; {REAL_NODES} by default on real values",
+            at_least=3,
+            at_most=MAX_NODES,
+            tune=False,
+        ),
+        _depth("max_depth", "the most functions on a path from the root to a leaf"),
+        Setting(
+            "constants",
+            int,
+            0,
+            "the number of terminals that are random constants",
+            at_least=0,
+            at_most=1000,
+            tune=False,
+        ),
+        Setting(
+            "initial",
+            str,
+            "grow",
+            "how a new tree is drawn: as in TinyGP, or by ramped half-and-half",
+            choices=("grow", "ramped"),
+            tune=False,
+        ),
+        _depth("min_initial_depth", f"where the ramp begins; by default {RAMP[0]}", at_least=0),
+        _depth(
+            "max_initial_depth",
+            f"a new tree's limit; by default {GROWN_DEPTH}, and {RAMP[1]} if ramped",
+        ),
     ],
-    defaults={"mutation": "point", "crossover": "subtree"},
+    defaults={"mutation": _usual_mutation, "crossover": "subtree", "max_nodes": _usual_nodes},
 )

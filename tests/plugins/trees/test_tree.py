@@ -53,7 +53,7 @@ def test_crossover_makes_every_graft_and_nothing_else():
 
 
 def test_point_mutation_keeps_the_shape_and_changes_at_least_one_node():
-    toolbox = trees()
+    toolbox = trees(mutation="point")
     parent = Individual(toolbox.representation, [0, 16] * 10 + [17])
     children = np.array([list(toolbox.mutate(toolbox.clone(parent))[0]) for _ in range(4000)])
     changes = (children != parent.genes).sum(axis=1)
@@ -63,7 +63,7 @@ def test_point_mutation_keeps_the_shape_and_changes_at_least_one_node():
 
 
 def test_a_mutation_with_nothing_to_change_returns():
-    toolbox = trees("parity-1", functions="nand")
+    toolbox = trees("parity-1", functions="nand", mutation="point")
     assert list(toolbox.mutate(Individual(toolbox.representation, [0, 1, 1]))[0]) == [0, 1, 1]
 
 
