@@ -25,6 +25,8 @@ from . import tracing
 from .tracing import CONSTANT_CHOICES, CONSTANT_STEPS, CONSTANT_ZERO, NOT_YET, U32, gene_for
 
 MAX_NODES = 100_000
+# In a tree, each use of an ephemeral constant has a value of its own. Here it has so many.
+COPIES_OF_EPHEMERAL = 4
 
 
 class Cartesian(Representation):
@@ -44,6 +46,12 @@ class Cartesian(Representation):
     ) -> None:
         if constants and primitives.functions[0].value_type is bool:
             raise InputError("Constants are real numbers. A circuit has the gates true and false.")
+        # The constants of the primitives follow the evolvable ones. Their genes index these values.
+        self._samples: list[NDArray[np.float64]] = []
+        for values in map(np.unique, primitives.constants):
+            self._samples += [values] * min(len(values), COPIES_OF_EPHEMERAL)
+        self._evolvable = constants
+        constants += len(self._samples)
         self.nodes, self.constants = nodes, constants
         self.levels_back = min(levels_back or nodes, nodes)
         self.genes_per_node = 1 + primitives.arity
@@ -55,7 +63,7 @@ class Cartesian(Representation):
 
     @property
     def arguments(self) -> dict[str, Any]:
-        return {"nodes": self.nodes, "constants": self.constants, "levels_back": self.levels_back}
+        return {"nodes": self.nodes, "constants": self._evolvable, "levels_back": self.levels_back}
 
     def refuse_levels_back(self, reason: str) -> None:
         """Raise an error if levels-back limits the nodes, for an operator that ignores it."""
@@ -90,7 +98,8 @@ class Cartesian(Representation):
         sources = self.terminals + np.minimum(np.arange(self.nodes), self.levels_back)
         by_node = np.repeat(sources[:, np.newaxis], self.genes_per_node, axis=1)
         by_node[:, 0] = len(functions)
-        others = [self.terminals + self.nodes] * outputs + [CONSTANT_CHOICES] * self.constants
+        others = [self.terminals + self.nodes] * outputs + [CONSTANT_CHOICES] * self._evolvable
+        others += map(len, self._samples)
         return np.append(by_node, others).astype(np.int32)
 
     @lazy
@@ -103,6 +112,9 @@ class Cartesian(Representation):
         return Scratch(
             **self.layout,
             choices=self.choices,
+            evolvable=self._evolvable,
+            samples=np.concatenate([np.zeros(0), *self._samples]),
+            first_sample=np.cumsum([0, *map(len, self._samples)]),
             # Each source's value in the latest code, and the source of each of its steps.
             number=number,
             order=order,

@@ -22,7 +22,6 @@ from cgp_plugins.compiled import (
 )
 
 from .genome import Cartesian
-from .tracing import CONSTANT_CHOICES, CONSTANT_ZERO
 
 
 @inline
@@ -34,8 +33,8 @@ def _change(state: State, genome: Genome, gene: Any, rng: Stream) -> bool:
         value = other_below(rng, state.choices[gene], genome.genes[gene])
     else:
         # Steps of every size are equally likely, so a constant can both jump and be fine-tuned.
-        step = np.int64(CONSTANT_ZERO ** uniform(rng)) * (2 * below(rng, 2) - 1)
-        value = (genome.genes[gene] + step) % CONSTANT_CHOICES
+        step = np.int64((state.choices[gene] // 2) ** uniform(rng)) * (2 * below(rng, 2) - 1)
+        value = (genome.genes[gene] + step) % state.choices[gene]
     set_gene(genome, gene, value)
     return True
 

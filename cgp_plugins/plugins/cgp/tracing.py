@@ -172,7 +172,12 @@ def _decode(cgp: State, genome: Genome, code: Code, is_plain: bool) -> None:
         _trace(cgp, genome.genes, code, cgp.parent.steps if is_mutant else 0, is_plain)
     for index in range(len(code.constants)):
         gene = genome.genes[cgp.first_constant + index]
-        code.constants[index] = (gene - CONSTANT_ZERO) / CONSTANT_STEPS
+        if index < cgp.evolvable:
+            code.constants[index] = (gene - CONSTANT_ZERO) / CONSTANT_STEPS
+        elif 0 <= gene < cgp.choices[cgp.first_constant + index]:
+            code.constants[index] = cgp.samples[cgp.first_sample[index - cgp.evolvable] + gene]
+        else:
+            raise ContractError("an operator made an invalid genome: an unknown constant")
 
 
 @inline
