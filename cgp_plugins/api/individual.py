@@ -160,7 +160,10 @@ def set_objectives(individual: Individual, objectives: Sequence[float]) -> None:
     """The reverse of `objectives_of`."""
     fitness = individual.fitness
     if type(fitness) is Fitness:
-        fitness.setValues(objectives)
+        if len(objectives) == 1 and fitness.expected_weights == (-1.0,):  # The usual case, quickly.
+            fitness.wvalues = (objectives[0] * -1.0,)
+        else:
+            fitness.setValues(objectives)
         return
     if len(fitness.weights) != len(objectives):
         raise InputError(

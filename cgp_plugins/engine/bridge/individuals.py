@@ -13,12 +13,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...api.individual import Individual, clone, set_objectives
+from ...api.individual import Fitness, Individual, clone, set_objectives
 from ...api.members import Members
 from ...api.population import Population
 from ...api.representation import Representation
 
 _SPARE_OBJECTS = 64
+
+
+def _is_plain(individual: Individual) -> bool:
+    """Whether it has nothing to pass on: no class and no attribute of a user's."""
+    is_ours = type(individual) is Individual and type(individual.fitness) is Fitness
+    return is_ours and not vars(individual)
 
 
 class Individuals:
@@ -47,7 +53,7 @@ class Individuals:
         return handle
 
     def _descendant(self, handle: int, genes: NDArray[np.int32]) -> Individual:
-        if not handle:
+        if not handle or _is_plain(self._objects[-handle]):
             return Individual(self._representation, genes)
         child = clone(self._objects[-handle])
         child.representation, child.genes = self._representation, genes.copy()
@@ -86,12 +92,13 @@ class Individuals:
         """Return the members. The list is a new one if they have changed."""
         rows = self._members.count if rows is None else rows
         handles = self._members.handle[:rows]
+        if handles.tobytes() == self._seen_handles[: len(self._seen)].tobytes():
+            return self.listed
         changed = ((handles != self._seen_handles[:rows]) | (handles == 0)).nonzero()[0].tolist()
-        if changed or rows != len(self._seen):
-            self.resize(rows)
-            for row in changed:
-                self.see(row, self.at(self._members, row))
-            self.listed = self._seen.copy()
+        self.resize(rows)
+        for row in changed:
+            self.see(row, self.at(self._members, row))
+        self.listed = self._seen.copy()
         return self.listed
 
     def entered(self, row: int) -> list[Individual]:

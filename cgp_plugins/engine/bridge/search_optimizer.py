@@ -53,7 +53,8 @@ class SearchOptimizer(Optimizer):
             setattr(self, name, getattr(search, name))
         if not all(isinstance(n, int | np.integer) and n > 0 for n in (search.size, search.batch)):
             raise ContractError(f"The optimizer {self.name!r} needs a size and a batch from 1 up")
-        has_cases = "replace" in slots or "cases" in self.needs
+        needs = [*self.needs, *getattr(toolbox.built.get("select"), "needs", ())]
+        has_cases = "replace" in slots or "cases" in needs
         one_member = toolbox.task.members(1, 1, has_cases)
         check_room(max(search.size, search.batch), toolbox.representation.capacity, one_member)
 
@@ -112,7 +113,7 @@ class SearchOptimizer(Optimizer):
             and len(self._members) >= self.search.size
             and "replace" in self._slots
         ):
-            self._follow()
+            self._follow(self._members)
         return figures | (self._shared.observe() if self._shared else {})
 
     def share(
@@ -138,11 +139,11 @@ class SearchOptimizer(Optimizer):
             skip=self.skip,
         )
 
-    def _follow(self, batch: int = 0) -> SharedPopulation:
+    def _follow(self, members: list[Individual], batch: int = 0) -> SharedPopulation:
         """Take in what the user has done to the members and the slots since the last call."""
         shared, slots = self._shared, [*vars(self.toolbox).values()]
         is_fit = shared is not None and self._built_for == slots and batch <= self._room
-        if shared is None or not (is_fit and shared.follow(self.population)):
+        if shared is None or not (is_fit and shared.follow(members)):
             shared, state = self.share(batch, needs=["genes"])
             self._built_for, self._room = slots, max(self.search.batch, batch)
             self._ask = CompiledKernel(_ask_all.bind(state), void(STREAM)).call
@@ -150,21 +151,30 @@ class SearchOptimizer(Optimizer):
         return shared
 
     def generate(self) -> list[Individual]:
-        if self.has_initial_batch and not self.population:
+        members = self.population
+        if self.has_initial_batch and not members:
             size = self.search.size
             return individuals_from("population", self.toolbox.population(n=size), size)
-        shared = self._follow()
-        with self.named_in_faults():
-            self._ask(current_stream())
+        shared = self._follow(members)
+        self._call(self._ask)
         return shared.individuals.candidates()
 
     def update(self, candidates: list[Individual]) -> None:
-        if self.has_initial_batch and not self.population:
+        members = self.population
+        if self.has_initial_batch and not members:
             self.population = list(candidates)
         elif len(candidates):
-            self._follow(len(candidates)).set_candidates(candidates)
-            with self.named_in_faults():
-                self._tell(current_stream())
+            self._follow(members, len(candidates)).set_candidates(candidates)
+            self._call(self._tell)
+
+    def _call(self, compiled: Callable[[Stream], None]) -> None:
+        try:
+            compiled(current_stream())
+        except Exception:
+            with (
+                self.named_in_faults()
+            ):  # Entering it for each batch would cost as much as the call.
+                raise
 
     def saved_state(self) -> dict[str, Any]:
         return {
@@ -177,7 +187,7 @@ class SearchOptimizer(Optimizer):
         if isinstance(saved["population"], list):
             self.population = saved["population"]
         else:
-            (self._shared or self._follow()).restore_state(saved["population"])
+            (self._shared or self._follow(self._members)).restore_state(saved["population"])
 
     @contextmanager
     def named_in_faults(self) -> Iterator[None]:
