@@ -37,6 +37,8 @@ class Component:
     """The component of a kind, or the value of a setting, that goes with it by default.
 
     A name means that of the component's own package if there is one, and otherwise the built-in.
+    A default may be a function of the optimizer's component and of the type of a program's values,
+    bool or float.
     """
     keeps: Sequence[str] = ()
     """Kinds in `uses` whose default makes it what it is, and which tuning therefore leaves."""

@@ -28,6 +28,10 @@ class Toolbox(base.Toolbox):  # type: ignore[misc]
     """The name of the component of each kind."""
     settings: dict[str, Any]
     """All that the run was made with, defaults included."""
+    max_size: int | None = None
+    """The run's limit on the active nodes, unless a component has taken over that setting."""
+    primitive_set: Any = None
+    """What was read from DEAP's `PrimitiveSet`, if `functions` was one."""
     built: dict[str, Any]
     """What was made for each slot, whatever has been registered since."""
     last_population: tuple[Sequence[Individual], Sequence[Individual]] = ((), ())

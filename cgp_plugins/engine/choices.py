@@ -13,6 +13,9 @@ from .registry import HOOKS, OUR_PACKAGE, PLAIN_KINDS, Entry, meant_by, registry
 
 _BUILT_KINDS = [kind for kind in HOOKS if kind not in PLAIN_KINDS]
 
+MAX_SIZE = Setting(
+    "max_size", int, None, "the most active nodes of the result", at_least=1, at_most=2**62
+)
 RUN = Component(
     "run",
     dict,
@@ -35,6 +38,7 @@ RUN = Component(
             "stop after this many generations without improvement; 0 is never",
             at_least=0,
         ),
+        MAX_SIZE,
     ],
     uses=["representation", "reorder"],
     defaults={"representation": "cgp", "selection": "neutral", "reorder": None},
@@ -56,14 +60,20 @@ class Choice(NamedTuple):
 
 
 def choose(
-    roots: dict[str, Component], given: Mapping[str, Any], of_problem: Sequence[Setting] = ()
+    roots: dict[str, Component],
+    given: Mapping[str, Any],
+    of_problem: Sequence[Setting] = (),
+    value_type: type = float,
 ) -> dict[str, Choice]:
     """Add what `roots` use to them, and hand each setting to the one component that declares it.
 
-    The settings `of_problem` count among those of the run.
+    The settings `of_problem` count among those of the run. One that the representation has too is
+    the representation's, and the problem gets its default.
     """
-    chooser = _Chooser(roots, given, of_problem)
+    chooser = _Chooser(roots, given, of_problem, value_type)
     choices = {kind: chooser.settle(component) for kind, component in chooser.chosen.items()}
+    for setting in of_problem:
+        choices["run"].values.setdefault(setting.keyword, setting.default)
     chooser.refuse_unused()
     return choices | chooser.spares()
 
@@ -75,14 +85,18 @@ def choose_problem(roots: dict[str, Component], given: Mapping[str, Any]) -> Cho
 
 class _Chooser:
     def __init__(
-        self, roots: dict[str, Component], given: Mapping[str, Any], of_problem: Sequence[Setting]
+        self,
+        roots: dict[str, Component],
+        given: Mapping[str, Any],
+        of_problem: Sequence[Setting],
+        value_type: type = float,
     ) -> None:
+        self._value_type = value_type
         self._given = {key.removesuffix("_"): value for key, value in given.items()}
         self._unused = dict(self._given)
-        run = replace(RUN, settings=[*RUN.settings, *of_problem])
-        self.chosen = {**roots, "run": run}
+        self.chosen = {**roots, "run": RUN}
         # The representation comes first, since it names the defaults of other kinds.
-        pending = [(kind, user) for user in (run, *roots.values()) for kind in user.uses]
+        pending = [(kind, user) for user in (RUN, *roots.values()) for kind in user.uses]
         self._decided = set(self.chosen)
         """The kinds that have a component, or that the user has turned off."""
         for kind, user in pending:
@@ -93,11 +107,24 @@ class _Chooser:
                 pending += [(used, component) for used in component.uses]
             if component or self._given.get(kind) is not None:
                 self._decided.add(kind)
+        taken = set(_keys(self.chosen["representation"]))
+        left = [setting for setting in of_problem if setting.name not in taken]
+        self.chosen["run"] = replace(RUN, settings=[*RUN.settings, *left])
         if "mutation" in dict(pending) and "mutation" not in self.chosen:
             raise InputError(
                 f"The representation {self.chosen['representation'].name} needs a mutation, and "
                 "names none. Set one, or use an optimizer that does not mutate."
             )
+        self._cede_max_size()
+
+    def _cede_max_size(self) -> None:
+        """A component with a `max_size` of its own gets the bare name, and the run has none."""
+        run = self.chosen["run"]
+        others = [each for each in run.settings if each is not MAX_SIZE]
+        without = replace(run, settings=others)
+        is_claimed = _owners(MAX_SIZE.name, (self.chosen | {"run": without}).values())
+        if is_claimed and f"{run.name}.{MAX_SIZE.name}" not in self._given:
+            self.chosen["run"] = without
 
     def _component(self, kind: str, user: Component) -> Component | None:
         """A kind that is off by default also takes true, for the usual one, and false."""
@@ -112,9 +139,11 @@ class _Chooser:
         return registry().find(kind, str(name), package) if name else None
 
     def _defaults(self, kind: str) -> list[tuple[Any, Component]]:
-        return [
-            (each.defaults[kind], each) for each in self.chosen.values() if kind in each.defaults
-        ]
+        sources = [each for each in self.chosen.values() if kind in each.defaults]
+        return [(self._resolved(each.defaults[kind]), each) for each in sources]
+
+    def _resolved(self, default: Any) -> Any:
+        return default(self.chosen["optimizer"], self._value_type) if callable(default) else default
 
     def _named_default(self, kind: str) -> Component | None:
         for name, source in self._defaults(kind):
@@ -209,14 +238,19 @@ def keys_in_use(choices: Mapping[str, Choice]) -> Iterator[tuple[str, Choice, Se
 def settings_in_use(choices: Mapping[str, Choice]) -> dict[str, Any]:
     """Spell out a run's components and settings, with their defaults.
 
-    They are stored, so a built-in's name stays bare whatever else is installed.
+    They are stored, so a built-in's name stays bare whatever else is installed, and a run
+    without a size limit says nothing of one.
     """
     names = {
         kind: registry().spelt(kind, choice.component, OUR_PACKAGE)
         for kind, choice in choices.items()
         if kind not in ("run", "problem") and not choice.is_spare
     }
-    values = {key: choice.values[setting.keyword] for key, choice, setting in keys_in_use(choices)}
+    values = {
+        key: choice.values[setting.keyword]
+        for key, choice, setting in keys_in_use(choices)
+        if setting is not MAX_SIZE or choice.values[setting.keyword] is not None
+    }
     return names | values
 
 

@@ -18,7 +18,7 @@ from .search.checkpoint import Checkpoint, checkpoint_at
 from .search.definition import definition_of
 from .search.islands import Islands
 from .search.limits import Limits
-from .search.logbook import Watch
+from .search.logbook import RunLog
 from .search.rescoring import forget_scores
 from .search.result import Progress, Result
 from .search.run import Run
@@ -72,7 +72,7 @@ def evolve(
         stagnation=stagnation,
         stop_below=stop_below,
     )
-    watch = Watch(stats, halloffame, LOG_EVERY.parse(log_every))
+    log = RunLog(stats, halloffame, LOG_EVERY.parse(log_every))
     engine = ENGINE.parse(engine)
     count = ISLANDS.parse(islands)
     seed = SEED.parse(seed)
@@ -90,22 +90,23 @@ def evolve(
             seed = random.getrandbits(64) if seed is None else seed
             rng = stack.enter_context(seeded(seed))
             starts = starting_individuals(start, toolbox)
+            user_warnings.warn_of_large_starts(starts, toolbox.max_size)
             run: Run | Islands
             if count == 1:
                 view = stack.enter_context(running(toolbox))
-                run = Run(view, engine, limits, watch, rng)
+                run = Run(view, engine, limits, log, rng)
                 if has_workers and toolbox.optimizer.uses_workers:
                     toolbox.optimizer.workers = stack.enter_context(executor_for(jobs, executor))
                     stack.callback(delattr, toolbox.optimizer, "workers")
             else:
                 workers = stack.enter_context(executor_for(jobs, executor))
                 seeds = [current_random().getrandbits(64) for _ in range(count)]
-                run = Islands(toolbox, engine, limits, watch, seeds, workers, may_pickle=not file)
+                run = Islands(toolbox, engine, limits, log, seeds, workers, may_pickle=not file)
             if file or (count > 1 and has_workers):
                 user_warnings.warn_of_unsaved_state(run.components.doubts)
             run.start_from(starts)
             if file:
-                definition = definition_of(toolbox, engine, starts) | watch.definition()
+                definition = definition_of(toolbox, engine, starts) | log.definition()
                 definition = {"seed": seed, "islands": count, **definition}
                 file.resume(run, definition, toolbox.representation)
             elif count == 1:

@@ -130,3 +130,18 @@ def test_on_dask_with_a_worker_killed():
 def test_what_cannot_work_is_refused(options, message):
     with pytest.raises(InputError, match=message):
         evolve(make_toolbox("koza-3"), **options)
+
+
+def test_the_log_has_the_mean_of_the_optimizers_figures(tmp_path):
+    toolbox = make_toolbox("parity-8", "steady-state", population=10, replacement="B")
+    options = {
+        "seed": 1,
+        "islands": 3,
+        "max_evaluations": 7000,
+        "checkpoint": tmp_path / "run.json",
+    }
+    for _ in ("the run", "its checkpoint"):  # B marks one member of each island.
+        assert evolve(toolbox, **options).logbook.select("marked") == [1, 1, 1]
+    colony = make_toolbox("pagie-1", "mmas", nodes=15)
+    first, *_, last = evolve(colony, seed=1, **THREE).logbook.select("entropy")
+    assert first > last > 0

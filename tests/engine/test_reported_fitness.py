@@ -59,7 +59,7 @@ def test_a_function_that_is_right_only_in_the_search_never_leads(optimizer, engi
 
 
 def test_the_result_is_the_record_holder_that_is_best_in_float64():
-    records = Records(make_toolbox("koza-3").task, None)
+    records = Records(make_toolbox("koza-3").task, None, None)
     for number, (searched, exact) in enumerate([(9, 9), (5, 5), (4, 70), (3, math.inf)]):
         individual = make_toolbox("koza-3").individual()
         individual.fitness.values = (searched,)

@@ -16,12 +16,13 @@ from ...api.problem import Task
 from ...api.signatures import UNSCORED
 from ...api.validation import admit, decode_checked
 from ...kernels.intrinsics import popcount
-from ...kernels.kernel import CompiledKernel, inline, kernel
+from ...kernels.kernel import BoundKernel, CompiledKernel, inline, kernel
 from ...kernels.lazy import lazy
 from ...kernels.state import State
 from ...kernels.stream import STREAM, Stream, current_stream, random_word
-from ..custom.problem import calls_python
+from ..custom.problem import CustomTask, calls_python
 from .deap_operators import Adapter
+from .size_limit import TOO_LARGE_IN_A_CASE, is_too_large, limited, objectives_over_limit
 
 
 class Evaluate(Adapter):
@@ -31,19 +32,25 @@ class Evaluate(Adapter):
         super().__init__(toolbox, None)
         self.task: Task = toolbox.task
         self.has_kernel = self.representation.has_kernels and not calls_python(self.task)
+        self.max_size = toolbox.max_size
         self.calls = 0
+
+    @lazy
+    def _interpreter(self) -> BoundKernel:
+        representation = self.representation
+        return self.task.interpreter(representation.primitives, representation.kernels.code)
 
     @lazy
     def compiled(self) -> CompiledKernel:
         kernels, measures = self.representation.kernels, self.task.objectives.measures
-        interpreter = self.task.interpreter(self.representation.primitives, kernels.code)
         bound = _evaluate.bind(
             kernels=kernels,
-            score=CompiledKernel(interpreter, signatures.SCORE),
+            score=CompiledKernel(self._interpreter, signatures.SCORE),
             is_depth=np.array([name == "depth" for name in measures], bool),
             depths=np.zeros(kernels.code.inputs + len(kernels.code.function), np.int64),
         )
-        return CompiledKernel(bound, signatures.EVALUATE)
+        evaluate = CompiledKernel(bound, signatures.EVALUATE)
+        return limited(evaluate, self.representation, self.max_size)
 
     @lazy
     def _scores(self) -> Members:
@@ -61,6 +68,8 @@ class Evaluate(Adapter):
     def __call__(self, individual: Individual) -> tuple[float, ...]:
         self.calls += 1
         if self.representation.is_exact:
+            if is_too_large(individual, self.max_size):
+                return objectives_over_limit(individual.size, self.task.objectives.total)
             return self._exactly(self.representation.genes_of(individual))
         with self.representation.lock:
             if self.task.is_noisy:
@@ -78,8 +87,18 @@ class Evaluate(Adapter):
 
     def case_errors(self, individual: Individual) -> tuple[float, ...]:
         """Return the error on each training row in float64, as DEAP's lexicase takes them."""
+        errors = self._errors_of(individual)
+        if is_too_large(individual, self.max_size):
+            return (TOO_LARGE_IN_A_CASE * individual.size,) * len(errors)
+        return tuple(errors.tolist())
+
+    def _errors_of(self, individual: Individual) -> NDArray[np.float64]:
+        if isinstance(self.task, CustomTask) and self.task.case_count:
+            with self.representation.lock:
+                self(individual)
+                return self._interpreter.state.results.copy()
         program = self.representation.program(self.representation.genes_of(individual))
-        return tuple(self.task.case_errors(program).tolist())
+        return self.task.case_errors(program)
 
 
 @inline

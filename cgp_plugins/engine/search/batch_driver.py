@@ -12,6 +12,7 @@ from ...api.individual import Individual, clone, fitness_of, individuals_from, s
 from ...api.objectives import checked_values
 from ...api.optimizer import Toolbox
 from ...errors import ContractError
+from ..bridge.size_limit import is_too_large, objectives_over_limit
 from .counts import Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
 from .records import Records
 
@@ -78,7 +79,21 @@ class BatchDriver:
         unscored = (self._batch[place] for place in rest if not self._is_skipped[place])
         # A parallel map would otherwise evaluate past the budget.
         affordable = list(islice(unscored, counts.max_evaluations - counts.evaluations))
+        if self._toolbox.max_size is not None:
+            return self._map_within_limit(affordable)
         return iter(self._toolbox.map(self._toolbox.evaluate, affordable))
+
+    def _map_within_limit(self, candidates: list[Individual]) -> Iterator[Any]:
+        """A user's `evaluate` knows nothing of the limit, and is spared what is over it."""
+        toolbox = self._toolbox
+        are_over = [is_too_large(each, toolbox.max_size) for each in candidates]
+        within = [each for each, is_over in zip(candidates, are_over, strict=True) if not is_over]
+        scores = iter(toolbox.map(toolbox.evaluate, within))
+        for candidate, is_over in zip(candidates, are_over, strict=True):
+            if is_over:
+                yield objectives_over_limit(candidate.size, toolbox.task.objectives.total)
+            else:
+                yield next(scores)
 
     def _score(self, candidate: Individual, values: Any, counts: Counts) -> None:
         values = checked_values(values, self._toolbox.task.objectives.total, "evaluate")

@@ -1,5 +1,7 @@
 """The counts of a run. The loop and the batch driver both keep them with these functions."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...api.typed_state import TypedState
@@ -54,6 +56,17 @@ class _PlainCounts(Counts):
     def __init__(self, counts: Counts) -> None:
         for name in Counts.__annotations__:
             setattr(self, name, getattr(counts, name))
+
+
+class Totals(NamedTuple):
+    """The counts of all islands together, as far as the log and a callback read them."""
+
+    evaluations: int
+    offspring: int
+    generation: int
+    best: float
+    is_batch_open: bool = False
+    batches: int = 0
 
 
 @inline

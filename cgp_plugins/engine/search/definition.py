@@ -31,7 +31,7 @@ def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -
     programs = (
         str(plain_model(each.representation.program(each.genes))).encode() for each in starts
     )
-    return {
+    definition = {
         "the problem": f"{task.metric} on {len(task.train.x):,} training rows of data {data}",
         **{key: _plain(value) for key, value in toolbox.settings.items() if key != "stagnation"},
         "functions": ",".join(function.name for function in functions),
@@ -39,6 +39,9 @@ def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -
         "the engine": "the loop" if driver_for(toolbox, engine) is Loop else "generate and update",
         "start": _digest(*programs) if starts else None,
     }
+    if toolbox.primitive_set is not None:
+        definition["the primitive set"] = _digest(toolbox.primitive_set.identity)
+    return definition
 
 
 def _digest(*parts: Any) -> str:

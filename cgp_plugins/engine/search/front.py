@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from ...api.front import non_dominated
 from ...api.individual import Individual
 from ...api.members import Members
+from ...api.signatures import TOO_LARGE
 from ...api.typed_state import TypedState
 from ...kernels.kernel import inline
 
@@ -48,7 +49,7 @@ class Front:
         self.state = Points(count=0, points=np.zeros((rows, objectives)))
 
     def wants(self, values: Sequence[float]) -> bool:
-        if not self.is_kept or values[0] == np.inf:
+        if not self.is_kept or values[0] >= TOO_LARGE:
             return False
         return not (self.state.points[: self.state.count] <= values).all(axis=1).any()
 
@@ -92,7 +93,7 @@ def _least_crowded(records: Sequence[Scored]) -> list[int]:
 @inline
 def is_wanted(front: Points, table: Members, row: int) -> bool:
     """`Front.wants`, for a row that has just been scored."""
-    if not len(front.points) or table.fitness[row] == np.inf:
+    if not len(front.points) or table.fitness[row] >= TOO_LARGE:
         return False
     for point in front.points[: front.count]:
         is_covered = point[0] <= table.fitness[row]

@@ -4,12 +4,13 @@ An island is a saved `Run`. A worker restores it, runs it for a second or so, an
 again. That is exact, so neither the workers nor their timing can change the result.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
-from types import SimpleNamespace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -24,11 +25,11 @@ from ...kernels.kernel import search_clock
 from ...kernels.stream import seeded
 from ..saving.component_state import ComponentState
 from ..saving.encoding import Decoder, Encoder
-from .counts import NEVER
+from .counts import NEVER, Totals
 from .fitness_source import FitnessSource
 from .front import exact_front
 from .limits import Limits
-from .logbook import Watch
+from .logbook import RunLog
 from .records import Record, Records
 from .result import Progress, Result
 from .run import Run, progress_of
@@ -46,7 +47,7 @@ Saved = dict[str, Any]
 def _island(toolbox: Toolbox, engine: str, limits: Limits, seed: int) -> Iterator[Run]:
     """The islands share the toolbox's objects, so each leaves them as it has found them."""
     with one_run_at_a_time, seeded(seed) as rng, running(toolbox) as view:
-        run = Run(view, engine, limits, Watch(None, None, NEVER), rng)
+        run = Run(view, engine, limits, RunLog(None, None, NEVER), rng)
         components = run.components
         try:
             yield run
@@ -75,7 +76,17 @@ def take_turn(
             if search_clock() >= end:
                 ending = run.ending()
                 break
-        return run.saved(may_pickle) | {"ending": ending, "migrants": _encoded([])}
+        return _saved_island(run, ending, may_pickle)
+
+
+def _saved_island(run: Run, ending: str | None, may_pickle: bool) -> Saved:
+    saved = run.saved(may_pickle)
+    return saved | {"ending": ending, "migrants": _encoded([]), "figures": _figures(run)}
+
+
+def _figures(run: Run) -> Saved:
+    figures = run.observe() if run.counts.evaluations else {}
+    return _encoded({name: float(each) for name, each in figures.items() if isinstance(each, Real)})
 
 
 def _encoded(value: Any, may_pickle: bool = False) -> Saved:
@@ -95,16 +106,16 @@ class Islands:
         toolbox: Toolbox,
         engine: str,
         limits: Limits,
-        watch: Watch,
+        log: RunLog,
         seeds: Sequence[int],
         workers: Executor,
         may_pickle: bool,
     ) -> None:
         if (limits.max_evaluations or NEVER) < len(seeds):
             raise InputError(f"{len(seeds)} islands need at least as many evaluations.")
-        self._toolbox, self._engine, self._limits, self._watch = toolbox, engine, limits, watch
+        self._toolbox, self._engine, self._limits, self._run_log = toolbox, engine, limits, log
         self._seeds, self._workers, self._may_pickle = seeds, workers, may_pickle
-        self._records = Records(toolbox.task, FitnessSource(toolbox))
+        self._records = Records(toolbox.task, FitnessSource(toolbox), toolbox.max_size)
         self._islands: list[Saved] = []
         self._migration = FIRST_MIGRATION
         self.seconds = 0.0
@@ -122,9 +133,7 @@ class Islands:
         for seed, share in zip(self._seeds, shares, strict=True):
             with _island(self._toolbox, self._engine, self._limits, seed) as run:
                 run.start_from([starts[at] for at in share] if len(starts) >= count else starts)
-                self._islands.append(
-                    run.saved(self._may_pickle) | {"ending": None, "migrants": _encoded([])}
-                )
+                self._islands.append(_saved_island(run, None, self._may_pickle))
 
     @cached_property
     def _pickled(self) -> Pickled[Any]:
@@ -177,14 +186,14 @@ class Islands:
         return min(map(self._best_of, begun), key=lambda record: record.search_fitness)
 
     @property
-    def counts(self) -> Any:
+    def counts(self) -> Totals:
         counts = [island["counts"] for island in self._islands]
-        return SimpleNamespace(
-            **{name: sum(each[name] for each in counts) for name in ("evaluations", "offspring")},
+        decode = Decoder([], self._toolbox.representation)
+        return Totals(
+            evaluations=sum(each["evaluations"] for each in counts),
+            offspring=sum(each["offspring"] for each in counts),
             generation=max(each["generation"] for each in counts),
-            best=min(Decoder([], self._toolbox.representation)(each["best"]) for each in counts),
-            is_batch_open=False,
-            batches=0,
+            best=min(decode(each["best"]) for each in counts),
         )
 
     @property
@@ -197,7 +206,12 @@ class Islands:
         return np.array(list(map(fitness_of, self.population)))
 
     def observe(self) -> dict[str, float]:
-        return {}
+        """Return each figure's mean over the islands that have it."""
+        by_name = defaultdict(list)
+        for island in self._islands:
+            for name, value in _decoded(island["figures"], self._toolbox).items():
+                by_name[name].append(value)
+        return {name: sum(values) / len(values) for name, values in by_name.items()}
 
     def ending(self) -> str | None:
         """Migrate if that is due, and return the reason to stop, if there is one."""
@@ -221,14 +235,14 @@ class Islands:
         self._migration += min(self._migration, LONGEST_GAP)
 
     def _log(self) -> None:
-        self._watch.see_record(best := self._best())
-        self._watch.log(self, self.counts, best)
+        self._run_log.see_record(best := self._best())
+        self._run_log.write(self, self.counts, best)
 
     def progress(self) -> Progress:
         return progress_of(self, self.counts, self._best().individual, self._limits)
 
     def saved(self) -> Saved:
-        log = _encoded(self._watch.saved_state())
+        log = _encoded(self._run_log.saved_state())
         return {
             "islands": self._islands,
             "migration": self._migration,
@@ -248,16 +262,18 @@ class Islands:
         # The limits may be new, so each island finds its ending again.
         self._migration, self.seconds = saved["migration"], saved["seconds"]
         self._islands = saved["islands"]
-        self._watch.restore_state(_decoded(saved["log"], self._toolbox))
+        self._run_log.restore_state(_decoded(saved["log"], self._toolbox))
         for index, island in enumerate(self._islands):
             limits = self._until_migration(index)
             with _island(self._toolbox, self._engine, limits, self._seeds[index]) as run:
                 run.restore(island)
-                island["ending"] = run.ending()
+                island["ending"], island["figures"] = run.ending(), _figures(run)
 
     def finish(self, stopped_by: str) -> Result:
         results, count = {}, len(self._seeds)
-        for index in filter(self._spent, range(count)):
+        begun = list(filter(self._spent, range(count)))
+        within = [index for index in begun if not self._best_of(index).is_too_large]
+        for index in within or begun:  # If none is within `max_size`, the first one says so.
             with _island(self._toolbox, self._engine, self._limits, self._seeds[index]) as run:
                 run.restore(self._islands[index])
                 result = run.finish(stopped_by)
@@ -268,7 +284,7 @@ class Islands:
         index = min(results, key=lambda at: (results[at].train_fitness, results[at].size))
         counts, best = self.counts, results[index]
         front = exact_front([member for each in (best, *results.values()) for member in each.front])
-        self._watch.see_front(front)
+        self._run_log.see_front(front)
         chosen = front[self._toolbox.optimizer.choose([member.individual for member in front])]
         self._toolbox.optimizer.population = best.population
         return replace(
@@ -286,7 +302,7 @@ class Islands:
             offspring=counts.offspring,
             generations=max(each.generations for each in results.values()),
             seconds=self.seconds,
-            logbook=self._watch.logbook,
+            logbook=self._run_log.logbook,
             population=[member for each in results.values() for member in each.population],
             front=front,
         )

@@ -7,7 +7,7 @@ from ...api.optimizer import Toolbox
 from ...api.problem import DEFAULT_GOAL
 from ...api.setting import Setting
 from ..bridge.slots import has_built_in_evaluate
-from .counts import NEVER, Counts
+from .counts import NEVER, Counts, Totals
 
 DEFAULT_EVALUATIONS = 400_000
 
@@ -82,7 +82,7 @@ class Limits:
             return "seconds"
         return None
 
-    def share_used(self, counts: Counts, seconds: float) -> float:
+    def share_used(self, counts: Counts | Totals, seconds: float) -> float:
         spent = (
             (counts.evaluations, self.max_evaluations),
             (counts.generation, self.max_generations),

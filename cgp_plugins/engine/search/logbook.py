@@ -7,8 +7,9 @@ import numpy as np
 from deap import tools
 from numpy.typing import NDArray
 
-from ...api.individual import Individual
-from .counts import Counts
+from ...api.individual import Individual, fitness_of
+from ...api.signatures import TOO_LARGE
+from .counts import Counts, Totals
 from .records import Record
 from .result import Member
 
@@ -25,7 +26,12 @@ class Logged(Protocol):
     def observe(self) -> dict[str, float]: ...
 
 
-class Watch:
+class RunLog:
+    """It writes a run's logbook, and feeds the user's statistics and hall of fame.
+
+    The run calls `write` once it has reached `next_generation`, and at its end.
+    """
+
     def __init__(self, stats: Any, halloffame: Any, log_every: int | None) -> None:
         self._stats, self._halloffame, self._log_every = stats, halloffame, log_every
         self.logbook = tools.Logbook()
@@ -33,14 +39,14 @@ class Watch:
         self._offspring_seen = 0
 
     def see_record(self, record: Record) -> None:
-        if self._halloffame is not None:
+        if self._halloffame is not None and not record.is_too_large:
             self._halloffame.update([record.individual])
 
     def see_front(self, front: list[Member]) -> None:
         if self._halloffame is not None and len(front) > 1:
             self._halloffame.update([member.individual for member in front])
 
-    def log(self, run: Logged, counts: Counts, record: Record) -> None:
+    def write(self, run: Logged, counts: Counts | Totals, record: Record) -> None:
         if counts.offspring == self._offspring_seen:
             return
         self._offspring_seen = counts.offspring
@@ -48,7 +54,7 @@ class Watch:
         entry = {
             "gen": generations_begun(counts),
             "evaluations": counts.evaluations,
-            "best_so_far": counts.best,
+            "best_so_far": math.inf if record.is_too_large else counts.best,
             **run.observe(),
         }
         # DEAP would copy these over the user's own statistics of the same name.
@@ -57,7 +63,7 @@ class Watch:
         if self._stats is not None or self._halloffame is not None:
             population = run.population
             if self._halloffame is not None:
-                self._halloffame.update(population)
+                self._halloffame.update([each for each in population if not _is_over(each)])
             if self._stats is not None and population:
                 with np.errstate(invalid="ignore"):  # A fitness may be infinite.
                     entry.update(self._stats.compile(population))
@@ -89,6 +95,10 @@ class Watch:
                 self._halloffame.insert(member)
 
 
+def _is_over(member: Individual) -> bool:
+    return TOO_LARGE <= fitness_of(member) < math.inf
+
+
 def _contents(logbook: Any) -> Any:
     chapters = {name: _contents(chapter) for name, chapter in logbook.chapters.items()}
     return list(logbook), logbook.header, chapters
@@ -100,13 +110,13 @@ def _refill(logbook: Any, entries: Any, header: Any, chapters: Any) -> None:
         _refill(logbook.chapters[name], *contents)
 
 
-def generations_begun(counts: Counts) -> int:
+def generations_begun(counts: Counts | Totals) -> int:
     is_under_way = counts.is_batch_open or counts.batches
     return counts.generation + 1 if is_under_way else counts.generation
 
 
 def _spread(fitness: NDArray[np.float64]) -> dict[str, float]:
-    finite = fitness[np.isfinite(fitness)]
+    finite = fitness[np.abs(fitness) < TOO_LARGE]
     if not len(finite):
         return {"best": math.inf, "mean": math.inf, "std": 0.0}
     mean = float(finite.sum()) / len(finite)

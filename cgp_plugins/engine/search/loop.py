@@ -23,6 +23,7 @@ from ..bridge.evaluation import draw_noise
 from ..bridge.python_operators import PythonOperators
 from ..bridge.search_optimizer import CompiledSearch, SearchOptimizer
 from ..bridge.shared_population import introduce
+from ..bridge.size_limit import limited
 from ..bridge.slots import has_built_in_evaluate, unwrap
 from .counts import COUNTS, Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
 from .front import Points, is_wanted
@@ -61,6 +62,7 @@ class Loop:
         else:
             in_python = PythonOperators(shared, toolbox).evaluate()
             evaluate = CompiledKernel(in_python, signatures.EVALUATE)
+            evaluate = limited(evaluate, toolbox.representation, toolbox.max_size)
         self._offered = shared.members.alike(1)
         self._state = state = LoopState(
             search=search,

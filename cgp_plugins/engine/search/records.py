@@ -17,6 +17,7 @@ from ...api.problem import Task
 from ...errors import InputError
 from ...models.model import Model
 from ...models.program import Program
+from ..bridge.size_limit import is_too_large
 from .fitness_source import FitnessSource
 from .front import Front, exact_front
 from .result import Member
@@ -34,6 +35,8 @@ class Record:
     task: Task
     is_task_fitness: bool
     """False if the user's function scored it, or float64 did: then that score is the exact one."""
+    is_too_large: bool = False
+    """It is over `max_size`, and holds the record only until a program is within that."""
 
     @property
     def search_fitness(self) -> float:
@@ -62,8 +65,8 @@ class Record:
 
 
 class Records:
-    def __init__(self, task: Task, source: FitnessSource) -> None:
-        self._task, self.source = task, source
+    def __init__(self, task: Task, source: FitnessSource, max_size: int | None) -> None:
+        self._task, self.source, self._max_size = task, source, max_size
         self.holders: deque[Record] = deque(maxlen=_KEPT)
         self.start: Record | None = None
         self.front = Front(task.objectives.total)
@@ -72,7 +75,14 @@ class Records:
     def latest(self) -> Record:
         return self.holders[-1]
 
+    def begin_with(self, start: Individual) -> None:
+        record = self.record_of(start, 1)
+        if self.source.can_score_again and not record.is_too_large:
+            self.start = record
+
     def record_of(self, individual: Individual, evaluations: int) -> Record:
+        if is_too_large(individual, self._max_size):
+            return Record(individual, evaluations, self._task, False, is_too_large=True)
         is_known = self.source.is_exact and individual.fitness.valid and not self._task.needs
         return Record(
             individual, evaluations, self._task, self.source.can_score_again and not is_known
@@ -91,7 +101,7 @@ class Records:
             )
         set_objectives(individual, values)
         record = self.record_of(individual, evaluations)
-        if self._is_good_by_rounding(record):
+        if not record.is_too_large and self._is_good_by_rounding(record):
             values = (math.inf, *values[1:])
             set_objectives(individual, values)
         if not self.holders or record.search_fitness < self.latest.search_fitness:
@@ -121,7 +131,7 @@ class Records:
         for record in reversed(self.holders):
             if record.search_fitness > _loosened(best.fitness):
                 break
-            if record.fitness < best.fitness:
+            if record.fitness < best.fitness and not record.is_too_large:
                 best = record
         # float32 may have failed on a start that is good in float64.
         return self.start if self.start and self.start.fitness < best.fitness else best
@@ -132,6 +142,12 @@ class Records:
         A noisy program holds its record by luck, so `spare` evaluations go into fresh scores.
         """
         front = [self.best()]
+        if front[0].is_too_large:
+            raise InputError(
+                f"The run has found no program of at most max_size={self._max_size} nodes with a "
+                f"finite fitness. The nearest has {front[0].individual.size}. Raise max_size or "
+                "the budget."
+            )
         if self.front.is_kept:
             if not front[0].individual.fitness.valid:  # It is the start.
                 front[0].individual.fitness.values = self.source.built_in(front[0].individual)

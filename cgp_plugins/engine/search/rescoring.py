@@ -18,6 +18,7 @@ from ...api.objectives import checked_values
 from ...api.optimizer import Toolbox
 from ...kernels.stream import current_random
 from ..bridge.evaluation import Evaluate
+from ..bridge.size_limit import is_too_large
 from ..bridge.slots import has_built_in_evaluate
 from ..custom.problem import CustomTask, calls_python
 from ..saving.changes import GENERATORS, contents_of, fill
@@ -43,7 +44,7 @@ def change_of_score(toolbox: Toolbox, best: Individual, components: ComponentSta
     `components` have the saved state, and may be left in any.
     """
     saved = objectives_of(best)
-    if toolbox.task.is_noisy or not math.isfinite(saved[0]):
+    if toolbox.task.is_noisy or not math.isfinite(saved[0]) or is_too_large(best, toolbox.max_size):
         return None
 
     def score() -> tuple[float, ...]:

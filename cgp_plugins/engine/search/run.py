@@ -17,11 +17,11 @@ from ..bridge.construction import ask_learner
 from ..saving.component_state import ComponentState
 from ..saving.encoding import Decoder, Encoder
 from . import numba_random
-from .counts import NEVER, Counts
+from .counts import NEVER, Counts, Totals
 from .engine_choice import driver_for, engine_of, python_slots
 from .fitness_source import FitnessSource
 from .limits import Limits
-from .logbook import Watch, generations_begun
+from .logbook import RunLog, generations_begun
 from .loop import Loop
 from .records import Records
 from .rescoring import change_of_score
@@ -43,20 +43,20 @@ class Run:
     """`toolbox` is as `running` gives it. `arrivals` take the next candidates' places."""
 
     def __init__(
-        self, toolbox: Toolbox, wanted: str, limits: Limits, watch: Watch, rng: Stream
+        self, toolbox: Toolbox, wanted: str, limits: Limits, log: RunLog, rng: Stream
     ) -> None:
-        self._toolbox, self._limits, self._watch = toolbox, limits, watch
+        self._toolbox, self._limits, self._log = toolbox, limits, log
         self._engine = engine_of(toolbox, wanted)
         optimizer = toolbox.optimizer
         numba_random.seed(rng.word)
         optimizer.start()
         self.arrivals: deque[Individual] = deque()
-        self.records = Records(toolbox.task, FitnessSource(toolbox))
+        self.records = Records(toolbox.task, FitnessSource(toolbox), toolbox.max_size)
         self._driver = driver_for(toolbox, wanted)(toolbox, self.records, self.arrivals)
         counts = Counts(rng, optimizer.has_initial_batch, optimizer.batches_per_generation)
         self.counts: Counts = counts if isinstance(self._driver, Loop) else counts.as_plain_object()
         self.counts.max_evaluations = limits.max_evaluations or NEVER
-        watch.next_generation = self.counts.generation + 1
+        log.next_generation = self.counts.generation + 1
         self._first_word = rng.word
         self._chunk = 1
         self._start = search_clock()
@@ -68,8 +68,7 @@ class Run:
         self._toolbox.optimizer.start_from(list(self.arrivals))
         if "construct" in self._toolbox.built:
             ask_learner(self._toolbox, "start_from", list(self.arrivals))
-        if self.records.source.can_score_again:
-            self.records.start = self.records.record_of(clone(self.arrivals[0]), 1)
+        self.records.begin_with(clone(self.arrivals[0]))
 
     @property
     def seconds(self) -> float:
@@ -88,7 +87,7 @@ class Run:
     def step(self) -> None:
         """Make a chunk of candidates."""
         counts, limits = self.counts, self._limits
-        counts.pause_generation = min(self._watch.next_generation, limits.last_generation(counts))
+        counts.pause_generation = min(self._log.next_generation, limits.last_generation(counts))
         before, start = counts.offspring, search_clock()
         self._driver.advance(counts, min(self._chunk, limits.candidates_left(counts)))
         rate = (counts.offspring - before) / max(search_clock() - start, 1e-9)
@@ -98,7 +97,7 @@ class Run:
     def _collect_record(self) -> None:
         if self.counts.has_new_best:
             self.counts.has_new_best = False
-            self._watch.see_record(self.records.latest)
+            self._log.see_record(self.records.latest)
 
     def ending(self) -> str | None:
         """Log if that is due, and return the reason to stop, if there is one."""
@@ -106,12 +105,13 @@ class Run:
         if not counts.evaluations:
             return None
         record = self.records.latest
-        if is_solved_by(record.search_fitness) and is_solved_by(record.fitness):
+        is_good = is_solved_by(record.search_fitness) and is_solved_by(record.fitness)
+        if is_good and not record.is_too_large:
             return "solved"
         if self._toolbox.optimizer.is_solved and not counts.is_batch_open:
             return "solved"
-        if counts.generation >= self._watch.next_generation:
-            self._watch.log(self, counts, record)
+        if counts.generation >= self._log.next_generation:
+            self._log.write(self, counts, record)
         return self._limits.reached(counts, self.seconds)
 
     def progress(self) -> Progress:
@@ -140,7 +140,7 @@ class Run:
             "arrivals": encode(list(self.arrivals)),
             "records": encode(self.records.saved_state()),
             "batch": encode(self._driver.saved_state()),
-            "log": encode(self._watch.saved_state()),
+            "log": encode(self._log.saved_state()),
             "individuals": encode.individuals,
         }
 
@@ -165,7 +165,7 @@ class Run:
         self.arrivals.extend(decode(saved["arrivals"]))
         self.records.restore_state(decode(saved["records"]))
         self._driver.restore_state(decode(saved["batch"]))
-        self._watch.restore_state(decode(saved["log"]))
+        self._log.restore_state(decode(saved["log"]))
         self._first_word, counts.rng.word, python_stream, numpy_state = decode(saved["streams"])
         random.setstate(python_stream.getstate())
         current_random().setstate(decode(saved["own stream"]).getstate())
@@ -176,19 +176,21 @@ class Run:
     def finish(self, stopped_by: str) -> Result:
         counts, optimizer = self.counts, self._toolbox.optimizer
         self._collect_record()
-        if not counts.evaluations:
+        if not counts.evaluations or (
+            stopped_by == "interrupt" and self.records.best().is_too_large
+        ):
             raise KeyboardInterrupt
         if counts.is_batch_open and stopped_by not in ("interrupt", "workers"):
             # `generate` has drawn for the whole batch, and the loop only for the part it made.
             counts.rng.word = self._first_word ^ counts.offspring
             self._driver.end_batch(counts)
-        self._watch.log(self, counts, self.records.latest)
+        self._log.write(self, counts, self.records.latest)
         optimizer.population = optimizer.population  # A compiled one lets go of its tables.
         # After Ctrl-C nobody wants to wait for more than one score.
         spare = 0 if stopped_by == "interrupt" else int(counts.evaluations * _RESCORING_SHARE)
         seconds = self.seconds
         record, best, front = self.records.outcome(optimizer, spare)
-        self._watch.see_front(front)
+        self._log.see_front(front)
         return Result(
             best=best.individual,
             model=best.model,
@@ -206,12 +208,12 @@ class Run:
             seconds=seconds,
             engine=self._engine,
             python_slots=python_slots(self._toolbox),
-            logbook=self._watch.logbook,
+            logbook=self._log.logbook,
             population=optimizer.population,
         )
 
 
-def progress_of(run: Any, counts: Counts, best: Individual, limits: Limits) -> Progress:
+def progress_of(run: Any, counts: Counts | Totals, best: Individual, limits: Limits) -> Progress:
     seconds, generation = run.seconds, max(counts.generation, 0)
     share = limits.share_used(counts, seconds)
     return Progress(

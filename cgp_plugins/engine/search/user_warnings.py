@@ -3,7 +3,7 @@
 import operator
 import sys
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -11,6 +11,7 @@ from typing import Any
 from ...api.individual import Individual
 from ...api.optimizer import Toolbox
 from ..bridge.search_optimizer import SearchOptimizer
+from ..bridge.size_limit import is_too_large
 from ..bridge.slots import Slot, is_compiled, replaced_slots, unwrap
 
 
@@ -68,6 +69,14 @@ def warn_of_edited_population(toolbox: Toolbox) -> None:
         warn(
             "The last run's population has been changed, but this run starts from random "
             "programs. To go on from it, pass it as `start`."
+        )
+
+
+def warn_of_large_starts(starts: Sequence[Individual], max_size: int | None) -> None:
+    if starts and all(is_too_large(start, max_size) for start in starts):
+        warn(
+            f"The start has {min(start.size for start in starts)} active nodes, and max_size is "
+            f"{max_size}. The search will shrink it without regard to its fitness."
         )
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from cgp_plugins.api import Component
-from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel
+from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel, signatures
 
 from .colony import MAX_ANTS
 from .constructor import AntConstructor, ColonyState, build_whole, quality, settings, tau0
@@ -58,6 +58,8 @@ def _nearness(colony: ColonyState, own_best: float, fitness: float) -> float:
         return present / quality(colony, own_best) if present else 0.0
     if fitness == np.inf:
         return 0.0
+    if fitness >= signatures.TOO_LARGE:  # To be as large as ever is no merit.
+        return quality(colony, fitness)
     return own_best / fitness if fitness else 1.0
 
 

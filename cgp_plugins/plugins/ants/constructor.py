@@ -191,7 +191,12 @@ class AntConstructor(Constructor, ABC):
 
 @inline
 def quality(colony: ColonyState, fitness: float) -> float:
-    """The paper's 1 / (1 + f), with f measured from the leader's fitness if that is negative."""
+    """The paper's 1 / (1 + f), with f measured from the leader's fitness if that is negative.
+
+    Until an ant is within `max_size`, f is the number of nodes that it has more than the leader.
+    """
+    if signatures.TOO_LARGE <= colony.leader_fitness < np.inf:
+        return 1 / (1 + (fitness - colony.leader_fitness) / signatures.TOO_LARGE)
     return 1 / (1 + (fitness - min(colony.leader_fitness, 0.0)))
 
 
