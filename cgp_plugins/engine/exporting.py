@@ -7,9 +7,9 @@ from .registry import registry
 
 
 def export(model: object, format: str) -> Any:
-    """Return the model as python, sympy, latex, c or dot, or a circuit as verilog, blif or aag.
+    """Return the model as python, sympy, latex, c, dot or deap, or a circuit as a netlist.
 
-    These are text. A circuit as aiger is bytes. Plugins may offer further formats.
+    verilog, blif and aag are text too, and aiger is bytes. Plugins may offer further formats.
     """
     model = model_of(model, "export(model, format)")
     written = registry().find("export", format).build(model)

@@ -9,10 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import migrations
-from ..errors import InputError
+from ..errors import ContractError, InputError
 from ..files import write_whole
 from ..models.cells.times import DATE_ORDERS, MIDNIGHT, UNITS
 from ..models.column import MAX_COLUMNS, Column
+from ..models.definitions import Expression, PythonCall, checked_tree
+from ..models.function import Function, Gate
 from ..models.model import Model, model_of
 from ..models.program import Constant, Program, Step
 from ..models.real_functions import Unprotected, unprotected
@@ -49,6 +51,14 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
 def _step_to_json(step: Step) -> dict[str, Any]:
     if isinstance(step.function, Constant):
         return {"constant": step.function.value}
+    name, definition = step.function.name, step.function.exact
+    if isinstance(definition, PythonCall):
+        raise InputError(
+            f"The primitive {name!r} is Python code that cannot be read as a formula, and a model "
+            "file holds no code. Pickle the model, or export it as deap."
+        )
+    if isinstance(definition, Expression):
+        return {"function": name, "definition": definition.tree, "arguments": step.arguments}
     return {
         "function": step.function.name,
         "package": registry().package_of(step.function),
@@ -122,7 +132,11 @@ def _column(fields: dict[str, Any]) -> Column:
         unit=fields["unit"],
         date_order=fields["date_order"],
         missing=_items(fields["missing"], str),
+        deap_name=fields.get("deap_name"),
+        deap_functions=_pairs(fields.get("deap_functions")),
     )
+    # DEAP evaluates what it is given to read.
+    _require(column.deap_name is None or _is_name(column.deap_name), "an argument has no name")
     _require(isinstance(column.name, str) and column.scale, "a column has no name or no scale")
     if (width := column.headerless_width) is not None:
         _require(_is_count(width) and width <= MAX_COLUMNS, "a width is impossible")
@@ -144,6 +158,18 @@ def _items(values: Any, kind: Any) -> Any:
     return tuple(values)
 
 
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and value.isidentifier()
+
+
+def _pairs(values: Any) -> Any:
+    if values is None:
+        return None
+    pairs = tuple((theirs, ours) for theirs, ours in values)
+    _require(all(_is_name(name) for pair in pairs for name in pair), "a primitive has no name")
+    return pairs
+
+
 def _number(value: Any) -> float:
     _require(type(value) in (int, float) and math.isfinite(value), f"{value!r:.40} is no number")
     return float(value)
@@ -155,12 +181,23 @@ def _sources(sources: Any, limit: int) -> tuple[int, ...]:
     return tuple(sources)
 
 
+def _defined(name: Any, tree: Any, arity: int, value_type: type) -> Function:
+    kind = Gate if value_type is bool else Function
+    _require(_is_name(name), "a function has no name")
+    try:
+        return kind(name, Expression(checked_tree(tree, arity), arity))
+    except ContractError as error:
+        raise ValueError(error) from None
+
+
 def _step(fields: dict[str, Any], number: int, value_type: type) -> Step:
     if "constant" in fields and value_type is float:
         return Step(Constant(_number(fields["constant"])), ())
     name = fields["function"]
-    function = installed("function", fields["package"], name)
     arguments = _sources(fields["arguments"], number)
+    if "definition" in fields:
+        return Step(_defined(name, fields["definition"], len(arguments), value_type), arguments)
+    function = installed("function", fields["package"], name)
     does_fit = len(arguments) == function.arity and function.value_type is value_type
     _require(does_fit, f"{name} has the wrong arguments")
     return Step(function if fields["protected"] else unprotected(function), arguments)

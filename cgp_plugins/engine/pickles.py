@@ -6,16 +6,19 @@ That is why they are entered in `copyreg` here, and have no `__reduce__` of thei
 
 import copyreg
 import dataclasses
+import pickle
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from ..api.code import Primitives
 from ..api.individual import Fitness, Individual
+from ..api.pickled import Pickled
 from ..api.representation import Representation
 from ..errors import InputError
 from ..models.affine import Affine
 from ..models.column import Column
+from ..models.definitions import Expression, PythonCall
 from ..models.function import Function, Gate
 from ..models.model import Model
 from ..models.program import Constant, Program, Step
@@ -132,6 +135,19 @@ def _own_function(is_gate: bool) -> Function:
     return object.__new__(Gate if is_gate else Function)
 
 
+def _store_expression(expression: Expression) -> Reduced:
+    return _stored("expression", {"tree": expression.tree, "nin": expression.nin})
+
+
+def _store_python_call(call: PythonCall) -> Reduced:
+    """By value, since DEAP's primitives are often lambdas, or are defined in a script."""
+    return _stored("python call", {"packed": Pickled(call.function).packed, "nin": call.nin})
+
+
+def _python_call(packed: bytes, nin: int) -> PythonCall:
+    return PythonCall(pickle.loads(packed), nin)
+
+
 def pickle_by_name(representation: Representation) -> None:
     """From now on, store those of its class by their component, if they can be made again so."""
     if representation.arguments is not None and _package_of(representation):
@@ -186,6 +202,8 @@ _BUILDERS: dict[str, Callable[..., Any]] = {
     "fitness": _fitness,
     "function": _function,
     "own function": _own_function,
+    "expression": Expression,
+    "python call": _python_call,
     "representation": _representation,
 }
 
@@ -193,5 +211,7 @@ for _kind, _class in _RECORDS.items():
     copyreg.pickle(_class, partial(_store_record, _kind))
 for _class in (Function, Gate, Unprotected):
     copyreg.pickle(_class, _store_function)
+copyreg.pickle(Expression, _store_expression)
+copyreg.pickle(PythonCall, _store_python_call)
 copyreg.pickle(Individual, _store_individual)
 copyreg.pickle(Fitness, _store_fitness)

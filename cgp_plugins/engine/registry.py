@@ -16,6 +16,7 @@ from ..api import hooks as hookspecs
 from ..api.component import NEEDS, PROJECT, Component
 from ..api.loss import Loss
 from ..errors import ContractError, InputError, PluginWarning, suggest
+from ..models.definitions import Expression, PythonCall
 from ..models.function import Function
 from ..models.real_functions import Unprotected
 
@@ -105,6 +106,8 @@ class Registry:
     def package_of(self, function: Function) -> str:
         if isinstance(function, Unprotected):
             return OUR_PACKAGE
+        if isinstance(function.exact, Expression | PythonCall):
+            return SCRIPT
         # By name where need be, since a function that was pickled is a copy.
         claims = self.claims("function", function.name)
         own = [entry for entry in claims if entry.component == function] or claims

@@ -2,6 +2,7 @@
 
 from ..api.component import Component, hookimpl
 from ..models.exports.c import to_c
+from ..models.exports.deap import to_deap
 from ..models.exports.dot import to_dot
 from ..models.exports.python import to_python
 from ..models.exports.sympy import to_sympy
@@ -24,4 +25,5 @@ def cgp_exports() -> list[Component]:
         Component("latex", to_latex, "an align block for amsmath"),
         Component("c", to_c, "a C99 function"),
         Component("dot", to_dot, "the graph of the active nodes, for Graphviz"),
+        Component("deap", to_deap, "text for DEAP's PrimitiveTree.from_string"),
     ]

@@ -4,7 +4,7 @@ import gc
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from deap import tools
+from deap import gp, tools
 
 from ..api.code import Primitives
 from ..api.component import NEEDS, Component
@@ -20,6 +20,7 @@ from .bridge.evaluation import Evaluate
 from .bridge.search_optimizer import SearchOptimizer
 from .bridge.slots import OPERATORS, Populate
 from .choices import Choice, choose, choose_problem, settings_in_use
+from .deap_sets import primitive_set
 from .pickles import pickle_by_name
 from .problems import find_problem
 from .registry import OUR_PACKAGE, registry
@@ -49,10 +50,19 @@ class Recipe:
     """Checked choices and a loaded problem, from which to make a toolbox for each data seed."""
 
     def __init__(self, problem: Any, optimizer: str, settings: Mapping[str, Any]) -> None:
+        self._pset = None
+        if isinstance(pset := settings.get("functions"), gp.PrimitiveSetTyped):
+            primitive_set.check_untyped(pset)
+            self._pset = pset
+            settings = {**settings, "functions": [each.name for each in pset.primitives[pset.ret]]}
         component, arguments = find_problem(problem)
         roots = {"problem": component, "optimizer": registry().find("optimizer", optimizer)}
         self.problem = choose_problem(roots, settings).build(*arguments, expected=Problem)
-        self.choices = choose(roots, settings, self.problem.settings)
+        if self._pset is not None:  # DEAP's terminals and protections are meant for raw numbers.
+            raw = self.problem.unscaled.items()
+            settings = {**settings, **{key: each for key, each in raw if settings.get(key) is None}}
+        value_type = self.problem.function_type.value_type
+        self.choices = choose(roots, settings, self.problem.settings, value_type)
         self._has_default_selection = not settings.get("selection")
 
     def toolbox(self, data_seed: int, test_size: float | None) -> Toolbox:
@@ -60,10 +70,16 @@ class Recipe:
         toolbox = Toolbox()
         toolbox.components = {kind: each.component.name for kind, each in self.choices.items()}
         toolbox.settings = settings_in_use(self.choices)
+        toolbox.max_size = run.get("max_size")
         _leftovers.free()
-        toolbox.task = task = self._task(DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size))
+        task = self._task(DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size))
         _leftovers.rows += len(task.train.x)
-        primitives = _primitives(task, run["functions"], self.choices["optimizer"].component)
+        if self._pset is None:
+            primitives = _primitives(task, run["functions"], self.choices["optimizer"].component)
+        else:
+            toolbox.primitive_set = read = primitive_set.read(self._pset, task)
+            task, primitives = read.named(task), read.primitives(task)
+        toolbox.task = task
         representation = self.choices["representation"].build(primitives, expected=Representation)
         _check_arity(primitives, representation)
         toolbox.representation = representation
@@ -79,7 +95,9 @@ class Recipe:
             kind, slot, adapter = operator.kind, operator.slot, operator.adapter
             if choice := self.choices.get(kind):
                 name, needs = choice.component.name, choice.component.needs
-                _check_supplies(task, [*adapter.needs, *(needs or ())], f"The {kind} {name}")
+                _check_supplies(
+                    task, adapter.needs if needs is None else needs, f"The {kind} {name}"
+                )
                 made = choice.build(toolbox, expected=(Callable, *adapter.accepts))
                 built[slot] = adapter.around(made, toolbox, needs)
                 toolbox.register(slot, built[slot])
@@ -129,7 +147,9 @@ def _check_supplies(task: Task, needs: Collection[str], user: str) -> None:
     if "cases" in needs and task.cases is None:
         raise InputError(
             f"{user} needs {NEEDS['cases']}, and this problem is scored by {task.metric}. "
-            "Use an evolution strategy."
+            "Give custom_problem `cases`, or choose what needs none, such as replacement=BP or an "
+            "evolution strategy. A scheme of your own that reads no cases says so with "
+            "needs=['fitness']."
         )
 
 

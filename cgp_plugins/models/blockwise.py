@@ -1,5 +1,6 @@
 """Turn a function of numbers into a kernel over a block of rows."""
 
+import ctypes
 from functools import cache
 
 import numpy as np
@@ -8,9 +9,10 @@ from numba.core.types import int64, void
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import ContractError
+from ..kernels.callback import Callback, call_python
 from ..kernels.intrinsics import floats_at, use_widest_vectors
-from ..kernels.kernel import CompiledKernel
-from ..kernels.state import State
+from ..kernels.kernel import CompiledKernel, kernel
+from ..kernels.state import Scratch, State
 from ..kernels.templates import filled_in, number, scalar
 from .function import Function
 
@@ -39,12 +41,33 @@ def _ternary(state: State, out: int, a: int, b: int, c: int, rows: int) -> None:
         results[row] = number(scalar(left[row], right[row], third[row]))
 
 
+@kernel
+def _in_python(state: State, out: int, a: int, b: int, c: int, rows: int) -> None:
+    state.addresses[0], state.addresses[1], state.addresses[2], state.addresses[3] = out, a, b, c
+    call_python(state.compute, rows)
+
+
+def _through_python(function: Function) -> CompiledKernel:
+    addresses = np.zeros(4, np.int64)
+
+    @np.errstate(all="ignore")
+    def compute(rows: int) -> None:
+        block = ctypes.c_float * rows
+        out, *arguments = (np.asarray(block.from_address(at)) for at in addresses.tolist())
+        out[:] = function(*arguments[: function.arity])
+
+    state = Scratch(addresses=addresses, compute=Callback(compute))
+    return CompiledKernel(_in_python.bind(state), APPLY)
+
+
 @cache
 def blockwise(function: Function) -> CompiledKernel:
     """Return a float32 kernel of (out, a, b, c, rows), of which the first four are addresses."""
+    if (form := function.fast or function.for_numbers) is None:
+        return _through_python(function)
     loop = (_unary, _binary, _ternary)[function.arity - 1]
     try:
-        return CompiledKernel(filled_in(loop, function.fast or function.exact).bind(), APPLY)
+        return CompiledKernel(filled_in(loop, form).bind(), APPLY)
     except NumbaError as error:
         raise ContractError(
             f"numba cannot compile the function {function.name!r}. Give it a `fast` form that is "

@@ -1,6 +1,6 @@
 """How one column of the user's data relates to the numbers that a program sees."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 MAX_COLUMNS = 10_000
 
@@ -17,6 +17,8 @@ class Column:
     A target's `labels` are its categories as the user gave them, and need not be text.
     A target also tells of the training file: `headerless_width` counts its columns, if it had no
     header, and `decimal` is its decimal mark, if one was named or found.
+    With a primitive set of DEAP's, `deap_name` is an input's argument, and a target's
+    `deap_functions` pair the set's name of each built-in function with ours.
     """
 
     name: str
@@ -33,6 +35,8 @@ class Column:
     unit: str | None = None
     date_order: str | None = None
     missing: tuple[str, ...] | None = None
+    deap_name: str | None = field(default=None, compare=False)
+    deap_functions: tuple[tuple[str, str], ...] | None = field(default=None, compare=False)
 
     @property
     def fills_gaps(self) -> bool:

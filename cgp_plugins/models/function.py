@@ -10,6 +10,8 @@ import numpy as np
 
 from ..errors import ContractError
 
+PARAMETERS = ("a", "b", "c")
+
 
 @dataclass(frozen=True)
 class Function:
@@ -52,6 +54,11 @@ class Function:
         rows = np.arange(8 if self.arity == 3 else 4)
         arguments = (rows >> place & 1 == 1 for place in range(self.arity))
         return np.broadcast_to(self(*arguments), len(rows))
+
+    @property
+    def for_numbers(self) -> Any:
+        """The form of `exact` that numba compiles, or None if kernels have to call Python."""
+        return getattr(self.exact, "for_numbers", self.exact)
 
     @cached_property
     def arity(self) -> int:

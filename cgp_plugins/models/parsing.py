@@ -26,7 +26,14 @@ _OPERATORS: dict[type, dict[type, str]] = {
     float: {ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "div"},
     bool: {ast.BitAnd: "and", ast.BitOr: "or", ast.BitXor: "xor", ast.Invert: "not_a"},
 }
-_OTHER_NAMES = {"log": "ln", "asin": "arcsin", "Abs": "abs", "not": "not_a"}
+_OTHER_NAMES = {
+    "log": "ln",
+    "asin": "arcsin",
+    "Abs": "abs",
+    "Max": "max",
+    "Min": "min",
+    "not": "not_a",
+}
 
 Value = int | float
 """A value's number in the program, or as a float, a constant that has no step yet."""
@@ -106,6 +113,7 @@ class _Reader:
         self._known: dict[str, Value] = {
             name: at for (at, code), name in printed if code is None and inputs[at].name != split
         }
+        self._known |= {each.deap_name: at for at, each in enumerate(inputs) if each.deap_name}
         self._known |= {each.name: place for place, each in enumerate(inputs)}
         self._indicators = {name: (at, code) for (at, code), name in printed if code is not None}
         self.indicated: set[int] = set()

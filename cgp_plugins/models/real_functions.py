@@ -91,6 +91,8 @@ FURTHER_FUNCTIONS = (
     Function("pow", power, fast=fast_power, help="a to the b, or |a| to the b if b is not whole"),
     Function("arcsin", arcsin, help="the inverse sine, of x held within -1 and 1"),
     Function("equals", equals, help="1 where a = b, and otherwise 0"),
+    Function("min", np.minimum, help="the smaller of a and b"),
+    Function("max", np.maximum, help="the larger of a and b"),
     Function("if", if_positive, help="b where a > 0, and otherwise c"),
 )
 

@@ -10,8 +10,9 @@ from numba.core.types import boolean, float64, void
 from numpy.typing import NDArray
 
 from ..errors import ContractError
+from ..kernels.callback import Callback, call_python
 from ..kernels.kernel import CompiledKernel, inline, kernel
-from ..kernels.state import SharedList, State
+from ..kernels.state import Scratch, SharedList, State
 from ..kernels.templates import filled_in, number, scalar
 from .function import Function
 
@@ -37,14 +38,33 @@ def _gate(state: State, a: float, b: float, c: float) -> Any:
     return state.results[(a != 0) + 2 * (b != 0) + 4 * (c != 0)]
 
 
+@kernel
+def _in_python(state: State, a: float, b: float, c: float) -> Any:
+    state.arguments[0], state.arguments[1], state.arguments[2] = a, b, c
+    return call_python(state.compute, 0)
+
+
+def _through_python(function: Function) -> CompiledKernel:
+    arguments = np.zeros(3)
+
+    @np.errstate(all="ignore")
+    def compute(unused: int) -> float:
+        return float(function(*arguments[: function.arity]))
+
+    state = Scratch(arguments=arguments, compute=Callback(compute))
+    return CompiledKernel(_in_python.bind(state), APPLY)
+
+
 @cache
 def _on_numbers(function: Function) -> CompiledKernel | None:
     if function.value_type is bool:
         results = np.resize(function.truth_table(), 8).astype(float)
         return CompiledKernel(_gate.bind(results=results), APPLY)
+    if function.for_numbers is None:
+        return _through_python(function)
     try:
         template = (_unary, _binary, _ternary)[function.arity - 1]
-        return CompiledKernel(filled_in(template, function.exact).bind(), APPLY)
+        return CompiledKernel(filled_in(template, function.for_numbers).bind(), APPLY)
     except NumbaError:
         return None
 

@@ -187,6 +187,26 @@ def test_every_gate(check):
     check(side_by_side(GATES, bool), pairs([0, 1]))
 
 
+def test_min_and_max(check):
+    functions = [cgp_plugins.find_component("function", name) for name in ("min", "max")]
+    check(side_by_side(functions), pairs([-2.5, 0, 3]))
+
+
+def test_min_and_max_are_found_printed_and_read_again(check):
+    x = np.random.default_rng(0).uniform(-1, 1, (40, 2))
+    problem = cgp_plugins.regression(x, np.ptp(x, axis=1))
+    toolbox = cgp_plugins.make_toolbox(problem, functions="sub,min,max", scaling="none")
+    found = cgp_plugins.evolve(toolbox, seed=1, max_evaluations=20_000).model
+    assert np.allclose(found.predict(x), np.ptp(x, axis=1))
+    model = cgp_plugins.evolve(toolbox, start="max(x0, x1) - min(x0, x1)", max_evaluations=1).model
+    formula = replace(model, program=replace(model.program, is_formula=True))
+    assert str(model) == "y = max(x0, x1) - min(x0, x1)"
+    assert str(formula) == "y = Max(x0, x1) - Min(x0, x1)"
+    assert cgp_plugins.evolve(toolbox, start=str(formula), max_evaluations=1).train_fitness == 0
+    assert r"\min\left(" in export(formula, "latex")
+    check(formula, pd.DataFrame(x, columns=["x0", "x1"]))
+
+
 def test_functions_and_gates_of_three_arguments(check):
     functions = [FURTHER_FUNCTIONS[-1], Function("fma", lambda a, b, c: a * b + c)]
     check(side_by_side(functions), pairs([-2.5, 0, 3], 3))

@@ -11,6 +11,7 @@ from ...errors import InputError
 from ...models.affine import Affine, Builder
 from ...models.cells.times import MIDNIGHT, since
 from ...models.column import Column
+from ...models.definitions import Expression
 from ...models.function import Function
 from ...models.model import Model
 from ...models.parsing import unknown_input
@@ -38,16 +39,18 @@ def fitted(model: Model, task: Task, representation: Representation) -> Program:
         if source in read:
             index = _input_for(column, task)
             places[source] = rescaled(index, _counted_as(column, task.inputs[index]), column)
+    # A run on DEAP's primitives keeps a start's steps, since its set may lack add and mul.
+    is_literal = task.targets[0].deap_functions is not None
     evolving: dict[float, int] = {}
     fixed: dict[int, float] = {}
     missing: dict[str, None] = {}
     for value, (function, arguments) in enumerate(program.steps, program.inputs):
         if isinstance(function, Constant):
             number = function.value
-            has_room = len(evolving) < representation.constants
+            has_room = not is_literal and len(evolving) < representation.constants
             if number not in evolving and has_room and representation.can_evolve(number):
                 evolving[number] = built.constant(number)
-            if number not in evolving:
+            if number not in evolving and not is_literal:
                 fixed[value] = number
             places[value] = evolving[number] if number in evolving else affine(0, number, 0)
         elif line := _as_affine(function, arguments, fixed):
@@ -57,9 +60,9 @@ def fitted(model: Model, task: Task, representation: Representation) -> Program:
             places[value] = built.apply(known, *(places[source] for source in arguments))
     if missing:
         names = [*(each.name for each in representation.primitives.functions), *missing]
+        cure = "Add it to the primitive set." if is_literal else f"Set functions={','.join(names)}."
         raise InputError(
-            f"The start uses {', '.join(missing)}, which this run's functions lack. "
-            f"Set functions={','.join(names)}."
+            f"The start uses {', '.join(missing)}, which this run's functions lack. {cure}"
         )
     outputs = [places[source] for source in program.outputs]
     own, wanted = ([each.name for each in side] for side in (model.targets, task.targets))
@@ -170,6 +173,8 @@ def _own_function(function: Function, representation: Representation, missing: A
     """By name and package, since a function that was pickled is a copy."""
     package = registry().package_of(function)
     for own in representation.primitives.functions:
+        if isinstance(function.exact, Expression) and own.exact != function.exact:
+            continue
         if own.name == function.name and registry().package_of(own) == package:
             return own
     # A netlist takes any gate apart, and a formula has indicators of categories.

@@ -7,6 +7,8 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, cast
 
+from deap import gp
+
 from ...api.individual import Individual, clone, fitness_of
 from ...api.optimizer import Toolbox
 from ...api.problem import Task
@@ -30,7 +32,8 @@ _HEAD_BYTES = 2**16
 def starting_individuals(start: Any, toolbox: Toolbox) -> list[Individual]:
     if start is None:
         return []
-    is_many = isinstance(start, Iterable) and not isinstance(start, str | bytes | Individual)
+    is_one = isinstance(start, str | bytes | Individual | gp.PrimitiveTree)
+    is_many = isinstance(start, Iterable) and not is_one
     groups = [_from(one, toolbox) for one in (start if is_many else [start])]
     if not (starts := [each for group in groups for each in group]):
         raise InputError("start is empty. Leave it out to start from random programs.")
@@ -61,16 +64,27 @@ def _from(start: Any, toolbox: Toolbox) -> list[Individual]:
         start = _stored(Path(start).expanduser(), toolbox.task)
     elif isinstance(start, str):
         start = _file_or_formula(start, toolbox)
+    elif isinstance(start, gp.PrimitiveTree):
+        start = _from_tree(start, toolbox)
     if not isinstance(start, Model):
         raise InputError(
-            "start takes a result, individuals, a model, the path of one, or a formula as text, "
-            f"and not {start!r:.60}."
+            "start takes a result, individuals, a model, the path of one, a PrimitiveTree, or a "
+            f"formula as text, and not {start!r:.60}."
         )
     representation, task = toolbox.representation, toolbox.task
     if start.program.value_type is task.function_type.value_type is bool:
         start = replace(start, targets=wired(start.targets, task.targets, "outputs"))
     genes = representation.genes_for(fitted(start, task, representation))
     return [Individual(representation, genes)]
+
+
+def _from_tree(tree: gp.PrimitiveTree, toolbox: Toolbox) -> Model:
+    if toolbox.primitive_set is None:
+        raise InputError(
+            "A PrimitiveTree holds only the names of its primitives. Give its primitive set to "
+            "make_toolbox, as functions=pset."
+        )
+    return toolbox.primitive_set.model(tree, toolbox.task)
 
 
 def _has_other_scales(individual: Individual, task: Task) -> bool:
@@ -128,6 +142,8 @@ def _says_it_is_a_model(path: Path) -> bool:
 def _parsed(text: str, toolbox: Toolbox) -> Model:
     task = toolbox.task
     own = {each.name: each for each in toolbox.representation.primitives.functions}
+    if toolbox.primitive_set is not None:
+        own |= toolbox.primitive_set.functions
     if task.targets[0].categories:
         raise InputError(
             "A formula gives a number, and this problem has classes. Start from a model."
@@ -136,6 +152,8 @@ def _parsed(text: str, toolbox: Toolbox) -> Model:
     def find_function(name: str) -> Function:
         if name == "not_a" and name not in own and "not" in own:
             name = "not"
+        if name == "ln" and name not in own and "log" in own:
+            name = "log"
         try:
             return own.get(name) or registry().find("function", name, OUR_PACKAGE)
         except InputError as error:

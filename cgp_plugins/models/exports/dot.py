@@ -3,11 +3,11 @@
 import textwrap
 from collections.abc import Iterator
 
+from ..function import PARAMETERS
 from ..model import Model
 from ..printing.names import quote
 from ..printing.printer import Term, number_text
 from ..printing.text import TextPrinter
-from ..printing.trace import PARAMETERS
 from ..program import Constant
 
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ..cells.text import column_names
-from ..function import Function
+from ..function import PARAMETERS, Function
 from .printer import Printable, Printer, Term, call
-from .trace import PARAMETERS, Traced, trace
+from .trace import Traced, trace
 
 
 class CodePrinter(Printer):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from ..column import Column
 
-_PRINTED_NAMES = {"sqrt", "exp", "log", "sin", "cos", "tan", "tanh", "asin", "abs", "Max"}
+_PRINTED_NAMES = {"sqrt", "exp", "log", "sin", "cos", "tan", "tanh", "asin", "abs", "Max", "Min"}
 
 
 def quote(name: str) -> str:

@@ -8,10 +8,8 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from ...errors import InputError
-from ..function import Function
+from ..function import PARAMETERS, Function
 from .spellings import COMPARISONS, LOGIC, OPERATIONS
-
-PARAMETERS = ("a", "b", "c")
 
 _BITWISE = {
     "bitwise_and": "logical_and",

@@ -1,6 +1,7 @@
 """What every problem of rows shares: the settings that shape its tasks."""
 
 from abc import abstractmethod
+from types import MappingProxyType
 
 from cgp_plugins import find_component
 from cgp_plugins.api import Component, Problem, Setting, Task
@@ -38,6 +39,7 @@ class RowProblem(Problem):
     """Regression or classification, wherever its rows come from."""
 
     settings = SETTINGS
+    unscaled = MappingProxyType({"scaling": "none"})
 
     @abstractmethod
     def plain_task(self, data_seed: int, test_size: float, scaling: str | None) -> RealTask:

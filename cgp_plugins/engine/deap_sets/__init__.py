@@ -1,0 +1,1 @@
+"""DEAP's primitive sets and trees, as our functions and programs."""
