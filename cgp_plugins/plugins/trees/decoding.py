@@ -57,7 +57,7 @@ def _write_known(
         rights[steps] = stack[U64(top - (arity >> 1))]
         if has_third:
             code.third[steps] = stack[U64(top - 2 * (arity == 3))]
-        is_step = arity > 0
+        is_step = bool(arity)
         if has_numbers and not arity and symbol >= tree.symbols:
             # A number is an affine step of slope 0. It reads an input, so that it has one hash.
             lefts[steps] = rights[steps] = 0

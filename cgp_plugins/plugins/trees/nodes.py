@@ -25,7 +25,7 @@ def arity_at(tree: State, genome: Genome, node: int) -> Any:
 
 
 @inline
-def _is_affine_or_number(tree: State, gene: int) -> Any:
+def _is_affine_or_number(tree: State, gene: Any) -> Any:
     if gene >= tree.first_number:
         return gene < len(tree.arity)
     return (gene - tree.symbols) % MAX_AFFINES < tree.affines.count
@@ -45,7 +45,8 @@ def subtree_end(tree: State, genome: Genome, node: int) -> int:
 @inline
 def depths(tree: State, genome: Genome, root: int, end: int) -> tuple[int, int]:
     """Return the depths below `root` of the last and of the deepest node before `end`."""
-    stack, waiting, depth, deepest = tree.stack, 1, 0, 0
+    depth: Any = 0
+    stack, waiting, deepest = tree.stack, 1, 0
     stack[0] = 0
     for node in range(root, end):
         if not waiting:
