@@ -5,6 +5,7 @@ The types and the everyday functions are here by name. Rarer helpers are in the 
 """
 
 from .api import signatures
+from .api.child import DISCARD, Child
 from .api.code import Code
 from .api.constructor import Constructor
 from .api.genome import Genome, set_gene
@@ -34,7 +35,9 @@ from .kernels.stream import Stream, below, other_below, uniform
 from .kernels.templates import scalar
 
 __all__ = [
+    "DISCARD",
     "BoundKernel",
+    "Child",
     "Code",
     "CompiledKernel",
     "Constructor",

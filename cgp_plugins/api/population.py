@@ -15,6 +15,7 @@ from ..kernels.arrays import copy, sparse_zeros
 from ..kernels.kernel import CompiledKernel, inline
 from ..kernels.stream import Stream
 from . import signatures
+from .child import DISCARD
 from .genome import NOBODY, Genome, detach
 from .members import Members, copy_all_but_genes, copy_row, take
 from .typed_state import TypedState
@@ -27,7 +28,7 @@ Indices = NDArray[np.int64]
 
 Role = Literal[
     "create", "mark_active", "mutate", "mate", "reorder", "select", "choose", "enter", "construct",
-    "reinforce",
+    "reinforce", "select_rows", "choose_for_row",
 ]  # fmt: skip
 # The kernels that a population calls, each with its signature.
 ROLES: dict[Role, Any] = {
@@ -41,6 +42,8 @@ ROLES: dict[Role, Any] = {
     "enter": signatures.ENTER,
     "construct": signatures.CREATE,
     "reinforce": signatures.REINFORCE,
+    "select_rows": signatures.SELECT_ROWS,
+    "choose_for_row": signatures.CHOOSE_FOR_ROW,
 }
 
 
@@ -67,12 +70,16 @@ class Population(TypedState):
     edited: NDArray[np.uint32]
     values: NDArray[np.int32]
     is_new_program: Indices
+    # The two members that each candidate was bred from. Either may be NOBODY.
+    lineage: Indices
     # What the selection sees, what it picks, and the member that it does not see.
     pool: NDArray[np.float64]
     chosen: Indices
     excluded: int
     phase: int
     has_scheme: bool
+    scheme_sees_child: bool
+    selection_sees_rows: bool
     batches_per_reorder: int
     stores_genes: bool
 
@@ -86,6 +93,8 @@ class Population(TypedState):
     enter: Callable[[Members, int], None]
     construct: Callable[[Genome, Stream], None]
     reinforce: Callable[[Members], None]
+    select_rows: Callable[[Members, Members, int, int, Indices, Stream], None]
+    choose_for_row: Callable[[Members, Members, int, Indices, Stream], int]
 
     def __init__(
         self,
@@ -94,6 +103,8 @@ class Population(TypedState):
         kernels: Mapping[Role, CompiledKernel],
         *,
         has_scheme: bool,
+        scheme_sees_child: bool,
+        selection_sees_rows: bool,
         batches_per_reorder: int,
         stores_genes: bool,
     ) -> None:
@@ -111,12 +122,15 @@ class Population(TypedState):
             edited=sparse_zeros((batch, capacity), np.uint32),
             values=sparse_zeros((batch, capacity), np.int32),
             is_new_program=is_new_program,
+            lineage=np.full((batch, 2), NOBODY, np.int64),
             pool=np.zeros(batch + size),
             chosen=np.zeros(1, np.int64),
             excluded=NOBODY,
             births=0,
             phase=TELLING,
             has_scheme=has_scheme,
+            scheme_sees_child=scheme_sees_child,
+            selection_sees_rows=selection_sees_rows,
             batches_per_reorder=batches_per_reorder,
             stores_genes=stores_genes,
             **{str(role): kernels[role] for role in ROLES},
@@ -129,7 +143,7 @@ class Population(TypedState):
 @inline
 def fresh(population: Population, rng: Stream) -> None:
     """Make a random candidate."""
-    _begin(population)
+    _begin(population, NOBODY, NOBODY)
     detach(population.genome, 0)
     population.create(population.genome, rng)
 
@@ -137,7 +151,7 @@ def fresh(population: Population, rng: Stream) -> None:
 @inline
 def constructed(population: Population, rng: Stream) -> None:
     """Have the constructor make a candidate."""
-    _begin(population)
+    _begin(population, NOBODY, NOBODY)
     detach(population.genome, 0)
     population.construct(population.genome, rng)
 
@@ -145,7 +159,7 @@ def constructed(population: Population, rng: Stream) -> None:
 @inline
 def mutant(population: Population, parent: int, rng: Stream) -> None:
     """Make a mutated copy of a member."""
-    _begin(population)
+    _begin(population, parent, NOBODY)
     _check_member(population, parent)
     load_member(population, parent)
     population.mutate(population.genome, rng)
@@ -154,7 +168,7 @@ def mutant(population: Population, parent: int, rng: Stream) -> None:
 @inline
 def crossed(population: Population, first: int, second: int, rng: Stream) -> None:
     """Make the first child of two members."""
-    _begin(population)
+    _begin(population, first, second)
     members, genome, donor = population.members, population.genome, population.donor
     _check_member(population, first)
     _check_member(population, second)
@@ -183,12 +197,12 @@ def select_parent(population: Population, rng: Stream, without: int = NOBODY) ->
     fitness, chosen = population.members.fitness[: population.members.count], population.chosen
     population.excluded, last = without, len(fitness) - 1
     if without == NOBODY:
-        select_checked(population.select, fitness, chosen, rng)
+        _select_from(population, fitness, chosen, rng)
         return chosen[0]
     # The last member stands in its place, so that the pool need not be copied.
     _check_member(population, without)
     own, fitness[without] = fitness[without], fitness[last]
-    select_checked(population.select, fitness[:last], chosen, rng)
+    _select_from(population, fitness[:last], chosen, rng)
     fitness[without] = own
     return last if chosen[0] == without else chosen[0]
 
@@ -204,7 +218,7 @@ def select(population: Population, chosen: Indices, rng: Stream, with_members: b
     copy(members.fitness, pool[born:], members.count)
     population.excluded = SURVIVORS
     count = born + members.count if with_members else born
-    select_checked(population.select, pool[:count], chosen, rng)
+    _select_from(population, pool[:count], chosen, rng)
 
 
 @inline
@@ -239,10 +253,15 @@ def keep(population: Population, chosen: Indices) -> None:
 
 @inline
 def replace(population: Population, member: int, candidate: int) -> None:
-    """Put a candidate in a member's place. The place after the last member adds one."""
+    """Put a candidate in a member's place. The place after the last member adds one.
+
+    With DISCARD for the member, nothing changes.
+    """
     members, candidates = population.members, population.candidates
     if population.phase != TELLING:
         raise SearchError("calls replace outside tell")
+    if member == DISCARD:
+        return
     if member != members.count:
         _check_member(population, member)
     elif member == len(members.fitness):
@@ -259,10 +278,18 @@ def replace(population: Population, member: int, candidate: int) -> None:
 
 
 @inline
-def victim(population: Population, rng: Stream) -> Any:
-    """Return the member that the replacement scheme picks."""
+def victim(population: Population, rng: Stream, candidate: int = NOBODY) -> Any:
+    """Return the member that the replacement scheme picks for a candidate, or DISCARD.
+
+    In a batch of one, the candidate need not be named.
+    """
     _check_member(population, 0)
-    index = population.choose(population.members, rng)
+    if population.scheme_sees_child:
+        index = _victim_of(population, candidate, rng)
+        if index == DISCARD:
+            return index
+    else:
+        index = population.choose(population.members, rng)
     if not 0 <= index < population.members.count:
         raise ContractError("a replacement scheme chose a victim outside the population")
     return index
@@ -277,11 +304,15 @@ def reinforce(population: Population) -> None:
 
 @inline
 def select_checked(select: Any, fitness: NDArray[Any], chosen: Indices, rng: Stream) -> None:
-    if len(chosen) and not len(fitness):
-        raise SearchError("selects from nobody")
+    _check_pool(chosen, len(fitness))
     select(fitness, chosen, rng)
+    check_chosen(chosen, len(fitness))
+
+
+@inline
+def check_chosen(chosen: Indices, count: int) -> None:
     for pick in range(len(chosen)):
-        if not 0 <= chosen[pick] < len(fitness):
+        if not 0 <= chosen[pick] < count:
             raise ContractError("a selection chose an index outside its pool")
 
 
@@ -304,10 +335,47 @@ def load_member(population: Population, member: int) -> None:
 
 
 @inline
-def _begin(population: Population) -> None:
+def _select_from(
+    population: Population, fitness: NDArray[Any], chosen: Indices, rng: Stream
+) -> None:
+    _check_pool(chosen, len(fitness))
+    if population.selection_sees_rows:
+        members, candidates = population.members, population.candidates
+        population.select_rows(members, candidates, population.excluded, len(fitness), chosen, rng)
+    else:
+        population.select(fitness, chosen, rng)
+    check_chosen(chosen, len(fitness))
+
+
+@inline
+def _victim_of(population: Population, candidate: int, rng: Stream) -> Any:
+    candidates = population.candidates
+    if population.phase != TELLING or (candidate == NOBODY and candidates.count != 1):
+        raise SearchError(
+            "has a replacement scheme that reads the child, and so must call "
+            "victim(population, rng, candidate), in tell"
+        )
+    row = 0 if candidate == NOBODY else candidate
+    _check_candidate(population, row)
+    lineage = population.lineage[row]
+    count = int(lineage[0] != NOBODY) + int(lineage[1] != NOBODY)
+    return population.choose_for_row(population.members, candidates, row, lineage[:count], rng)
+
+
+@inline
+def _check_pool(chosen: Indices, count: int) -> None:
+    if len(chosen) and not count:
+        raise SearchError("selects from nobody")
+
+
+@inline
+def _begin(population: Population, first: int, second: int) -> None:
     if population.phase != ASKING:
         raise SearchError("makes a candidate outside ask, or two in one call")
     population.phase = MADE
+    if population.scheme_sees_child:
+        row = population.candidates.count
+        population.lineage[row, 0], population.lineage[row, 1] = first, second
 
 
 @inline

@@ -8,14 +8,17 @@ from .members import Members
 class Scheme:
     """A compiled replacement scheme that is told of each member that enters.
 
-    One that need not be told is just a kernel in the role CHOOSE.
+    One that need not be told is just a kernel in the role CHOOSE or CHOOSE_FOR_CHILD.
     """
 
     smallest_population = 3
     """The fewest members that a scheme is asked to choose among."""
 
     def start(self, members: Members) -> tuple[BoundKernel, BoundKernel]:
-        """Return kernels for CHOOSE and ENTER, with fresh state for a run."""
+        """Return kernels for CHOOSE and ENTER, with fresh state for a run.
+
+        If the first has a parameter named `child`, its role is CHOOSE_FOR_CHILD.
+        """
         raise NotImplementedError
 
     def observe(self, state: State) -> dict[str, float]:

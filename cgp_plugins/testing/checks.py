@@ -65,7 +65,7 @@ def parents_left_unchanged(tested: UnderTest) -> None:
     guard("generate", lambda: toolbox.optimizer.population)
     guard("select", lambda members, *_: members)
     if hasattr(toolbox, "replace"):
-        guard("replace", lambda members: members)
+        guard("replace", lambda members, *_: members)
     _outcome(toolbox)
 
 

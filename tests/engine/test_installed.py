@@ -62,7 +62,7 @@ def test_the_packages_pass_their_own_tests(site, guide):
     done = python(
         site, "-m", "pytest", "--import-mode=importlib", "-pno:cacheprovider", *tests, cwd=guide
     )
-    assert "11 passed" in done.stdout, done.stdout
+    assert "15 passed" in done.stdout, done.stdout
 
 
 ENGINES = {
@@ -70,6 +70,9 @@ ENGINES = {
     "pagie-1 --optimizer abc": "compiled",
     "pagie-1 --optimizer annealing --set temperature=0.1": "compiled",
     "parity-6 --optimizer steady-state --set replacement=lexicase": "compiled",
+    "parity-6 --optimizer steady-state --set replacement=crowding --set selection=lexicase": (
+        "compiled"
+    ),
 }
 
 

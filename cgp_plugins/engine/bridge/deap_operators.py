@@ -150,7 +150,7 @@ class Select(Adapter):
     """Return `k` of the individuals. Repeats are allowed."""
 
     signature = signatures.SELECT
-    needs = ("fitness",)
+    needs: Sequence[str] = ("fitness",)
     for_whole_population: "Select | None" = None
     """What selects in its place when `k` leaves nobody out, as in DEAP's `eaSimple`."""
 

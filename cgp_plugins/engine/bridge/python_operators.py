@@ -22,9 +22,12 @@ from ...kernels.callback import Callback, call_python
 from ...kernels.kernel import BoundKernel, Kernel, inline, kernel
 from ...kernels.state import State
 from ...kernels.stream import Stream
+from .case_selection import TableSelect
+from .cases import give_cases
 from .construction import ask_learner
 from .gene_mutation import GeneMutation, checked_genes
 from .shared_population import SharedPopulation
+from .slots import adapter_in
 
 # The places of what Python and a kernel tell each other besides the genes.
 _HANDLE, _LENGTH, _DONOR, _POOL = range(4)
@@ -131,15 +134,24 @@ class PythonOperators:
 
     def select(self) -> BoundKernel:
         picks: list[int] = []
+        adapter = adapter_in(self._toolbox, "select")
+        # The rows have the cases already, so the adapter need not find them.
+        needs_cases = isinstance(adapter, TableSelect)
+        function = adapter.built if adapter and needs_cases else self._toolbox.select
 
         def select(count: int) -> None:
             shared, size = self._shared, self._numbers.item(_POOL)
             pool, excluded = shared.individuals.members(), shared.population.excluded
+            if needs_cases:
+                give_cases(pool, shared.members)
             if excluded == SURVIVORS:
-                pool = shared.individuals.candidates() + pool
+                candidates = shared.individuals.candidates()
+                if needs_cases:
+                    give_cases(candidates, shared.population.candidates)
+                pool = candidates + pool
             elif 0 <= excluded < size:
                 pool = [*pool[:excluded], pool[-1], *pool[excluded + 1 :]]
-            chosen = individuals_from("select", self._toolbox.select(pool[:size], count), count)
+            chosen = individuals_from("select", function(pool[:size], count), count)
             picks[:] = self._places(chosen, pool[:size], excluded == SURVIVORS)
 
         return self._bind(_select, select, pick=Callback(picks.__getitem__))

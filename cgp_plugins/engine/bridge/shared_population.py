@@ -9,6 +9,7 @@ from numba.core.types import float64, int64, void
 from numpy.typing import NDArray
 
 from ...api import signatures
+from ...api.child import child_in
 from ...api.genome import NOBODY
 from ...api.individual import Individual, fitness_of, objectives_of
 from ...api.members import MEMBERS, Members, put
@@ -16,13 +17,14 @@ from ...api.objectives import checked_values
 from ...api.population import DROPPED, ROLES, Population, Role, store_whole, victim
 from ...api.scheme import Scheme
 from ...api.validation import admit
-from ...errors import InputError, SearchError
+from ...errors import ContractError, InputError, SearchError
 from ...kernels.kernel import BoundKernel, CompiledKernel, Kernel, inline, kernel
 from ...kernels.snapshot import restore, snapshot
 from ...kernels.state import State
 from ...kernels.stream import STREAM, Stream
 from .evaluation import Evaluate
 from .individuals import Individuals
+from .parameters import parameters_of
 
 
 class SharedPopulation:
@@ -48,6 +50,7 @@ class SharedPopulation:
         """What the toolbox's `population` has made, and the loop has not yet taken."""
         self._observe_scheme: Callable[[], dict[str, float]] = dict
         self._scheme_states: tuple[State, ...] = ()
+        self.scheme_sees_child = False
 
     def start(
         self,
@@ -65,13 +68,20 @@ class SharedPopulation:
         kernels.update(operators)
         if scheme is not None:
             choose, enter = self._start_scheme(scheme)
-            kernels["choose"] = CompiledKernel(choose, signatures.CHOOSE)
+            self.scheme_sees_child = "child" in parameters_of(choose)
+            if self.scheme_sees_child:
+                self.needs |= {"fitness", "genes"}
+                kernels["choose_for_row"] = _for_row(choose)
+            else:
+                kernels["choose"] = CompiledKernel(choose, signatures.CHOOSE)
             kernels["enter"] = CompiledKernel(enter, signatures.ENTER)
         self.population = Population(
             self.members,
             batch,
             kernels,
             has_scheme=scheme is not None,
+            scheme_sees_child=self.scheme_sees_child,
+            selection_sees_rows="select_rows" in operators,
             batches_per_reorder=batches_per_reorder,
             stores_genes="genes" in self.needs,
         )
@@ -98,7 +108,7 @@ class SharedPopulation:
         rows, parents = range(candidates.count), population.parents
         for row in np.flatnonzero(parents[: candidates.count] >= 0).tolist():
             self._call(_store_whole, void(int64))(row)
-        return {
+        saved = {
             "members": list(self.individuals.members()),
             "candidates": [
                 None if parents[row] == DROPPED else self.individuals.at(candidates, row)
@@ -110,6 +120,21 @@ class SharedPopulation:
             "cutoff": population.cutoff,
             "scheme": snapshot(*self._scheme_states, without=[members]),
         }
+        if self.scheme_sees_child:
+            saved["lineage"] = population.lineage[: candidates.count]
+        if drawn := self._drawn_cases():
+            saved["cases"] = drawn
+        return saved
+
+    def _drawn_cases(self) -> list[NDArray[Any]]:
+        """Return the columns of cases, if scoring the genes again would not give them back."""
+        if not (self._task.is_noisy and len(self.members.cases)):
+            return []
+        return [
+            column[: table.count]
+            for table in (self.members, self.population.candidates)
+            for column in (table.passed, table.errors, table.case_errors)
+        ]
 
     def restore_state(self, saved: dict[str, Any]) -> None:
         population, members, candidates = self.population, self.members, self.population.candidates
@@ -122,6 +147,10 @@ class SharedPopulation:
         members.fitness[:], candidates.fitness[: candidates.count] = saved["fitness"]
         members.birth[:], population.births = saved["births"]
         population.cutoff = saved["cutoff"]
+        if self.scheme_sees_child:
+            population.lineage[: candidates.count] = saved["lineage"]
+        for index, column in enumerate(self._drawn_cases()):
+            column[:] = saved["cases"][index]
         self.unused = saved["unused"]
         restore(saved["scheme"], *self._scheme_states)
 
@@ -152,11 +181,31 @@ class SharedPopulation:
         return True
 
     def set_candidates(self, given: Sequence[Individual]) -> None:
-        table = self.population.candidates
+        """Each has the parents of the candidate that it is, or else of the one in its place."""
+        table, lineage = self.population.candidates, self.population.lineage
+        if self.scheme_sees_child:
+            lineage[table.count :] = NOBODY
+            made = {id(each): row for row, each in enumerate(self.individuals.candidates())}
+            rows = [made.get(id(each), place) for place, each in enumerate(given)]
+            lineage[: len(given)] = lineage[rows]
         for row, candidate in enumerate(given):
             self._write(table, row, candidate)
         table.count = len(given)
         self.population.parents[:] = NOBODY
+
+    def set_child(self, child: Individual) -> None:
+        """Make the only candidate a child from a user's loop, which names its own `parents`."""
+        parents, places = getattr(child, "parents", ()), range(self.members.count)
+        is_list = isinstance(parents, Sequence | np.ndarray) and len(parents) <= 2
+        if not is_list or not all(isinstance(p, int | np.integer) and p in places for p in parents):
+            raise ContractError(
+                "child.parents must be a list of at most two indices of members, from 0 to "
+                f"{places[-1]}, not {parents!r:.60}"
+            )
+        self.set_candidates([child])
+        self.population.lineage[0, :] = NOBODY
+        self.population.lineage[0, : len(parents)] = parents
+        self.population.candidates.birth[0] = self.population.births
 
     def overwrite(self, place: int, individual: Individual) -> None:
         """Put an individual in a place of the candidates and then the members."""
@@ -211,7 +260,23 @@ def introduce(population: Population, count: int) -> None:
 
 _introduce = kernel(introduce)
 _store_whole = kernel(store_whole)
-_victim = kernel(victim)
+
+
+@kernel
+def _victim(population: Population, rng: Stream) -> Any:
+    return victim(population, rng)
+
+
+def _for_row(choose: BoundKernel) -> CompiledKernel:
+    bound = _show_child.bind(choose=CompiledKernel(choose, signatures.CHOOSE_FOR_CHILD))
+    return CompiledKernel(bound, signatures.CHOOSE_FOR_ROW)
+
+
+@kernel(boundscheck=False)
+def _show_child(
+    state: State, members: Members, table: Members, row: int, parents: NDArray[Any], rng: Stream
+) -> Any:
+    return state.choose(members, child_in(table, row, parents), rng)
 
 
 @kernel

@@ -6,8 +6,9 @@ from typing import Any, Literal, NamedTuple
 from ...api.individual import Individual, clone
 from ...api.optimizer import Toolbox
 from ...api.population import Role
+from .case_selection import AnySelect
 from .construction import Construct
-from .deap_operators import Adapter, Mate, Mutate, Reorder, Select
+from .deap_operators import Adapter, Mate, Mutate, Reorder
 from .evaluation import Evaluate
 from .replacement import Replace
 
@@ -32,7 +33,7 @@ OPERATORS = (
     Operator("mutation", "mutate", Mutate, "mutate"),
     Operator("crossover", "mate", Mate, "mate"),
     Operator("reorder", "reorder", Reorder, "reorder"),
-    Operator("selection", "select", Select, "select", ("fitness", "genes")),
+    Operator("selection", "select", AnySelect, "select", ("fitness", "genes")),
     Operator("replacement", "replace", Replace, "choose", ("cases", "size")),
     Operator("constructor", "construct", Construct, "construct"),
 )

@@ -25,6 +25,7 @@ from ...api.optimizer import Optimizer, Toolbox
 from ...api.problem import Rows, Task
 from ...api.representation import Representation
 from ...models.function import Function
+from ..bridge.case_selection import TableSelect
 from ..bridge.deap_operators import Adapter
 from ..bridge.gene_mutation import GeneMutation
 from ..bridge.replacement import Replace
@@ -93,7 +94,7 @@ class ComponentState:
                 self._fitness_arrays[path] = whole, route
         elif hasattr(value, "saved_state"):
             self._tracked[path] = _declared(value)
-            if isinstance(value, Replace) and not value.has_kernel:
+            if isinstance(value, Replace | TableSelect) and not value.has_kernel:
                 self._explore(value.built, f"{path}.function", route)
         elif hasattr(value, "__dict__") and not _is_from_a_library(value):
             self._tracked[path] = items = Items(vars(value))

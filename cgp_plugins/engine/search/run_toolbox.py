@@ -6,6 +6,7 @@ from copy import copy
 from functools import partial
 
 from ...api.optimizer import Toolbox
+from ..bridge.case_selection import TableSelect
 from ..bridge.deap_operators import Adapter, Select
 from ..bridge.replacement import Replace
 from ..bridge.search_optimizer import SearchOptimizer
@@ -22,7 +23,7 @@ def running(toolbox: Toolbox) -> Iterator[Toolbox]:
     with ExitStack() as stack:
         for adapter in {id(each): each for each in adapters if isinstance(each, Adapter)}.values():
             stack.enter_context(adapter.initial.restored())
-            if isinstance(adapter, Replace):
+            if isinstance(adapter, Replace | TableSelect):
                 adapter.start()
             if isinstance(adapter, Select):  # A wrapper of it has to select as its kernel does.
                 stand_in, adapter.for_whole_population = adapter.for_whole_population, None
@@ -39,14 +40,14 @@ def _with_twins(toolbox: Toolbox) -> Toolbox:
     view = copy(toolbox)
     if isinstance(unwrap(toolbox, "population"), Populate):
         view.register("population", Populate(view))  # `toolbox` may itself be a copy.
-    # DEAP's selections compare all the objectives, and their twins only the first.
-    if toolbox.task.objectives.total > 1:
-        return view
     for operator in OPERATORS:
         registered = getattr(toolbox, operator.slot, None)
         if not isinstance(registered, partial) or registered.args:
             continue
         for twin in registry().components(operator.kind):
+            # DEAP's selections compare all the objectives, and most twins only the first.
+            if toolbox.task.objectives.total > 1 and "objectives" not in (twin.needs or ()):
+                continue
             settings = {setting.keyword: setting for setting in twin.settings}
             if twin.twin_of is registered.func and settings.keys() == registered.keywords.keys():
                 values = {key: settings[key].parse(registered.keywords[key]) for key in settings}

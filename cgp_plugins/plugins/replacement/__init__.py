@@ -14,7 +14,8 @@ from .solvers import Solvers
 def cgp_replacements() -> list[Component]:
     schemes = []
     for rule in (Benchmark, Sharing, Solvers, Dominance):
-        schemes.append(Component(rule.letter, partial(rule, parsimony=False), rule.summary))
+        component = partial(Component, needs=rule.needs)
+        schemes.append(component(rule.letter, partial(rule, parsimony=False), rule.summary))
         summary = f"{rule.summary}; the larger program loses a tie"
-        schemes.append(Component(f"{rule.letter}P", partial(rule, parsimony=True), summary))
+        schemes.append(component(f"{rule.letter}P", partial(rule, parsimony=True), summary))
     return schemes

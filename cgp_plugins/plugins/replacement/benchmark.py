@@ -9,6 +9,7 @@ from .tournament import ReverseTournament, aggregate_lead
 class Benchmark(ReverseTournament):
     letter = "B"
     summary = "spare the best"
+    needs = ("fitness", "size")
 
     def rule(self, marks: Marks, members: Members) -> tuple[BoundKernel, BoundKernel]:
         return _update_marks.bind(marks), aggregate_lead.bind(marks)

@@ -28,6 +28,7 @@ LEAD = float64(
 class ReverseTournament(Scheme, ABC):
     letter: str
     summary: str
+    needs: tuple[str, ...] = ("cases", "size")
 
     def __init__(self, toolbox: Toolbox, parsimony: bool) -> None:
         self.parsimony = parsimony

@@ -6,6 +6,7 @@ from .nsga2 import NSGA_2
 from .random_search import RANDOM_SEARCH
 from .selection.binary import BINARY
 from .selection.fuss import FUSS
+from .selection.lexicase import EPSILON_LEXICASE, LEXICASE, OBJECTIVE_LEXICASE
 from .selection.neutral import NEUTRAL
 from .selection.random import RANDOM
 from .selection.tournament import TOURNAMENT
@@ -20,4 +21,13 @@ def cgp_optimizers() -> list[Component]:
 
 @hookimpl
 def cgp_selections() -> list[Component]:
-    return [NEUTRAL, RANDOM, FUSS, TOURNAMENT, BINARY]
+    return [
+        NEUTRAL,
+        RANDOM,
+        FUSS,
+        TOURNAMENT,
+        BINARY,
+        LEXICASE,
+        EPSILON_LEXICASE,
+        OBJECTIVE_LEXICASE,
+    ]

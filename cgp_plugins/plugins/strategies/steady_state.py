@@ -41,7 +41,7 @@ def _ask(state: State, population: Population, rng: Stream) -> bool:
 @kernel(boundscheck=False)
 def _tell(state: State, population: Population, rng: Stream) -> None:
     for child in range(population.candidates.count):
-        replace(population, victim(population, rng), child)
+        replace(population, victim(population, rng, child), child)
 
 
 STEADY_STATE = Component(

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cgp_plugins.api import Component
-from cgp_plugins.compiled import State, Stream, below, kernel, uniform
+from cgp_plugins.compiled import State, Stream, below, kernel, signatures, uniform
 
 
 @kernel
@@ -13,9 +13,10 @@ def _fuss(
 ) -> None:
     best, worst = np.inf, -np.inf
     for value in fitness:
-        if value < np.inf:
+        if value < signatures.TOO_LARGE:
             best, worst = min(best, value), max(worst, value)
     for pick in range(len(chosen)):
+        # If all are over `max_size`, the smallest is the nearest to 0.
         level = best + uniform(rng) * (worst - best) if best < np.inf else 0.0
         nearest, ties = np.inf, 0
         for member in range(len(fitness)):
