@@ -54,7 +54,7 @@ class Toolbox(base.Toolbox):  # type: ignore[misc]
     mate: Callable[[Individual, Individual], tuple[Individual, Individual]]
     reorder: Callable[[Individual], tuple[Individual]]
     select: Callable[[Sequence[Individual], int], list[Individual]]
-    replace: Callable[[Sequence[Individual]], int]
+    replace: Callable[..., int | None]
     construct: Callable[[], Individual]
 
 

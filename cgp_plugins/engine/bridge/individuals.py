@@ -7,7 +7,7 @@ an object, so that a user's attributes pass down through compiled operators too.
 import math
 import operator
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -21,10 +21,10 @@ from ...api.representation import Representation
 _SPARE_OBJECTS = 64
 
 
-def _is_plain(individual: Individual) -> bool:
-    """Whether it has nothing to pass on: no class and no attribute of a user's."""
+def _is_plain(individual: Individual, weights: tuple[float, ...]) -> bool:
+    """Whether it has nothing of a user's to pass on: no class, no weights and no attribute."""
     is_ours = type(individual) is Individual and type(individual.fitness) is Fitness
-    return is_ours and not vars(individual)
+    return is_ours and individual.fitness.expected_weights == weights and not vars(individual)
 
 
 class Individuals:
@@ -53,7 +53,7 @@ class Individuals:
         return handle
 
     def _descendant(self, handle: int, genes: NDArray[np.int32]) -> Individual:
-        if not handle or _is_plain(self._objects[-handle]):
+        if not handle or _is_plain(self._objects[-handle], self._representation.weights):
             return Individual(self._representation, genes)
         child = clone(self._objects[-handle])
         child.representation, child.genes = self._representation, genes.copy()
@@ -94,10 +94,30 @@ class Individuals:
         handles = self._members.handle[:rows]
         if handles.tobytes() == self._seen_handles[: len(self._seen)].tobytes():
             return self.listed
+        if not self._seen and not handles.any():
+            return self._first_members(rows)
         changed = ((handles != self._seen_handles[:rows]) | (handles == 0)).nonzero()[0].tolist()
         self.resize(rows)
         for row in changed:
             self.see(row, self.at(self._members, row))
+        self.listed = self._seen.copy()
+        return self.listed
+
+    def _first_members(self, rows: int) -> list[Individual]:
+        """Make all their objects at once, as the end of a compiled run does. It is `at`, faster."""
+        table, representation = self._members, self._representation
+        scores = np.column_stack([table.fitness, table.other_objectives])[:rows].tolist()
+        for genes, length, objectives in zip(
+            table.genes, table.lengths.tolist(), scores, strict=False
+        ):
+            member = Individual(representation, genes[:length])
+            if not math.isnan(objectives[0]):
+                set_objectives(member, objectives)
+            self._seen.append(member)
+            self._seen_fitness.append(member.fitness.wvalues)
+        handles = list(islice(self._handles, rows))
+        self._objects.update(zip(handles, self._seen, strict=True))
+        table.handle[:rows] = self._seen_handles[:rows] = handles
         self.listed = self._seen.copy()
         return self.listed
 

@@ -116,6 +116,8 @@ def generations_begun(counts: Counts | Totals) -> int:
 
 
 def _spread(fitness: NDArray[np.float64]) -> dict[str, float]:
+    if len(fitness) == 1 and abs(only := fitness.item()) < TOO_LARGE:  # NumPy is slow on so few.
+        return {"best": only, "mean": only, "std": 0.0}
     finite = fitness[np.abs(fitness) < TOO_LARGE]
     if not len(finite):
         return {"best": math.inf, "mean": math.inf, "std": 0.0}
