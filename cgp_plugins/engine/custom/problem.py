@@ -1,15 +1,16 @@
 """A problem with no table: the user's own fitness of a program, in Python or as a kernel."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba import from_dtype, types
+from numba import types
 from numba.core.errors import NumbaError
 from numba.core.types import float64, int64, void
 from numpy.typing import NDArray
 
-from ...api.code import Code, Primitives, last_source
+from ...api.code import Code, Primitives
 from ...api.hashing import hash_program, value_keys
 from ...api.members import Members
 from ...api.objectives import MAX_OBJECTIVES, Objectives, checked_values
@@ -18,7 +19,7 @@ from ...api.rows import Rows
 from ...api.setting import Setting
 from ...errors import ContractError, InputError
 from ...kernels.callback import Callback, call_python
-from ...kernels.kernel import BoundKernel, CompiledKernel, Kernel, kernel
+from ...kernels.kernel import BoundKernel, CompiledKernel, Kernel, inline, kernel
 from ...kernels.state import State
 from ...kernels.stream import STREAM, scramble
 from ...models.column import MAX_COLUMNS, Column
@@ -26,14 +27,15 @@ from ...models.gates import GATES
 from ...models.model import numbered
 from ...models.program import Program
 from ...models.real_functions import REAL_FUNCTIONS
-from ...models.row_interpreter import ROWS, compiled_functions, load_row
+from .cases import MAX_CASES, case_bits, checked_errors, set_cases, total_error, writing_errors
 from .fitness_state import KernelState, digest_of
+from .kernel_program import kernel_program
 
 _FUNCTIONS = {"real": REAL_FUNCTIONS, "boolean": GATES}
 _VALUES = Setting("values", str, "real", "", choices=tuple(_FUNCTIONS))
 _OBJECTIVES = Setting("objectives", int, 1, "", at_least=1, at_most=MAX_OBJECTIVES)
-_CACHED_VALUES = 2**16
-_ARITHMETIC: dict[Any, int] = {np.add: 0, np.subtract: 1, np.multiply: 2}
+_CASES = Setting("cases", int, None, "", at_least=1, at_most=MAX_CASES)
+_CACHED_VALUES, _CACHED_ERRORS = 2**16, 2**20
 
 
 def custom_problem(
@@ -43,6 +45,7 @@ def custom_problem(
     *,
     values: str = "real",
     objectives: int = 1,
+    cases: int | None = None,
     noisy: bool = False,
     stop_below: float | None = None,
 ) -> Problem:
@@ -50,7 +53,10 @@ def custom_problem(
 
     `fitness` may also be a kernel of (state, program, rng). `inputs` and `outputs` are counts or
     names, and `values` is "real" or "boolean". Unless it is `noisy`, a program that has been
-    scored may not be scored again. A run is solved only under `stop_below`, if that is given.
+    scored may not be scored again. A run is solved under `stop_below`, if that is given.
+
+    With `cases`, it returns the error on each of so many cases, and their sum is minimised. An
+    error of 0 is a pass, and by default a program that passes all solves a problem without noise.
     """
     fitness = fitness.bind() if isinstance(fitness, Kernel) else fitness
     if not (callable(fitness) or isinstance(fitness, BoundKernel)):
@@ -58,7 +64,13 @@ def custom_problem(
     task = CustomTask(fitness, _columns(inputs, "inputs", "x"), _columns(outputs, "outputs", "y"))
     functions = _FUNCTIONS[_VALUES.parse(values)]
     count = _OBJECTIVES.parse(objectives)
+    if cases is not None and count > 1:
+        raise InputError(
+            "With cases, the fitness is one number, the sum of their errors. Leave out objectives, "
+            'or give make_toolbox objectives="error,size".'
+        )
     return task.changed(
+        case_count=_CASES.parse(cases) or 0,
         function_type=type(functions[0]),
         default_functions=tuple(function.name for function in functions),
         objectives=Objectives(count, own=count),
@@ -83,6 +95,7 @@ class CustomTask(Problem, Task):
     test = None
     needs = ("size",)
     stop_below: float | None = None
+    case_count = 0
     _data_seed = 0
 
     def __init__(
@@ -101,13 +114,27 @@ class CustomTask(Problem, Task):
         return self.changed(_data_seed=data_seed)
 
     @property
+    def cases(self) -> NDArray[np.uint64] | None:
+        return case_bits(self.case_count) if self.case_count else None
+
+    def members(self, rows: int, capacity: int, with_cases: bool) -> Members:
+        """Each case has an error of some size, besides being passed or failed."""
+        if not (with_cases and self.case_count):
+            return super().members(rows, capacity, with_cases)
+        cases = case_bits(self.case_count)
+        return Members(rows, capacity, cases, self.case_count, self.objectives.total - 1)
+
+    @property
     def goal(self) -> Goal:
+        if self.case_count and self.stop_below is None and not self.is_noisy:
+            return Goal(math.ulp(0))  # Only 0 is under it.
         return Goal(self.stop_below or 0.0, is_given=self.stop_below is not None)
 
     @property
     def identity(self) -> bytes:
         shape = len(self.inputs), self.outputs, self.objectives.own, self.is_noisy
-        return repr((shape, self._digest)).encode()
+        of_cases = f"{self.case_count} cases" if self.case_count else ""
+        return f"{(shape, self._digest)!r}{of_cases}".encode()
 
     @property
     def stateful(self) -> Any:
@@ -119,48 +146,59 @@ class CustomTask(Problem, Task):
     def fitness(self, program: Program, rows: Rows) -> float:
         raise InputError("A custom problem has no rows. Score an individual with toolbox.evaluate.")
 
+    def case_errors(self, program: Program) -> NDArray[np.float64]:
+        if self.case_count:
+            raise InputError("A custom problem has no rows. Ask toolbox.case_errors(individual).")
+        raise InputError("This problem has no cases. Give custom_problem their number as `cases`.")
+
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
-        results = np.zeros(self.objectives.own)
-        slots = max(1, _CACHED_VALUES // self.objectives.own)
-        call = self._call_python if self.calls_python else self._call_kernel
-        return _score.bind(
-            call=CompiledKernel(call(primitives, code, results), void(int64)),
+        """The kernel's `results` are the last program's objectives, or its error on each case."""
+        results = np.zeros(self.case_count or self.objectives.own)
+        slots = max(1, (_CACHED_ERRORS if self.case_count else _CACHED_VALUES) // len(results))
+        key = value_keys(primitives.inputs, code.inputs + len(code.function))
+        if self.calls_python:
+            call = self._call_python(primitives, code, results)
+        else:
+            program = kernel_program(primitives, code, key, self.function_type.value_type)
+            call = self._call_kernel(program, code, results)
+        return (_score_cases if self.case_count else _score).bind(
+            call=CompiledKernel(call, void(int64)),
             results=results,
             is_noisy=self.is_noisy,
             data_seed=np.uint64(self._data_seed % 2**64),
-            key=value_keys(primitives.inputs, code.inputs + len(code.function)),
+            key=key,
             known=np.zeros(slots, np.uint64),
-            known_results=np.zeros((slots, self.objectives.own)),
+            known_results=np.zeros((slots, len(results))),
         )
 
     def _call_python(self, primitives: Primitives, code: Code, results: Any) -> BoundKernel:
+        checked = checked_errors if self.case_count else checked_values
+
         def score(unused: int) -> None:
             returned = self._fitness(code.program(primitives.functions))
-            results[:] = checked_values(returned, len(results), "fitness")
+            results[:] = checked(returned, len(results), "fitness")
 
         return _python_fitness.bind(function=Callback(score))
 
-    def _call_kernel(self, primitives: Primitives, code: Code, results: Any) -> BoundKernel:
-        value_type = self.function_type.value_type
-        run = _run_row.bind(
-            apply=compiled_functions(primitives.functions),
-            arithmetic=np.array([_ARITHMETIC.get(each.exact, -1) for each in primitives.functions]),
-            code=code,
-            values=np.zeros(code.inputs + len(code.function)),
-            outputs=np.zeros(self.outputs, value_type),
-        )
-        program = CompiledKernel(run, from_dtype(np.dtype(value_type))[::1](ROWS[value_type]))
-        count = self.objectives.own
-        returns = float64 if count == 1 else types.UniTuple(float64, count)
+    def _call_kernel(self, program: State, code: Code, results: Any) -> BoundKernel:
+        bound, arguments, count = self._fitness, (program._numba_type_, STREAM), len(results)
+        if self.case_count:
+            bound = writing_errors(bound.kernel).bind(bound.state)
+            caller, signature = _kernel_errors, void(*arguments, float64[::1])
+            wanted = f"an array of {count} numbers"
+        elif count == 1:
+            caller, signature, wanted = _kernel_fitness, float64(*arguments), "a number"
+        else:
+            caller, signature = _kernel_objectives, types.UniTuple(float64, count)(*arguments)
+            wanted = f"a tuple of {count} numbers"
         try:
-            fitness = CompiledKernel(self._fitness, returns(program._numba_type_, STREAM))
+            fitness = CompiledKernel(bound, signature)
         except (NumbaError, TypeError) as error:
-            wanted = "a number" if count == 1 else f"a tuple of {count} numbers"
             raise ContractError(
                 f"numba cannot compile the fitness. It takes (state, program, rng), gives program "
-                f"an array of {np.dtype(value_type)}, and must return {wanted}.\n{error}"
+                f"an array of {np.dtype(self.function_type.value_type)}, and must return "
+                f"{wanted}.\n{error}"
             ) from error
-        caller = _kernel_fitness if count == 1 else _kernel_objectives
         return caller.bind(fitness=fitness, program=program, code=code, results=results)
 
 
@@ -168,8 +206,9 @@ def calls_python(task: Task) -> bool:
     return isinstance(task, CustomTask) and task.calls_python
 
 
-@kernel(boundscheck=False)
-def _score(state: State, code: Code, cutoff: float, members: Members, row: int) -> float:
+@inline
+def _find_results(state: State, code: Code) -> None:
+    """Fill in `results`, from the user's fitness unless they are remembered."""
     for index, bits in enumerate(code.constants.view(np.uint64)):
         state.key[code.inputs - len(code.constants) + index] = scramble(~bits)
     key = hash_program(state.key, code)
@@ -181,9 +220,24 @@ def _score(state: State, code: Code, cutoff: float, members: Members, row: int) 
         state.known[at] = key
         for value, result in enumerate(state.results):
             state.known_results[at, value] = result if np.isfinite(result) else np.inf
+    for value in range(len(state.results)):
+        state.results[value] = state.known_results[at, value]
+
+
+@kernel(boundscheck=False)
+def _score(state: State, code: Code, cutoff: float, members: Members, row: int) -> float:
+    _find_results(state, code)
     for value in range(1, min(len(state.results), 1 + members.other_objectives.shape[1])):
-        members.other_objectives[row, value - 1] = state.known_results[at, value]
-    return state.known_results[at, 0]
+        members.other_objectives[row, value - 1] = state.results[value]
+    return state.results[0]
+
+
+@kernel(boundscheck=False)
+def _score_cases(state: State, code: Code, cutoff: float, members: Members, row: int) -> float:
+    _find_results(state, code)
+    total = total_error(state.results)
+    set_cases(members, row, state.results)
+    return total
 
 
 @kernel
@@ -203,25 +257,5 @@ def _kernel_objectives(state: State, unused: int) -> None:
 
 
 @kernel(boundscheck=False)
-def _run_row(state: State, row: NDArray[Any]) -> NDArray[Any]:
-    code, values = state.code, state.values
-    inputs = code.inputs - len(code.constants)
-    load_row(values, row, inputs)
-    for index in range(len(code.constants)):
-        values[np.uint64(inputs + index)] = code.constants[index]
-    for step in range(code.steps):
-        function, a = code.function[step], values[code.left[step]]
-        if function < code.functions:
-            b, kind = values[code.right[step]], state.arithmetic[function]
-            if kind < 0:
-                result = state.apply[function](a, b, values[last_source(code, step)])
-            else:  # A call would cost more than these do.
-                result = a + b if kind == 0 else a - b if kind == 1 else a * b
-        else:
-            affine = function - code.functions
-            result = code.affines.slope[affine] * a if code.affines.slope[affine] else 0.0
-            result += code.affines.intercept[affine]
-        values[np.uint64(code.inputs + step)] = result
-    for output in range(len(state.outputs)):
-        state.outputs[output] = values[code.outputs[output]]
-    return state.outputs
+def _kernel_errors(state: State, unused: int) -> None:
+    state.fitness(state.program, state.code.noise, state.results)
