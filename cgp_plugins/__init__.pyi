@@ -7,6 +7,8 @@ from .api.optimizer import Toolbox as Toolbox
 from .api.representation import Representation as Representation
 from .api.representation import active_nodes as active_nodes
 from .api.setting import Setting as Setting
+from .engine.any_individuals.replacement import make_replacement as make_replacement
+from .engine.any_individuals.steady_state import ea_steady_state as ea_steady_state
 from .engine.bridge.gene_mutation import on_genes as on_genes
 from .engine.custom.problem import custom_problem as custom_problem
 from .engine.evolution import evolve as evolve

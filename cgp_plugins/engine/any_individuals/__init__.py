@@ -1,0 +1,1 @@
+"""Replacement schemes for any DEAP individuals, which have no genes that we could read."""
