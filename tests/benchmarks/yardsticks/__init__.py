@@ -1,4 +1,4 @@
-"""Hard-wired programs to measure against, and the judge of a recovered law.
+"""Hard-wired programs to measure against.
 
 None of them uses the package.
 """
