@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..kernels.kernel import BoundKernel
 from ..models.column import Column
+from ..models.forms import Form, parse_form
 from ..models.function import Function
 from ..models.model import Model
 from ..models.program import Program
@@ -124,6 +125,10 @@ class Task(ABC):
     def for_models(self) -> "Task | None":
         """Return what `model` needs of the task, if that is more than the columns."""
         return None
+
+    def parse_form(self, text: str) -> Form:
+        """Read a formula for the first target, in which any unknown name is a constant."""
+        return parse_form(text, self.inputs, self.targets[0].name)
 
     # What the commands show of a model
 

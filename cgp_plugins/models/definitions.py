@@ -101,14 +101,21 @@ def checked_tree(stored: Any, arity: int) -> Tree:
 
 
 def _operands_of(name: str) -> int:
-    return 3 if name == "where" else getattr(np, name).nin
+    return {"where": 3, "erf": 1}.get(name) or getattr(np, name).nin
 
 
 def _evaluate(tree: Tree, arguments: Sequence[Any]) -> Any:
     if isinstance(tree, tuple):
         name, *operands = tree
-        return getattr(np, name)(*(_evaluate(each, arguments) for each in operands))
+        function = _erf if name == "erf" else getattr(np, name)
+        return function(*(_evaluate(each, arguments) for each in operands))
     return arguments[PARAMETERS.index(tree)] if tree in PARAMETERS else float(tree)
+
+
+def _erf(x: Any) -> Any:
+    from scipy.special import erf  # NumPy lacks it, and SciPy takes long to import.
+
+    return erf(x)
 
 
 # numba finds no closure in its disk cache again. So each node of a tree is a copy of one of the
@@ -132,7 +139,8 @@ def _compiled(tree: Tree) -> Any:
     name, *operands = tree
     parts = dict(zip(("first", "second", "third"), map(_compiled, operands), strict=False))
     template = (_unary, _binary, _where)[len(operands) - 1]
-    return inline(_with(template, operation=getattr(np, name), **parts))
+    function = math.erf if name == "erf" else getattr(np, name)
+    return inline(_with(template, operation=function, **parts))
 
 
 def _of_arity(arity: int, function: Any) -> Any:

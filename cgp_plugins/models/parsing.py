@@ -59,7 +59,7 @@ def parse_formula(
         except InputError:
             return None
 
-    signed = _signed_names(text, [*(each.name for each in inputs), *targets])
+    signed = signed_names(text, [*(each.name for each in inputs), *targets])
     if (model := attempt(signed)) is None:
         return attempt(()) or read(signed)
     for name in sorted(signed):
@@ -71,7 +71,7 @@ def parse_formula(
     return model
 
 
-def _signed_names(text: str, names: Sequence[str]) -> set[str]:
+def signed_names(text: str, names: Sequence[str]) -> set[str]:
     """Return the columns with signs or spaces, such as `mass (kg)`, that stand unquoted."""
     signed = [
         name
@@ -80,10 +80,10 @@ def _signed_names(text: str, names: Sequence[str]) -> set[str]:
         and any(map(str.isalpha, name))
         and not re.fullmatch(f"{_NAME}|{_NUMBER}", name)
     ]
-    return {token["whole"] for token in _tokens(signed).finditer(text) if token["whole"]}
+    return {token["whole"] for token in tokens(signed).finditer(text) if token["whole"]}
 
 
-def _tokens(whole: Collection[str]) -> re.Pattern[str]:
+def tokens(whole: Collection[str]) -> re.Pattern[str]:
     """The names in `whole` are one token each, and the longest wins."""
     names = "|".join(map(re.escape, sorted(whole, key=len, reverse=True))) or "(?!)"
     return re.compile(rf"(?P<whole>{names})(?![\w.])|{_TOKEN}")
@@ -134,7 +134,7 @@ class _Reader:
         return Model(self.built.program(outputs), tuple(columns), tuple(map(Column, targets)))
 
     def _read(self, text: str, targets: Sequence[str], whole: Collection[str]) -> list[int]:
-        text = _tokens(whole).sub(self._placeholder, text).replace("\N{MINUS SIGN}", "-")
+        text = tokens(whole).sub(self._placeholder, text).replace("\N{MINUS SIGN}", "-")
         text = text.replace("^", "**") if self._value_type is float else text
         lines = ast.parse("\n".join(map(str.strip, text.splitlines()))).body
         for line in lines:

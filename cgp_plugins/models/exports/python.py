@@ -92,7 +92,7 @@ class _Python(CodePrinter):
 def to_python(model: Model) -> Iterator[str]:
     code = _Python(model)
     yield '"""An evolved model: call model(X), with X of the shape (rows, inputs)."""\n'
-    yield "import re\nimport unicodedata\n\nimport numpy as np\n"
+    yield "import math\nimport re\nimport unicodedata\n\nimport numpy as np\n"
     yield f"INPUTS = {[column.name for column in model.inputs]!a}"
     yield "# By the place of each input that is read: the number of each category, and what a"
     yield "# missing value and an unseen category count as."

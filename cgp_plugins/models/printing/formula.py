@@ -1,10 +1,12 @@
 """Print a formula as it is read: on one line, with signs in place of protected functions."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..column import Column
+from ..definitions import Expression
 from ..function import Function
 from ..program import Constant, Program, Step
 from ..real_functions import PROTECTIONS, power, standard_name, unprotected
@@ -18,6 +20,7 @@ class FormulaPrinter(Printer):
     """Plain text that SymPy can parse. Its subclasses override what differs."""
 
     language = "sympy"
+    pi = "pi"
 
     def __init__(self, model: Printable) -> None:
         self.identifiers = identifiers(model.inputs)
@@ -45,6 +48,8 @@ class FormulaPrinter(Printer):
                 return super().applied(function, arguments)
             case "add":
                 return self.sum(*arguments)
+            case "subtract" if arguments[1].text[0] == "-" and arguments[1].binding > SUM:
+                return self.sum(arguments[0], Term(arguments[1].text[1:], PRODUCT))
             case "multiply":
                 return self.product(*arguments)
             case "power":
@@ -57,7 +62,14 @@ class FormulaPrinter(Printer):
                 return self.operate(operation, *arguments)
 
     def spelling(self, operation: str) -> str:
+        if operation in ("log10", "log2") and self.language == "sympy":
+            return f"log(#0, {operation.removeprefix('log')})"
         return super().spelling(operation).removeprefix("sp.").replace("Abs", "abs")
+
+    def constant(self, value: float) -> Term:
+        if value == math.pi and "pi" not in self.identifiers.values():
+            return Term(self.pi)
+        return super().constant(value)
 
     def number(self, value: float) -> Term:
         text = number_text(value)
@@ -86,6 +98,8 @@ class FormulaPrinter(Printer):
 
 def _operation(function: Function) -> str | None:
     """Return the name of a function's plain definition, if mathematics has a notation for it."""
+    if isinstance(function.exact, Expression) and function.exact.tree == (function.name, "a"):
+        return function.name
     name = standard_name(function)
     if name is None or name in _WITHOUT_NOTATION:
         return None

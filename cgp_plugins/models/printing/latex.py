@@ -31,6 +31,7 @@ class _LaTeX(CodePrinter):
 
 class _LaTeXFormula(FormulaPrinter):
     language = "latex"
+    pi = r"\pi"
 
     def input(self, at: int, category: int | None = None) -> Term:
         column = self.model.inputs[at]

@@ -80,6 +80,12 @@ OPERATIONS = {
     },
     "arctan2": _call("arctan2", "atan2", "atan2", r"\operatorname{atan2}", "#0, #1"),
     "log": _call("log", "log", "log", r"\ln"),
+    "erf": Spellings(
+        "np.vectorize(math.erf, otypes=[float])(#0)",
+        "erf(#0)",
+        "sp.erf(#0)",
+        r"\operatorname{erf}(#0)",
+    ),
     **_unary("log2", "(sp.log(#0) / sp.log(2))", r"\log_2(#0)"),
     **_unary("log10", "(sp.log(#0) / sp.log(10))", r"\log_{10}(#0)"),
     **_unary("log1p", "sp.log(1 + (#0))", r"\ln(1 + (#0))"),

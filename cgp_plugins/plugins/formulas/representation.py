@@ -24,6 +24,7 @@ from cgp_plugins.api import (
 from . import algebra
 from .algebra import BRACKET, COLUMN, INDICATOR, POSITIVE_COLUMN, Base, Number, Sum, Term
 from .vocabulary import Vocabulary
+from .written import genes_of, with_constants
 
 LARGEST_START = 1_000
 
@@ -32,6 +33,8 @@ class Formulas(ExactRepresentation):
     """A formula for each output. Two genes hold each float of its description."""
 
     name, optimizer = "formula", "formula-search"
+    written: Program | None = None
+    """The user's own form, if there is one. Then the floats are just its constants."""
 
     def __init__(
         self, primitives: Primitives, is_positive: Sequence[bool] = (), varies: Sequence[bool] = ()
@@ -65,6 +68,9 @@ class Formulas(ExactRepresentation):
         self._is_positive, self._varies = (least > 0).tolist(), (least < greatest).tolist()
 
     def random_genes(self) -> NDArray[np.int32]:
+        if self.written is not None:
+            count = self.written.inputs - self.primitives.inputs
+            return genes_of([random.gauss(0, 1) for _ in range(count)])
         chosen = random.choices(self.vocabulary.columns, k=self.primitives.outputs)
         return self.genes(list(map(algebra.alone, chosen)))
 
@@ -107,18 +113,29 @@ class Formulas(ExactRepresentation):
         return tuple(terms)
 
     def read(self, genes: Any) -> None:
-        self.formulas(genes)
+        if self.written is None:
+            self.formulas(genes)
+        elif len(genes) != 2 * (self.written.inputs - self.primitives.inputs):
+            raise ContractError("an operator made an invalid genome: it has other constants")
 
     def reads_as(self, other: Representation) -> bool:
+        if self.written != getattr(other, "written", None):
+            return False
         return super().reads_as(other) and self.vocabulary.columns == other.vocabulary.columns  # type: ignore[attr-defined]
 
     def program(self, genes: Any) -> Program:
+        if self.written is not None:
+            return with_constants(self.written, np.ascontiguousarray(genes, np.int32).view(float))
         return replace(self.vocabulary.program(self.formulas(genes)), is_formula=True)
 
     def size(self, genes: Any) -> int:
+        if self.written is not None:
+            return self.written.expanded_size
         return sum(map(algebra.size, self.formulas(genes)))
 
     def genes_for(self, program: Program) -> NDArray[np.int32]:
+        if self.written is not None:
+            raise InputError("A form needs no starting values. Leave out the start.")
         inputs = list(map(algebra.alone, self.vocabulary.columns))
         write = partial(self.vocabulary.formulas_of, program, inputs, LARGEST_START)
         formulas = algebra.if_defined(write)

@@ -1,0 +1,148 @@
+"""A form on the rows that it is fitted to: its constants under a loss, and their errors."""
+
+from typing import Any
+
+import numpy as np
+
+from cgp_plugins.api import InputError, Rows
+
+from .derivatives import Floats, jacobian
+from .form_starts import search
+from .projection import Squares
+from .standard_errors import errors_of, sandwich_errors
+
+# The starts are tried on so many rows, which are in random order.
+_SEARCHED_ROWS = 1_000
+_REWEIGHTINGS = 100
+# Rounding may add this share of one row's mean loss: it moves no constant by 1% of its error.
+_ROUNDING = 1e-4
+
+
+class FormRows:
+    """`y` is the form's left side. `kind` names the errors that the fit assumes."""
+
+    def __init__(self, form: Any, rows: Rows, task: Any) -> None:
+        self._program, self._x = form.right, rows.x
+        observed = rows.y.reshape(-1, 1)
+        self.y = form.left(observed)[:, 0]
+        if not np.isfinite(self.y).all():
+            raise InputError(
+                "The form takes the logarithm of the target, which is not positive in "
+                f"{np.sum(~np.isfinite(self.y)):,} of the rows. Write the form for the target itself."
+            )
+        self._weights = np.ones(len(self.y)) if rows.weights is None else rows.weights
+        self._variance = None
+        self.kind = "relative" if form.left.steps else "absolute"
+        if (sigma := getattr(rows, "sigma", None)) is not None:
+            carried = sigma.ravel() * jacobian(form.left, observed, (), [0])[:, 0]
+            self._weights, self._variance, self.kind = carried**-2.0, 1.0, "known"
+        self._loss = None
+        if task.loss.exact(3.0, 1.0) != 4 or task.loss.name != "mse":
+            if form.left.steps:
+                raise InputError(
+                    f"The loss {task.loss.name} is one of the target, and the form's left side is "
+                    "its logarithm. Leave out the loss, or write the form for the target itself."
+                )
+            self._loss, self.kind = task._loss, task.loss.name
+        self._squares = Squares(self._program, self._x, self.y, self._weights)
+        self.evaluations = 0
+
+    @np.errstate(all="ignore")
+    def fitted(self, rng: np.random.Generator, budget: int) -> Floats:
+        """Return the best constants, rounded."""
+        self.evaluations = 0
+        constants = self._searched(self._weights, rng, budget)
+        if not np.isfinite(self._total(constants)):
+            raise InputError(
+                "No constants were found with which the form is defined on all the rows. Look for "
+                "a division by 0, or the logarithm or the root of a negative number."
+            )
+        if self._loss is not None:
+            constants = self._reweighted(constants)
+            # Outliers may have led the squares into another valley than that of the loss.
+            again = self._searched(self._weights_at(constants, 1.0), rng, budget)
+            constants = min(constants, self._reweighted(again), key=self._total)
+        return self._rounded(constants)
+
+    @np.errstate(all="ignore")
+    def refitted(self, constants: Floats) -> Floats:
+        """Return the best constants near those of a fit to other rows, rounded."""
+        if self._loss is None:
+            return self._rounded(self._squares.refined(constants).constants)
+        return self._rounded(self._reweighted(constants))
+
+    def _searched(self, weights: Floats, rng: np.random.Generator, budget: int) -> Floats:
+        part = slice(_SEARCHED_ROWS)
+        sample = Squares(self._program, self._x[part], self.y[part], weights[part])
+        found = search(sample, rng, budget - self.evaluations)
+        whole = Squares(self._program, self._x, self.y, weights)
+        constants = whole.refined(found.constants).constants
+        self.evaluations += sample.evaluations + whole.evaluations
+        return constants
+
+    def _losses(self, predicted: Floats) -> Floats:
+        if self._loss is None:
+            return np.square(predicted - self.y)
+        return self._loss(predicted, self.y) - self._loss(self.y, self.y)
+
+    def _total(self, constants: Floats) -> float:
+        total = float(self._weights @ self._losses(self._squares.predicted(constants)))
+        return total if np.isfinite(total) else np.inf
+
+    def _pulls(self, predicted: Floats, nudge: Any) -> Floats:
+        """Return the slope of each row's weighted loss."""
+        change = self._losses(predicted + nudge) - self._losses(predicted - nudge)
+        return np.nan_to_num(self._weights * change / (2 * nudge), posinf=0, neginf=0)
+
+    def _weights_at(self, constants: Floats, least: float) -> Floats:
+        """Under these, squares pull as the loss does. No miss counts below `least` usual ones."""
+        misses = self._squares.predicted(constants) - self.y
+        reach = np.maximum(np.abs(misses), least * _usual(misses))
+        return np.abs(self._pulls(self.y + np.copysign(reach, misses), 1e-3 * reach)) / reach
+
+    def _reweighted(self, constants: Floats) -> Floats:
+        """Iteratively reweighted least squares, with a step that is halved until it gains."""
+        for _ in range(_REWEIGHTINGS if np.isfinite(self._total(constants)) else 0):
+            squares = Squares(self._program, self._x, self.y, self._weights_at(constants, 1e-5))
+            step = squares.refined(constants, 3).constants - constants
+            self.evaluations += squares.evaluations
+            trials = (constants + step / 2**halvings for halvings in range(8))
+            goal = self._total(constants) * (1 - 1e-10)
+            better = next((each for each in trials if self._total(each) < goal), None)
+            if better is None:
+                break
+            constants = better
+        return constants
+
+    def _rounded(self, constants: Floats) -> Floats:
+        least, rounded = self._total(constants), constants.copy()
+        # On exact rows the last digits are those of the arithmetic.
+        noise = self._weights @ self._losses(self.y + 1e-13 * np.abs(self.y).max())
+        for at, value in enumerate(constants):
+            spare = (_ROUNDING * least / len(self.y) + noise) * (at + 1) / len(constants)
+            for digits in range(1, 18):
+                rounded[at] = float(f"{value:.{digits}g}")
+                if self._total(rounded) <= least + spare:
+                    break
+        return rounded
+
+    @np.errstate(all="ignore")
+    def errors(self, constants: Floats) -> Floats:
+        predicted, slopes = self._squares.predicted(constants), self._squares.slopes(constants)
+        misses = predicted - self.y
+        if self._loss is None:
+            scales = np.sqrt(self._weights)
+            return errors_of(slopes * scales[:, np.newaxis], misses * scales, self._variance)
+        # A loss may have corners, so its curvature is taken over the width of a usual miss.
+        width = _usual(misses)
+        above, below = (self._pulls(predicted + side, 1e-3 * width) for side in (width, -width))
+        curvatures = np.maximum(above - below, 0) / (2 * width)
+        return sandwich_errors(slopes, self._pulls(predicted, 1e-3 * width), curvatures)
+
+    @np.errstate(all="ignore")
+    def sum_of_squares(self, constants: Floats) -> float:
+        return float(self._weights @ np.square(self._squares.predicted(constants) - self.y))
+
+
+def _usual(misses: Floats) -> float:
+    return float(np.median(np.abs(misses)) or np.abs(misses).mean() or 1e-100)
