@@ -104,8 +104,15 @@ def _optimizer(name: str, saved: Any) -> Any:
     if name == "formula-search":
         values, fronts, starts = saved["tuple"]
         fields = dict(zip(_FORMULA_SEARCH, values, strict=True))
-        fronts = [[_fit(*fit["tuple"]) for fit in front] for front in fronts]
-        return _dict(fields | {"fronts": fronts, "starts": starts, "outlying": []})
+        plain = {
+            "is_relative": False,
+            "discounted": [],
+            "attempts": fields["attempts"] // len(fronts),
+        }
+        contests = [
+            [_dict(plain | {"fits": [_fit(*fit["tuple"]) for fit in front]})] for front in fronts
+        ]
+        return _dict(fields | {"contests": contests, "starts": starts, "outlying": []})
     if name == "circuit-search":
         values, sample = saved["tuple"]
         return _dict(dict(zip(_CIRCUIT_SEARCH, values, strict=True), sample=sample))

@@ -46,6 +46,10 @@ class Component:
     """What it reads of each candidate, from `NEEDS`. None is what its kind usually does."""
     twin_of: Callable[..., Any] | None = None
     """A DEAP function that it stands in for under `evolve`, taking its keywords as settings."""
+    test_size: Callable[[int, Mapping[str, Any]], float | None] | None = None
+    """For an optimizer: `test_size(rows, settings)` returns the share to hold out if the user names
+    none, or None for the usual one.
+    """
     read_rows: Callable[..., Any] | None = None
     """For a reader of files: `read_rows(model, path, **settings)` returns the rows to predict.
 

@@ -126,8 +126,8 @@ class Optimizer(Schedule, ABC):
     def start_from(self, starts: Sequence[Individual]) -> None:
         """Hear of a run's starts. They take the places of the first candidates in any case."""
 
-    def details(self, result: Individual) -> dict[str, float]:
-        """Return further figures for the run's result."""
+    def details(self, result: Individual) -> dict[str, Any]:
+        """Return further figures for the run's result, which is the member that it chose."""
         return {}
 
     @abstractmethod
@@ -141,6 +141,20 @@ class Optimizer(Schedule, ABC):
     def observe(self) -> dict[str, float]:
         """Return further figures for the logbook."""
         return {}
+
+    def front(self, candidates: Sequence[Individual]) -> list[int] | None:
+        """Return the places of those that make up the result's front, the smallest first.
+
+        The candidates include its population. None leaves it to the run's objectives.
+        """
+        return None
+
+    def final(self, choice: Individual) -> Individual | None:
+        """Return what the result's model is made of, if that is not the choice itself.
+
+        It may have learnt from the test rows, so no figure is taken from it.
+        """
+        return None
 
     def choose(self, front: Sequence[Individual]) -> int:
         """Return the place of the run's result in its front. By default it has the least error."""

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..models.program import Program
 
+_BY_ROW = ("weights", "gaps", "places", "sigma")
+
 
 class _Pair(NamedTuple):
     x: NDArray[Any]
@@ -21,23 +23,51 @@ class Rows(_Pair):
     """Positive, with a mean of 1."""
     gaps: NDArray[np.bool_] | None = None
     """Where `x` holds a column's fill in place of a value, if it does anywhere."""
+    places: NDArray[np.intp] | None = None
+    """Each row's number in the user's table, from 1 and without the header."""
+    sigma: NDArray[np.float64] | None = None
+    """The known uncertainty of each `y`, if it was given. The weights then follow from it."""
+    _weight_unit = 1.0
 
-    def weighted(self, weights: NDArray[np.float64] | None) -> "Rows":
-        rows = Rows(*self).with_gaps(self.gaps)
-        if weights is not None and len(weights):
-            relative = weights / weights.max()
-            rows.weights = relative / relative.mean()
+    def _with(self, **attributes: Any) -> "Rows":
+        rows = Rows(*self)
+        vars(rows).update(vars(self), **attributes)
         return rows
 
+    def weighted(self, weights: NDArray[np.float64] | None) -> "Rows":
+        if weights is None or not len(weights):
+            return self._with(weights=None)
+        relative = weights / weights.max()
+        mean = relative.mean()
+        return self._with(weights=relative / mean, _weight_unit=weights.max() * mean)
+
     def with_gaps(self, gaps: NDArray[np.bool_] | None) -> "Rows":
-        rows = Rows(*self)
-        rows.weights, rows.gaps = self.weights, gaps
+        return self._with(gaps=gaps)
+
+    def with_y(self, y: NDArray[Any]) -> "Rows":
+        rows = Rows(self.x, y)
+        vars(rows).update(vars(self))
         return rows
 
     def part(self, chosen: Any) -> "Rows":
-        weights = None if self.weights is None else self.weights[chosen]
-        gaps = None if self.gaps is None else self.gaps[chosen]
-        return Rows(self.x[chosen], self.y[chosen]).weighted(weights).with_gaps(gaps)
+        rows = Rows(self.x[chosen], self.y[chosen])
+        for name in _BY_ROW:
+            if (values := getattr(self, name)) is not None:
+                setattr(rows, name, values[chosen])
+        rows = rows.weighted(rows.weights)
+        rows._weight_unit *= self._weight_unit
+        return rows
+
+    def joined(self, other: "Rows") -> "Rows":
+        """Return these rows followed by another part of the same table."""
+        rows = Rows(*map(np.concatenate, zip(self, other, strict=True)))
+        for name in _BY_ROW:
+            if (values := getattr(self, name)) is not None:
+                setattr(rows, name, np.concatenate([values, getattr(other, name)]))
+        if rows.weights is None:
+            return rows
+        units = np.repeat([self._weight_unit, other._weight_unit], [len(self.x), len(other.x)])
+        return rows.weighted(rows.weights * units)
 
     def judging(self, program: Program, output: int | None = None) -> "Rows":
         """Return the rows that a program, or one of its outputs, is judged on.

@@ -9,6 +9,7 @@ from ..errors import InputError
 _TABLE_FLAGS = {
     "target": ("COLUMN", "the column to predict, or several with commas (default: the last)"),
     "weights": ("COLUMN", "the column that holds the rows' weights"),
+    "sigma": ("COLUMN", "the column that holds the target's known uncertainties"),
     "task": ("TASK", "regression or classification (default: classification for text)"),
     "drop": ("COLUMNS", "columns to leave out, with commas between"),
     "categorical": ("COLUMNS", "columns whose values are labels"),
@@ -48,7 +49,11 @@ def add_problem_arguments(parser: argparse.ArgumentParser, optimizer: str = "sta
         help="a setting, such as nodes=800; `cgp-plugins plugins` lists them",
     )
     table = parser.add_argument_group("tables")
-    table.add_argument("--test-size", metavar="SHARE", help="rows held out (default: 0.2)")
+    table.add_argument(
+        "--test-size",
+        metavar="SHARE",
+        help="rows held out (default: 0.2; fit keeps a small table whole)",
+    )
     _add_flags(table, _TABLE_FLAGS)
     add_file_arguments(table)
     _add_flags(parser.add_argument_group("stopping"), _LIMIT_FLAGS)

@@ -36,12 +36,13 @@ def make_toolbox(
     optimizer: str = "cgp-plugins:standard",
     *,
     data_seed: int = DATA_SEED.default,
-    test_size: float = TEST_SIZE.default,
+    test_size: float | None = None,
     **settings: Any,
 ) -> Toolbox:
     """Return a toolbox for a problem: a name, a path, a DataFrame or a `Problem`.
 
     Besides DEAP's slots it has the attributes `task`, `representation` and `optimizer`.
+    By default a fifth of the rows is held out, unless the optimizer has a rule of its own.
     """
     return Recipe(problem, optimizer, settings).toolbox(data_seed, test_size)
 
@@ -72,7 +73,7 @@ class Recipe:
         toolbox.settings = settings_in_use(self.choices)
         toolbox.max_size = run.get("max_size")
         _leftovers.free()
-        task = self._task(DATA_SEED.parse(data_seed), TEST_SIZE.parse(test_size))
+        task = self._split_task(DATA_SEED.parse(data_seed), test_size)
         _leftovers.rows += len(task.train.x)
         if self._pset is None:
             primitives = _primitives(task, run["functions"], self.choices["optimizer"].component)
@@ -110,6 +111,14 @@ class Recipe:
         toolbox.register("generate", optimizer.generate)
         toolbox.register("update", optimizer.update)
         return toolbox
+
+    def _split_task(self, data_seed: int, test_size: float | None) -> Task:
+        optimizer = self.choices["optimizer"]
+        if test_size is None and (rule := optimizer.component.test_size):
+            whole = self._task(data_seed, 0)
+            if (test_size := rule(len(whole.train.x), optimizer.values)) == 0:
+                return whole
+        return self._task(data_seed, TEST_SIZE.parse(test_size))
 
     def _task(self, data_seed: int, test_size: float) -> Task:
         run = self.choices["run"].values

@@ -31,6 +31,7 @@ from .front import exact_front
 from .limits import Limits
 from .logbook import RunLog
 from .records import Record, Records
+from .records import final_model
 from .result import Progress, Result
 from .run import Run, progress_of
 from .run_toolbox import running
@@ -283,14 +284,18 @@ class Islands:
         self._log()
         index = min(results, key=lambda at: (results[at].train_fitness, results[at].size))
         counts, best = self.counts, results[index]
-        front = exact_front([member for each in (best, *results.values()) for member in each.front])
+        optimizer = self._toolbox.optimizer
+        members = [member for each in (best, *results.values()) for member in each.front]
+        places = optimizer.front([member.individual for member in members])
+        front = exact_front(members) if places is None else [members[at] for at in places]
         self._run_log.see_front(front)
-        chosen = front[self._toolbox.optimizer.choose([member.individual for member in front])]
-        self._toolbox.optimizer.population = best.population
+        chosen = front[optimizer.choose([member.individual for member in front])]
+        optimizer.population = best.population
         return replace(
             best,
             best=chosen.individual,
-            model=chosen.model,
+            model=final_model(optimizer, chosen),
+            details=best.details if places is None else optimizer.details(chosen.individual),
             size=chosen.size,
             train_fitness=chosen.train_fitness,
             test_fitness=chosen.test_fitness,

@@ -151,13 +151,24 @@ class Records:
         if self.front.is_kept:
             if not front[0].individual.fitness.valid:  # It is the start.
                 front[0].individual.fitness.values = self.source.built_in(front[0].individual)
-            front = exact_front([*self.front.records, *front])
+            front = self._front_of([*self.front.records, *front], optimizer)
         if self._task.is_noisy:
             repeats = max(1, min(_MOST_REPEATS, spare // len(front)))
             front = exact_front([self._scored_afresh(record, repeats) for record in front])
         members = list(map(self._member, front))
         chosen = optimizer.choose([member.individual for member in members])
         return front[chosen], members[chosen], members
+
+    def _front_of(self, records: list[Record], optimizer: Optimizer) -> list[Record]:
+        """A member that never held a record counts as found with the latest that did."""
+        individuals = [*(each.individual for each in records), *optimizer.population]
+        if (places := optimizer.front(individuals)) is None:
+            return exact_front(records)
+        latest = max(each.evaluations for each in records)
+        return [
+            records[at] if at < len(records) else self.record_of(individuals[at], latest)
+            for at in places
+        ]
 
     def _scored_afresh(self, record: Record, repeats: int) -> Record:
         individual = clone(record.individual)
@@ -204,6 +215,12 @@ class Records:
         self.front.clear()
         for each in saved["front"]:
             self._add_to_front(self.record_of(*each))
+
+
+def final_model(optimizer: Optimizer, choice: Member) -> Model:
+    if (final := optimizer.final(choice.individual)) is None:
+        return choice.model
+    return optimizer.toolbox.task.model(final.representation.program(final.genes))
 
 
 def _loosened(fitness: float) -> float:

@@ -76,7 +76,9 @@ class Result(_HasModel):
 
     best: Individual
     model: Model = field(repr=False)
-    """`best` in the user's own units and labels."""
+    """`best` in the user's own units and labels. If rows were held out, `formula-search` has fitted
+    its constants again on all rows. The figures and the front are from before that.
+    """
     train_fitness: float
     test_fitness: float | None
     size: int
@@ -97,7 +99,7 @@ class Result(_HasModel):
     """The last members, of all islands."""
     front: list[Member] = field(default_factory=list, repr=False)
     """The programs that no other beats in all objectives, the smallest first."""
-    details: dict[str, float] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
     """The optimizer's own figures, such as a circuit's `gates` and `depth`."""
 
     def summary(self) -> dict[str, Any]:

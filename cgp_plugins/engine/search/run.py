@@ -23,7 +23,7 @@ from .fitness_source import FitnessSource
 from .limits import Limits
 from .logbook import RunLog, generations_begun
 from .loop import Loop
-from .records import Records
+from .records import Records, final_model
 from .rescoring import change_of_score
 from .result import Progress, Result
 
@@ -193,7 +193,7 @@ class Run:
         self._log.see_front(front)
         return Result(
             best=best.individual,
-            model=best.model,
+            model=final_model(optimizer, best),
             train_fitness=best.train_fitness,
             test_fitness=best.test_fitness,
             size=best.size,

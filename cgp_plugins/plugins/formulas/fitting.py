@@ -8,20 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp_plugins import Regression
-from cgp_plugins.api import Rows
+from cgp_plugins import Regression, find_component
+from cgp_plugins.api import Loss, Rows
 from cgp_plugins.compiled import CompiledKernel, State, elementwise
 
 from . import algebra
 from . import least_squares as steps
 from .algebra import INDICATOR, ONE, Sum
 from .formula_code import FormulaCode
-from .target import Target
+from .prior import FormPrior, price_of_few_rows
+from .target import Target, log_ratios
 from .vocabulary import built_in
 
 ROWS_AN_EVALUATION = 256
-# A miss under this share of the target's spread counts as none.
-EXACT = 1e-10
+# A miss under this share of the target's spread, or if relative of its row, counts as none.
+EXACT = 1e-13
+# And one under this share does not show in print.
+_PRINTED = 1e-7
 _PROBES = 256
 
 
@@ -49,24 +52,30 @@ def usual_complexity(formula: Sum) -> float:
 
 
 @cache
+def _huber() -> Loss:
+    return find_component("loss", "cgp-plugins:huber")
+
+
+@cache
 def _selection_cost(most: int, columns: int) -> float:
     return 2 * math.log(sum(math.comb(columns, chosen) for chosen in range(most + 1)))
 
 
 class Fitter:
-    """`left` counts down the evaluations. A miss under `exact` times the spread is none."""
+    """`left` counts down the evaluations."""
 
-    def __init__(
-        self, target: Target, rows: Rows, left: float = math.inf, exact: float = EXACT
-    ) -> None:
+    def __init__(self, target: Target, rows: Rows, left: float = math.inf) -> None:
         self.vocabulary = target.vocabulary
-        self.loss = target.loss
+        self.loss, self.is_relative = target.loss, target.is_relative
         self.left = left
         self.count = len(rows.y)
         self.columns = np.array(rows.x.T, order="C")
         self.y = y = np.array(rows.y, float)
         self.weights = (np.ones_like(y) if rows.weights is None else rows.weights) / len(y)
-        self._measure(target.rows, exact)
+        self._measure(target)
+        sigma = target.rows.sigma if self.loss == Regression.loss else None
+        self.known_error = 0.0 if sigma is None else float(target.rows.mean(sigma**2))
+        """The error that known uncertainties lead one to expect."""
         self._gaps = _gaps_by_column(rows)
         # Label smoothing keeps the scores of classes that separate finite.
         smoothed = y if self.loss else (y * len(y) + 0.5) / (len(y) + 1)
@@ -77,6 +86,7 @@ class Fitter:
             slope=slope,
             curvature=curvature,
             least_miss=self._spread * 1e-4,
+            unit=self._unit,
         )
         self._calls = {name: steps.FIRST_CALL + at for at, name in enumerate(self.vocabulary.calls)}
         functions = elementwise.compiled_functions(
@@ -108,17 +118,27 @@ class Fitter:
         self._fit = CompiledKernel(steps.fit.bind(self._state), steps.FIT).call
         self._run = run.call
         self._probes = _probes(target, min(len(y), _PROBES))
+        self._prior = FormPrior(target, self._calls, functions)
+
+    @property
+    def linear_weights(self) -> NDArray[np.float64]:
+        """The weights of the squared differences that the error is, for small misses."""
+        return self.weights * (self._unit / self.y) ** 2 if self.is_relative else self.weights
 
     def _loss_kernel(self) -> Any:
         if self.loss is None:
             return steps.logistic_loss
+        if self.is_relative:
+            return steps.relative_loss
         if self.loss == Regression.loss:
             return steps.squared_loss
+        if self.loss == _huber():
+            return steps.huber_loss
         return elementwise.filled_in(steps.any_loss, self.loss.exact)
 
-    def _measure(self, rows: Rows, exact: float) -> None:
+    def _measure(self, target: Target) -> None:
         """Find the target's scales. Those that an error is held against are weighted as it is."""
-        y = np.asarray(rows.y, float)
+        rows, y = target.rows, np.asarray(target.rows.y, float)
         self._plain_spread = float(np.std(y)) or float(np.abs(y).max()) or 1.0
         if rows.weights is None:
             spread, magnitude = self._plain_spread, float(np.abs(y).max())
@@ -127,29 +147,45 @@ class Fitter:
             spread = math.sqrt(rows.mean((y - rows.mean(y)) ** 2)) or magnitude or 1.0
         self._spread = spread
         self._range = y.min() - np.ptp(y) / 2, y.max() + np.ptp(y) / 2
-        self.floor, self._order = 0.0, 2.0
-        if loss := self.loss:
+        self.floor, self.unseen, self._order = 0.0, 0.0, 2.0
+        self._unit = target.typical_size if self.is_relative else self._plain_spread
+        if self.is_relative:
+            misses = log_ratios(math.copysign(self._unit, np.median(y)), y)
+            self._whole = max(self._unit**2 * float(rows.mean(misses**2)), 1e-300)
+            self.floor = max((self._unit * EXACT) ** 2, 1e-300)
+            self.unseen = max((self._unit * _PRINTED) ** 2, self.floor)
+        elif loss := self.loss:
 
             def of_miss(miss: float) -> float:
+                if loss == _huber():  # As in the task, it bends at the target's spread.
+                    return self._unit**2 * float(loss(miss / self._unit, 0.0))
                 return float(rows.mean(loss(y + miss, y) - loss(y, y)))
 
             # The power of the miss that the loss grows with.
             near, far = of_miss(spread / 10), of_miss(spread / 5)
             self._order = min(max(math.log2(far / near), 1), 2) if 0 < near < far else 2
-            least = max(exact, 1e-14 * magnitude / spread)
+            least = max(EXACT, 1e-14 * magnitude / spread)
             self._whole = max(abs(near) * 10**self._order, 1e-300)
             self.floor = max(self._whole * least**self._order, 1e-300)
+            self.unseen = max(self._whole * _PRINTED**self._order, self.floor)
 
     def deviance(self, error: Any) -> Any:
         """Twice the negative log-likelihood of the rows, up to a constant."""
         if self.loss is None:
             return 2 * self.count * error
+        if known := self.known_error:  # The scatter may be more than is known, but no less.
+            return self.count * (
+                np.log(np.maximum(error, known)) + np.minimum(error / known - 1, 0)
+            )
         return 2 / self._order * self.count * np.log(np.maximum(error, self.floor))
 
     def error_at(self, deviance: float) -> float:
         if self.loss is None:
             return deviance / 2 / self.count
-        return math.exp(min(deviance * self._order / 2 / self.count, 700))
+        error = math.exp(min(deviance * self._order / 2 / self.count, 700))
+        if error < (known := self.known_error):
+            return known * (1 + deviance / self.count - math.log(known))
+        return error
 
     def share_unexplained(self, error: float) -> float:
         return min(error / self._whole, 1) if self.loss else 1
@@ -211,7 +247,8 @@ class Fitter:
         passes = int(min(passes, 1 + (self.left - blocks) / cost))
         table, numbers = np.array(code.steps, np.int64), np.array(code.numbers)
         free = np.array(code.free, np.int64).reshape(-1, 2)
-        most = self.error_at(goal - self.penalty * complexity)
+        price = self.penalty * (complexity + price_of_few_rows(complexity, len(code.free), usable))
+        most = self.error_at(goal - price)
         error = self._fit(table, numbers, free, passes, most)
         self.left -= blocks + cost * (self._state.passes - 1)
         if not error < (most if goal < math.inf else goal) or not np.isfinite(numbers).all():
@@ -219,6 +256,7 @@ class Fitter:
         if self._state.passes > 1:
             fitted = iter(numbers[free[:, 0]].tolist())
             formula = algebra.renumbered(formula, lambda _: next(fitted))
+        price += self.penalty * self._prior.price(code.steps, table, numbers, self._is_noisy(error))
         inflation = 1 + self._extrapolation_error(table, numbers, error)
         if usable == self.count:
             score = self.deviance(error * inflation)
@@ -227,7 +265,10 @@ class Fitter:
             score = sum(share * self.deviance(each * inflation) for share, each in groups)
         if not score < math.inf:
             return NO_FIT
-        return Fit(float(score) + self.penalty * complexity, size, error, formula, complexity)
+        return Fit(float(score) + price, size, error, formula, complexity)
+
+    def _is_noisy(self, error: float) -> bool:
+        return self.share_unexplained(error) > 1e-9
 
     def _errors_with_gaps(
         self, formula: Sum, table: Any, numbers: Any, error: float

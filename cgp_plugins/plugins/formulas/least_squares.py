@@ -15,6 +15,8 @@ from cgp_plugins.compiled import State, elementwise, inline, kernel, scalar
 # Any later operation calls a function.
 READ, INDICATE, CONSTANT, SCALE, ADD, MULTIPLY, POWER, FIRST_CALL = range(8)
 MAX_STEPS, MAX_FREE = 256, 64
+# Under this share of the right answer, a relative miss is no longer a logarithm.
+LEAST_RATIO = 1e-3
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -34,6 +36,34 @@ def squared_loss(rows: State, predicted: Floats) -> float:
         miss = predicted[row] - rows.y[row]
         rows.slope[row], rows.curvature[row] = rows.weights[row] * miss, rows.weights[row]
         total += rows.weights[row] * miss * miss
+    return total
+
+
+@kernel(boundscheck=False)
+def relative_loss(rows: State, predicted: Floats) -> float:
+    """A miss is `unit` times the logarithm of predicted / y, continued smoothly through 0."""
+    total, soft = 0.0, 4 * LEAST_RATIO**2
+    at_one = 1 + np.sqrt(1 + soft)
+    for row in range(len(predicted)):
+        ratio, weight = predicted[row] / rows.y[row], rows.weights[row]
+        root = np.sqrt(ratio * ratio + soft)
+        miss = rows.unit * np.log((ratio + root if ratio > 0 else soft / (root - ratio)) / at_one)
+        change = rows.unit / (root * rows.y[row])
+        rows.slope[row], rows.curvature[row] = weight * miss * change, weight * change * change
+        total += weight * miss * miss
+    return total
+
+
+@kernel(boundscheck=False)
+def huber_loss(rows: State, predicted: Floats) -> float:
+    """It bends at a miss of `unit`."""
+    total = 0.0
+    for row in range(len(predicted)):
+        miss, weight = predicted[row] - rows.y[row], rows.weights[row]
+        inner = min(abs(miss), rows.unit)
+        rows.curvature[row] = weight / 2 * (inner / abs(miss) if miss else 1.0)
+        rows.slope[row] = rows.curvature[row] * miss
+        total += weight * inner * (abs(miss) - inner / 2)
     return total
 
 

@@ -1,12 +1,12 @@
 """The optimizer `formula-search`, which works in rounds of independent attempts."""
 
 import zlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from cgp_plugins import Regression
 from cgp_plugins.api import (
     Component,
     Individual,
@@ -26,8 +26,12 @@ from cgp_plugins.api import (
 from . import algebra
 from .algebra import Sum
 from .attempt import Attempt, perform
-from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
-from .fronts import Fronts
+from .conclusion import MOST_REFITTED, Conclusion, described, refitted
+from .contest import Contest
+from .errors import Errors
+from .fitting import Fit
+from .front import Front
+from .fronts import models
 from .representation import Formulas
 from .short_runs import InnerOptimizer
 from .target import MOST_ROWS, Target, further_outlying, searched_part, targets_of
@@ -36,6 +40,7 @@ DEFAULT_FUNCTIONS = "add,sub,mul,div,sqrt,square,pow,exp,ln,sin,cos,tanh,arcsin"
 _ROUND, _EVALUATIONS_AN_ATTEMPT = 8, 60_000
 _EVALUATIONS_A_REFIT = 20_000
 _TOO_FEW_ROWS, _IDLE_ROUNDS = 3, 8
+_LEAST_ROWS_TO_SPLIT = 200
 
 
 class FormulaSearch(Optimizer, Lazy):
@@ -66,7 +71,7 @@ class FormulaSearch(Optimizer, Lazy):
         """Begin new fronts, on rows that include these of a large table."""
         self._outlying = outlying
         self._scratch.pop("_targets", None)
-        self._scratch.pop("_fronts", None)
+        self._scratch.pop("_contests", None)
 
     def start_from(self, starts: Sequence[Individual]) -> None:
         self._start_fitness = self.toolbox.built["evaluate"](starts[0])[0]
@@ -80,13 +85,24 @@ class FormulaSearch(Optimizer, Lazy):
         return Pickled([searched_part(each, self._outlying) for each in self._whole_targets])
 
     @lazy
-    def _fronts(self) -> Fronts:
-        return Fronts(self._targets.contents)
+    def _contests(self) -> list[Contest]:
+        is_default = not self.toolbox.settings.get("loss")
+        return [
+            Contest(each, is_default and each.loss == Regression.loss)
+            for each in self._targets.contents
+        ]
+
+    @property
+    def _leaders(self) -> list[Front]:
+        return [each.leader for each in self._contests]
 
     def generate(self) -> list[Individual]:
         if not (candidates := self._unscored()) and not self.is_solved:
+            errors = [each.errors for each in self._leaders]
             self._bring_in_outlying_rows()
             self._do_round()
+            if errors != [each.errors for each in self._leaders]:
+                self._scored = []  # What has lost under other errors may win now.
             candidates = self._unscored()
         if not candidates:
             candidates = [clone(self.population[-1])]
@@ -95,10 +111,12 @@ class FormulaSearch(Optimizer, Lazy):
         self._made = list(map(_checksum, candidates))
         return candidates
 
+    def _individual(self, formulas: list[Sum]) -> Individual:
+        zeros: list[Sum] = [()] * (self.toolbox.task.outputs - len(formulas))
+        return Individual(self._formulas, self._formulas.genes(zeros + formulas))
+
     def _unscored(self) -> list[Individual]:
-        zeros: list[Sum] = [()] * (self.toolbox.task.outputs - len(self._fronts.fits))
-        genomes = (self._formulas.genes(zeros + each) for each in self._fronts.models())
-        candidates = (Individual(self._formulas, genes) for genes in genomes)
+        candidates = map(self._individual, models(self._leaders))
         return [each for each in candidates if _checksum(each) not in self._scored]
 
     def _bring_in_outlying_rows(self) -> None:
@@ -106,64 +124,67 @@ class FormulaSearch(Optimizer, Lazy):
         is_large = len(self.toolbox.task.train.x) > MOST_ROWS
         if not is_large or not self._attempts or self.allowance < 2 * _EVALUATIONS_A_REFIT:
             return
-        earlier, outlying = self._fronts, list(self._outlying)
-        for output, whole in enumerate(self._whole_targets):
-            best = min(earlier.fits[output]).formula
-            outlying += further_outlying(whole, best, outlying, earlier.floor(output))
+        earlier, outlying = self._contests, list(self._outlying)
+        for front, whole in zip(self._leaders, self._whole_targets, strict=True):
+            whole = whole._replace(is_relative=front.errors.is_relative)
+            outlying += further_outlying(whole, front.best.formula, outlying, front.fitter.unseen)
         if outlying == self._outlying:
             return
         self._search_with(outlying)
-        share = _EVALUATIONS_A_REFIT // len(earlier.fits)
-        for output, target in enumerate(self._targets.contents):
-            fitter = Fitter(target, target.rows, share)
-            with suppress(OutOfEvaluationsError), np.errstate(all="ignore"):
-                for fit in sorted(earlier.fits[output][1:]):
-                    if (again := fitter.fit(fit.formula, passes=4)) is not NO_FIT:
-                        self._fronts.admit(again, output)
-            self.spent += share - int(fitter.left)
+        for before, contest in zip(earlier, self._contests, strict=True):
+            self.spent += contest.follow(before, _EVALUATIONS_A_REFIT // len(earlier))
 
     def _do_round(self) -> None:
         """The first rounds are small, so that a simple law is found at once."""
-        fronts = self._fronts
-        outputs = fronts.inexact_outputs() or range(len(fronts.fits))
+        contests = self._contests
+        inexact = [at for at, each in enumerate(contests) if not each.is_exact]
+        outputs = inexact or range(len(contests))
         left = self.allowance - self.spent - min(self.allowance // 4, 20)
         if left <= 4:
             return
+        for_review = min(left // 10, 2 * _EVALUATIONS_A_REFIT) if contests[0].is_open else 0
+        left -= for_review
         count = min(self._attempts + 1, _ROUND, max(1, left // _EVALUATIONS_AN_ATTEMPT))
-        calls = []
+        calls, fronts = [], []
         for _ in range(count):
             number, turn = divmod(self._attempts, len(outputs))
-            start: Sum | None = None
-            if self._starts:
-                output, start = self._starts.pop(0)
-            else:
-                output = outputs[turn]
-                self._attempts += 1
+            output, start = self._starts.pop(0) if self._starts else (outputs[turn], None)
+            front = contests[output].next_front() if start is None else contests[output].leader
             # However small the budget, each output gets its first attempts.
             share = left // (count * (len(outputs) if number < 2 else 1))
             seed = current_random().getrandbits(64)
             budget = min(max(share, 4), _EVALUATIONS_AN_ATTEMPT)
             attempt = Attempt(
-                number, seed, budget, self._max_size, self._inner, fronts.fits[output], start
+                front.attempts, seed, budget, self._max_size, self._inner, front.fits, start
             )
-            calls.append((self._targets, output, attempt))
+            if start is None:
+                self._attempts += 1
+                front.attempts += 1
+            calls.append((self._targets, output, front.errors, attempt))
+            fronts.append(front)
+        found: list[list[tuple[Front, Fit]]] = [[] for _ in contests]
+        scores = [each.score for each in self._leaders]
         results = in_parallel(self.workers, _perform, calls)
-        for (_, output, _), (fits, spent) in zip(calls, results, strict=True):
+        for (_, output, *_), front, (fits, spent) in zip(calls, fronts, results, strict=True):
             self.spent += spent
             for fit in fits:
-                if fronts.admit(fit, output):
-                    self._last_gain = self._attempts
+                front.admit(fit)
+                found[output].append((front, fit))
+        for contest, fits in zip(contests, found, strict=True):
+            self.spent += contest.review(fits, for_review // len(contests))
+        if scores != [each.score for each in self._leaders]:
+            self._last_gain = self._attempts
 
     @property
     def is_solved(self) -> bool:  # type: ignore[override]
-        if self._fronts.inexact_outputs() or self._unscored():
+        if not all(each.is_exact for each in self._contests) or self._unscored():
             return False
         # The search sees only some of the rows of a large table.
         task, best = self.toolbox.task, _error(self.population[-1])
         if len(task.train.x) > MOST_ROWS and best > 1e-9 * abs(_error(self.population[0])):
             return False
         # A long formula may yet have a shorter form.
-        size = sum(min(front).size for front in self._fronts.fits)
+        size = sum(front.best.size for front in self._leaders)
         return self._attempts - self._last_gain >= size - 8
 
     def update(self, candidates: list[Individual]) -> None:
@@ -172,21 +193,81 @@ class FormulaSearch(Optimizer, Lazy):
                 self._starts += enumerate(self._by_front(candidate))
         self._scored = sorted({*self._scored, *map(_checksum, candidates)})
         members = [*self.population, *candidates]
-        self.population = non_dominated(members, key=lambda each: (each.size, _error(each)))
+        self.population = [members[at] for at in self.front(members)]
 
     def _by_front(self, individual: Individual) -> list[Sum]:
         formulas = self._formulas.formulas(individual.genes)
-        if len(formulas) > len(self._fronts.fits):
+        if len(formulas) > len(self._contests):
             return [algebra.add(formulas[1], algebra.negative(formulas[0]))]
         return formulas
 
+    def _judged(self, individual: Individual) -> list[Fit]:
+        pairs = zip(self._leaders, self._by_front(individual), strict=True)
+        return [front.judged(formula) for front, formula in pairs]
+
+    @property
+    def _has_plain_errors(self) -> bool:
+        """Whether the errors that lead are those of the run's fitness."""
+        return all(front.errors == Errors() for front in self._leaders)
+
+    def front(self, candidates: Sequence[Individual]) -> list[int]:
+        """Keep the choice, and those that no smaller one beats under the errors that lead."""
+        errors = list(map(_error, candidates))
+        if not self._has_plain_errors:
+            errors = [sum(fit.error for fit in self._judged(each)) for each in candidates]
+        sizes, choice = [each.size for each in candidates], self.choose(candidates)
+        # One that beats the choice in both has lost to it by its form, such as by a pole.
+        others = [
+            at
+            for at in range(len(candidates))
+            if errors[at] < np.inf and (sizes[at] > sizes[choice] or errors[at] > errors[choice])
+        ]
+        return non_dominated([choice, *others], key=lambda at: (sizes[at], errors[at]))
+
     def choose(self, front: Sequence[Individual]) -> int:
         """Take the shortest description of the rows, among those no worse than the start."""
+        most = self._start_fitness if self._has_plain_errors else np.inf
         keys = [
-            (_error(each) > self._start_fitness, self._fronts.score(self._by_front(each)))
+            (_error(each) > most, sum(fit.score for fit in self._judged(each)), _error(each))
             for each in front
         ]
         return keys.index(min(keys))
+
+    def _concluded(self, choice: Individual) -> tuple[list[Conclusion], str | None]:
+        """Return the last fit of each output, and a note if there were more rows to fit it to."""
+        task, formulas = self.toolbox.task, self._by_front(choice)
+        searched = [
+            Conclusion(formula, each.target, each.leader.errors)
+            for formula, each in zip(formulas, self._contests, strict=True)
+        ]
+        if task.test is None and len(task.train.x) <= MOST_ROWS:
+            return searched, None
+        rows = task.train if task.test is None else task.train.joined(task.test)
+        which = f"all {len(rows.x):,} rows"
+        if len(rows.x) > MOST_REFITTED:
+            rows = rows.part(np.union1d(np.arange(MOST_REFITTED), np.array(self._outlying, int)))
+            which = f"{len(rows.x):,} of the rows"
+        targets = targets_of(task, self._formulas.vocabulary, rows)
+        conclusions = []
+        for formula, contest, target in zip(formulas, self._contests, targets, strict=True):
+            conclusion = refitted(formula, contest.leader, target, contest.is_open)
+            if conclusion is None:
+                return searched, f"The choice cannot be fitted to {which}, and keeps its constants."
+            conclusions.append(conclusion)
+        note = f"The model is the choice with its constants fitted again, on {which}."
+        if task.test is not None:
+            note += " The test figures are from before that."
+        return conclusions, note
+
+    def final(self, choice: Individual) -> Individual:
+        return self._individual([each.formula for each in self._concluded(choice)[0]])
+
+    def details(self, result: Individual) -> dict[str, Any]:
+        conclusions, note = self._concluded(result)
+        details = described(conclusions, [each.name for each in self.toolbox.task.targets])
+        if note:
+            details["notes"].append(note)
+        return details
 
     def saved_state(self) -> dict[str, Any]:
         return {
@@ -196,7 +277,7 @@ class FormulaSearch(Optimizer, Lazy):
             "scored": self._scored,
             "made": self._made,
             "start_fitness": self._start_fitness,
-            "fronts": [list(map(self._saved_fit, front)) for front in self._fronts.fits],
+            "contests": [list(map(self._saved_front, each.fronts)) for each in self._contests],
             "starts": [(output, self._formulas.genes([each])) for output, each in self._starts],
             "outlying": self._outlying,
         }
@@ -209,8 +290,23 @@ class FormulaSearch(Optimizer, Lazy):
         self._scored = saved["scored"]
         self._made = saved["made"]
         self._start_fitness = saved["start_fitness"]
-        self._fronts.fits = [list(map(self._restored_fit, front)) for front in saved["fronts"]]
+        for contest, fronts in zip(self._contests, saved["contests"], strict=True):
+            contest.fronts = [self._restored_front(contest.target, each) for each in fronts]
         self._starts = [(output, self._formulas.formula(each)) for output, each in saved["starts"]]
+
+    def _saved_front(self, front: Front) -> dict[str, Any]:
+        return {
+            "is_relative": front.errors.is_relative,
+            "discounted": list(front.errors.discounted),
+            "attempts": front.attempts,
+            "fits": list(map(self._saved_fit, front.fits)),
+        }
+
+    def _restored_front(self, target: Target, saved: dict[str, Any]) -> Front:
+        errors = Errors(saved["is_relative"], tuple(saved["discounted"]))
+        front = Front(target, errors, saved["attempts"])
+        front.fits = list(map(self._restored_fit, saved["fits"]))
+        return front
 
     def _saved_fit(self, fit: Fit) -> dict[str, Any]:
         return {
@@ -234,8 +330,13 @@ def _error(individual: Individual) -> float:
     return individual.fitness.values[0]
 
 
-def _perform(targets: Pickled[list[Target]], output: int, attempt: Attempt) -> Any:
-    return perform(targets.contents[output], attempt)
+def _perform(targets: Pickled[list[Target]], output: int, errors: Errors, attempt: Attempt) -> Any:
+    return perform(errors.applied_to(targets.contents[output]), attempt)
+
+
+def _test_size(rows: int, settings: Mapping[str, Any]) -> float | None:
+    """A small table needs all its rows, and a fifth of them would say little."""
+    return 0.0 if rows < _LEAST_ROWS_TO_SPLIT or settings.get("form") else None
 
 
 FORMULA_SEARCH = Component(
@@ -260,4 +361,5 @@ FORMULA_SEARCH = Component(
         "functions": [f"cgp-plugins:{name}" for name in DEFAULT_FUNCTIONS.split(",")],
     },
     needs=["objectives"],
+    test_size=_test_size,
 )

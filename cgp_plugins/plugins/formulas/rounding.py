@@ -8,11 +8,23 @@ from .fitting import Fit, Fitter
 from .linearised import Linearised
 
 
-def rounded(fit: Fit, fitter: Fitter) -> Sum:
-    """All together may add less to the deviance than the uncertainty of one constant does."""
+# Rounding moves a constant by at most this many of its standard errors.
+_STANDARD_ERRORS = 0.3
+# However small its term, a constant of a formula that is right to the last digit keeps these.
+_LEAST_DIGITS = 5
+
+
+def rounded(fit: Fit, fitter: Fitter, to_beat: float = math.inf) -> Sum:
+    """The error stays well under `to_beat`, which is that of a shorter formula."""
     view = Linearised(fit, fitter)
     share = 1 / (1 + len(view.steepness))
-    spare = fitter.error_at(fitter.deviance(fit.error) + share) - fit.error
+    # A constant formula is 0 if that is within its standard error.
+    deviance = share * _STANDARD_ERRORS**2 if fit.complexity else share
+    spare = fitter.error_at(fitter.deviance(fit.error) + deviance) - fit.error
+    unseen = deviance * min(fitter.unseen, to_beat * 1e-4) / fitter.count
+    is_exact = spare < unseen
+    if is_exact:
+        spare = unseen / _STANDARD_ERRORS**2
     tolerance: dict[float, float] = {}
     for (at, index, place), steepness in view.steepness.items():
         term = view.sites[at].terms[index]
@@ -21,8 +33,11 @@ def rounded(fit: Fit, fitter: Fitter) -> Sum:
 
     def shortest(value: float) -> float:
         shorter = (float(f"{value:.{digits}g}") for digits in range(1, 18))
-        if not fit.complexity and abs(value) <= tolerance.get(value, 0):  # It is the constant.
+        most = tolerance.get(value, 0)
+        if not fit.complexity and abs(value) <= most:  # It is the constant.
             return 0.0
-        return next(each for each in shorter if abs(each - value) <= tolerance.get(value, 0))
+        if is_exact:
+            most = min(most, abs(value) / 10**_LEAST_DIGITS)
+        return next(each for each in shorter if abs(each - value) <= most)
 
     return algebra.renumbered(fit.formula, shortest)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from cgp_plugins.api import Loss, Rows
 
 from .algebra import Sum
+from .least_squares import LEAST_RATIO
 from .vocabulary import Vocabulary
 
 MOST_ROWS = 5_000
@@ -27,6 +28,13 @@ class Target(NamedTuple):
     loss: Loss | None
     vocabulary: Vocabulary
     outlying: int = 0
+    is_relative: bool = False
+    """Whether a miss is the logarithm of a ratio, rather than a difference."""
+
+    @property
+    def typical_size(self) -> float:
+        """The geometric mean. Relative misses times this have the likelihood of absolute ones."""
+        return float(np.exp(self.rows.mean(np.log(np.abs(self.rows.y)))))
 
     def sample(self, count: int, rng: np.random.Generator) -> Rows:
         """Draw rows, of which up to a quarter are outlying ones."""
@@ -40,18 +48,15 @@ class Target(NamedTuple):
         )
 
 
-def targets_of(task: Any, vocabulary: Vocabulary) -> list[Target]:
-    """Return a target with all the training rows for each output that has a formula."""
-    rows = task.train
+def targets_of(task: Any, vocabulary: Vocabulary, rows: Rows | None = None) -> list[Target]:
+    """Return a target for each output that has a formula, by default with the training rows."""
+    rows = task.train if rows is None else rows
     if task.targets[0].labels is None:
         columns, loss = rows.y.reshape(len(rows.y), -1).T, task.loss
     else:  # With two classes, the first has the score 0.
         labels = range(1 if task.outputs == 2 else 0, task.outputs)
         columns, loss = [rows.y == label for label in labels], None
-    return [
-        Target(Rows(rows.x, y).weighted(rows.weights).with_gaps(rows.gaps), loss, vocabulary)
-        for y in columns
-    ]
+    return [Target(rows.with_y(y), loss, vocabulary) for y in columns]
 
 
 def searched_part(whole: Target, outlying: Sequence[int]) -> Target:
@@ -70,19 +75,32 @@ def _stratified(rows: Rows, *strata: tuple[NDArray[Any], int]) -> Rows:
     return part.weighted(weights if part.weights is None else weights * part.weights)
 
 
+def log_ratios(predicted: Any, y: NDArray[Any]) -> NDArray[np.float64]:
+    """Return the relative misses, as the kernel `relative_loss` has them."""
+    return np.arcsinh(predicted / y / (2 * LEAST_RATIO)) - np.arcsinh(1 / (2 * LEAST_RATIO))
+
+
 @np.errstate(all="ignore")
-def further_outlying(whole: Target, formula: Sum, known: Sequence[int], exact: float) -> list[int]:
-    """Return the rows that a formula gets most wrong. A loss under `exact` is none."""
+def row_losses(whole: Target, formula: Sum) -> NDArray[np.float64]:
+    """Return the weighted loss of each row, which is 0 where it lacks an input of the formula."""
     rows, program = whole.rows, whole.vocabulary.program([formula])
     answers = program(rows.x)[:, 0]
     if whole.loss is None:
         losses = np.logaddexp(0, answers) - rows.y * answers
+    elif whole.is_relative:
+        losses = (whole.typical_size * log_ratios(answers, rows.y)) ** 2
     else:
         losses = whole.loss(answers, rows.y) - whole.loss(rows.y, rows.y)
     if rows.weights is not None:
         losses *= rows.weights
     if rows.gaps is not None:
         losses[rows.gaps[:, program.inputs_read].any(axis=1)] = 0
+    return losses
+
+
+def further_outlying(whole: Target, formula: Sum, known: Sequence[int], exact: float) -> list[int]:
+    """Return the rows that a formula gets most wrong. A loss under `exact` is none."""
+    losses = row_losses(whole, formula)
     is_defined = np.isfinite(losses)
     threshold = max(_OUTLYING * losses.sum(where=is_defined) / len(losses), exact)
     losses[~is_defined] = np.inf

@@ -134,6 +134,7 @@ TABLE = Component(
     settings=[
         Setting("target", str | list, None, "the columns to predict; by default the last"),
         Setting("weights", str, None, "the column that holds the rows' weights"),
+        Setting("sigma", str, None, "the column that holds the target's known uncertainties"),
         Setting("task", str, None, "by default text is classified", choices=tuple(_TASKS)),
         Setting("drop", list, (), "columns to leave out"),
         Setting("categorical", list, (), "columns whose values are labels"),

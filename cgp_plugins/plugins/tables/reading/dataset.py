@@ -35,6 +35,7 @@ class Dataset:
         *,
         target: str | int | Sequence[str] | None = None,
         weights: str | None = None,
+        sigma: str | None = None,
         task: str | None = None,
         drop: Sequence[str] = (),
         categorical: Sequence[str] = (),
@@ -46,7 +47,10 @@ class Dataset:
         names = list(table.frame.columns)
         dropped, declared = find_all(drop, names), find_all(categorical, names)
         weights = None if weights is None else names[cell_rules.find_column(weights, names)]
-        kept = [name for name in names if name not in {*dropped, weights}]
+        sigma = None if sigma is None else names[cell_rules.find_column(sigma, names)]
+        if sigma is not None and weights is not None:
+            raise InputError("Uncertainties set the weights. Give --sigma or --weights, not both.")
+        kept = [name for name in names if name not in {*dropped, weights, sigma}]
         targets = [] if target is None else find_targets(target, names, kept)
         if task and not targets:
             targets = kept[-1:]
@@ -55,7 +59,7 @@ class Dataset:
         self._left_out = list(table.left_out)
         self._headerless_width = None if table.has_header else len(names)
 
-        frame = table.frame
+        frame = table.frame.set_axis(pd.RangeIndex(1, len(table.frame) + 1))
         if not as_given:
             is_summary = labelled_summaries((frame[name] for name in kept), len(frame))
             frame = frame[~is_summary] if self._notes(is_summary, "of totals") else frame
@@ -76,6 +80,8 @@ class Dataset:
             )
         frame = self._keep_usable_rows(frame, as_given)
         self.task = self._check_targets()
+        self._places = frame.index.to_numpy()
+        self._sigma = None if sigma is None else self._read_sigma(frame[sigma], sigma)
         self._labels = None
         if isinstance(classes := self._targets[0].values, pd.Categorical):
             self._labels = columns.class_labels(frame[targets[0]], classes, table.body is not None)
@@ -190,6 +196,18 @@ class Dataset:
             return "classification"
         return "regression"
 
+    def _read_sigma(self, cells: pd.Series, name: str) -> NDArray[np.float64]:
+        if self.task != "regression" or len(self._targets) > 1:
+            raise InputError("--sigma is for one target of numbers. Otherwise, use --weights.")
+        sigma = np.asarray(columns.numbers(cells, name, self._conventions).values, float)
+        if len(faulty := self._places[~(sigma > 0)]):
+            raise InputError(
+                f"The uncertainty in {name!r} is missing or not positive in row {faulty[0]:,}. "
+                "Give each row its standard deviation, in the target's units."
+            )
+        self._weights = (sigma.min() / sigma) ** 2
+        return sigma
+
     def _what_was_left_out(self) -> str:
         return f" Left out: {'; '.join(self._left_out)}." if self._left_out else ""
 
@@ -241,6 +259,8 @@ class Dataset:
             decimal=self._conventions.decimal,
         )
         rows = Rows(x, np.column_stack(y) if others else y[0]).weighted(self._weights)
+        rows.places = self._places
+        rows.sigma = None if self._sigma is None else self._sigma / first.scale
         return tuple(inputs), (first, *others), rows.with_gaps(gaps if gaps.any() else None)
 
 

@@ -23,7 +23,9 @@ def find_targets(target: str | int | Sequence[str], names: list[str], kept: list
     targets = list(dict.fromkeys(names[cell_rules.find_column(name, names)] for name in target))
     for name in targets:
         if name not in kept:
-            raise InputError(f"{name!r} is the target. Take it out of --drop and --weights.")
+            raise InputError(
+                f"{name!r} is the target. Take it out of --drop, --weights and --sigma."
+            )
     return targets
 
 
