@@ -20,10 +20,14 @@ _FOLDED: dict[str, Callable[[float], float]] = {
     "abs": abs,
 }
 _ODD, _EVEN = ("sin", "tan", "tanh", "arcsin"), ("cos", "abs")
+# A larger constant within one of these functions is taken for the offset of an input.
+_CENTRED, _LARGEST_PHASE = ("exp", "sin", "cos", "tanh"), 20
+# The exponential of a larger constant leaves too little of a float's range for its cofactor.
+_LARGEST_LOGARITHM = 200
 
 
 class Number(NamedTuple):
-    """A free number is fitted to the rows. The others are small multiples of a half."""
+    """A free number is fitted to the rows. Others are small halves, or an input's origin."""
 
     value: float
     is_free: bool = False
@@ -192,6 +196,9 @@ def applied(name: str, *arguments: Sum) -> Sum:
     if name in _ODD + _EVEN and terms and all(term.coefficient.value < 0 for term in terms):
         mirrored = applied(name, negative(terms))
         return negative(mirrored) if name in _ODD else mirrored
+    if name in _CENTRED:
+        terms = _centred(terms)
+        arguments = (terms,)
     if name == "exp":
         return _exponential(terms)
     if name == "ln" and len(terms) == 1:
@@ -199,11 +206,22 @@ def applied(name: str, *arguments: Sum) -> Sum:
     return alone(Base(name, arguments))
 
 
+def _centred(terms: Sum) -> Sum:
+    """Write k t + c as k (t - t0) if c is large, so that k can change without moving the curve."""
+    match terms:
+        case (Term((), offset), Term(((Base(_, ()) as column, Number(1.0, False)),), slope)) if (
+            abs(offset.value) > _LARGEST_PHASE and slope.is_free and column.name != INDICATOR
+        ):
+            shifted = add(alone(column), constant(offset.value / slope.value))
+            return (Term(((Base(BRACKET, (shifted,)), ONE),), slope),)
+    return terms
+
+
 def _exponential(terms: Sum) -> Sum:
     parts, rest = [], []
     for term in terms:
         match term.factors:
-            case ():
+            case () if abs(term.coefficient.value) < _LARGEST_LOGARITHM:
                 parts.append(applied("exp", (term,)))
             case ((Base("ln", (inner,)), Number(1.0, False)),):
                 parts.append(power(inner, term.coefficient))

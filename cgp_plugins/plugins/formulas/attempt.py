@@ -15,7 +15,8 @@ from .climbing import Climb
 from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
 from .growing import Library
 from .linearised import Linearised, Values
-from .restarts import Restart, plan_restart, rows_to_begin_on
+from .openings import exponents_of, scaled_to_target, shapes_added, shapes_with_factors
+from .restarts import Restart, plan_restart
 from .short_runs import InnerOptimizer
 from .shrinking import reductions
 from .target import Target
@@ -23,8 +24,11 @@ from .target import Target
 FEW_ROWS, MANY_ROWS = 200, 1_500
 _MOST_LEAVES, _LEAVES_OF_A_RESTART = 300, 10
 # What each attempt begins with, in turn. The first ones are the cheapest ways to a good formula.
-_OPENING = ("powers", "constant", "line", "restart", "member")
+_OPENING = ("powers", "constant", "shapes", "line", "restart", "member", "added shapes")
 _CYCLE = ("restart", "member", "restart", "powers", "restart", "member", "restart", "best")
+_SHAPE_KINDS, _SHAPES_EVERY, _SHAPES_SIMPLIFIED = ("shapes", "added shapes"), 12, 4
+# A narrow peak or a fast wave of a single input needs more rows than other formulas to show.
+_ROWS_OF_A_CURVE = 512
 
 
 class Attempt(NamedTuple):
@@ -76,13 +80,19 @@ class _Work:
             self._kind = "start"
         elif number < len(_OPENING):
             self._kind = _OPENING[number]
+        elif number % _SHAPES_EVERY == 0:
+            self._kind = "added shapes"
         else:
             self._kind = _CYCLE[number % len(_CYCLE)]
+        if self._kind in _SHAPE_KINDS and target.loss is None:  # Classes have no curve to scan.
+            self._kind = "member"
         self._best = best = min(attempt.front)
         self._fits_poorly = self._on_all_rows.share_unexplained(best.error) > 0.01 and number > 0
         count = FEW_ROWS
         if self._kind in ("best", "start", "line"):
             count = self._on_all_rows.count if self._fits_poorly else MANY_ROWS
+        elif self._kind in _SHAPE_KINDS:
+            count = _ROWS_OF_A_CURVE if len(target.vocabulary.leaves) == 1 else FEW_ROWS
         elif self._fits_poorly and self._kind != "restart" and number > 8:
             count = MANY_ROWS
         rows = target.sample(count, rng)
@@ -100,6 +110,8 @@ class _Work:
 
     def beginning(self) -> Callable[[], Sum] | None:
         """Return what makes the first formula, after any short run that it needs."""
+        if self._kind in _SHAPE_KINDS:
+            return None
         if self._kind != "restart":
             return {
                 "start": self._from_start,
@@ -121,7 +133,9 @@ class _Work:
     def search(self, first: Callable[[], Sum] | None) -> None:
         climb, rng = self._climb, self._rng
         fit = NO_FIT if first is None else climb.tried(first, passes=15)
-        if self._kind == "line":
+        if self._kind in _SHAPE_KINDS:
+            fit = self._best_shape()
+        elif self._kind == "line":
             fit = climb.shrunk(fit, patience=3)
         elif self._kind == "restart":
             fit = climb.freed(climb.shrunk(fit, patience=3))
@@ -192,35 +206,28 @@ class _Work:
                 fit = fit if trial is NO_FIT else trial
         return fit
 
-    def _exponents(self) -> tuple[dict[Base, float], float]:
-        """Fit a product of powers by its logarithm. Return the exponents and the coefficient."""
-        fitter = self._fitter
-        leaves = [leaf for leaf in self._leaves(12) if leaf.name == POSITIVE_COLUMN]
-        size, usable = np.abs(fitter.y), (fitter.y != 0) & rows_to_begin_on(fitter, leaves)
-        if fitter.loss is None or not leaves or usable.sum() <= len(leaves):
-            raise ValueError
-        logs = np.log([np.full(len(size), np.e), *(fitter.columns[leaf.column] for leaf in leaves)])
-        weights = np.minimum(size, np.median(size[usable]))[usable] / np.median(size[usable])
-        first, *exponents = np.linalg.lstsq(
-            (logs[:, usable] * weights).T, np.log(size[usable]) * weights
-        )[0].tolist()
-        return dict(zip(leaves, exponents, strict=True)), math.copysign(
-            math.exp(first), fitter.y.sum()
-        )
-
     def _from_powers(self) -> Sum:
-        exponents, coefficient = self._exponents()
-        is_free = "pow" in self._target.vocabulary.arithmetic and self._attempt.number == 0
+        has_power = "pow" in self._target.vocabulary.arithmetic
         factors = []
-        for leaf, exponent in exponents.items():
-            simple = exponent
-            if not is_free:
+        for leaf, exponent in exponents_of(self._fitter, self._leaves(12)).items():
+            if has_power and self._attempt.number == 0 and leaf.name == POSITIVE_COLUMN:
+                factors.append((leaf, Number(exponent, True)))
+            else:
                 doubt = min(1, 4 * abs(exponent - round(exponent)))
                 simple = round(exponent + self._rng.normal() * 0.3 * doubt)
-            median = float(np.median(self._fitter.columns[leaf.column]))
-            coefficient *= median ** (exponent - simple)
-            factors.append((leaf, Number(float(simple), is_free)))
-        return algebra.product(algebra.number(coefficient, True), factors)
+                factors.append((leaf, Number(float(simple))))
+        return scaled_to_target(self._fitter, algebra.product(ONE, factors))
+
+    def _best_shape(self) -> Fit:
+        """Fit every shape, and simplify the best few."""
+        fitter, climb, leaves = self._fitter, self._climb, self._leaves(12)
+        if self._kind == "shapes":
+            starts = shapes_with_factors(fitter, leaves)
+        else:
+            starts = shapes_added(fitter, leaves, self._from_member(), self._rng)
+        formulas = algebra.if_defined(partial(list, starts)) or []
+        fits = sorted(climb.tried(partial(algebra.add, each), passes=30) for each in formulas)
+        return min(map(climb.shrunk, fits[:_SHAPES_SIMPLIFIED]), default=NO_FIT)
 
     def _plan_restart(self) -> Restart:
         """Often take out the columns that seem to be plain factors, which leaves less to find."""
@@ -242,7 +249,7 @@ class _Work:
                 if base.name == POSITIVE_COLUMN and bases.count(base) == 1
             }
         else:
-            exponents = self._exponents()[0]
+            exponents = exponents_of(self._fitter, self._leaves(12))
         return {
             leaf: Number(float(round(exponent)))
             for leaf, exponent in exponents.items()
