@@ -17,6 +17,7 @@ from . import least_squares as steps
 from .algebra import INDICATOR, ONE, Sum
 from .formula_code import FormulaCode
 from .prior import FormPrior, price_of_few_rows
+from .standard import standard_complexity
 from .target import Target, log_ratios
 from .vocabulary import built_in
 
@@ -205,7 +206,7 @@ class Fitter:
         is_line = all(len(term.factors) < 2 for term in formula) and all(
             exponent == ONE and not base.arguments for base, exponent in factors
         )
-        complexity = usual_complexity(formula)
+        complexity = min(usual_complexity(formula), standard_complexity(formula))
         if not (is_line and factors):
             return complexity if factors else 0.0
         choosing = _selection_cost(len(factors), len(self.vocabulary.leaves)) / self.penalty
