@@ -57,6 +57,23 @@ def test_in_a_loop_of_ones_own_the_victims_are_those_of_the_papers_rules(name):
     assert shares == pytest.approx(plain.chances(), abs=0.05)
 
 
+def test_on_errors_of_several_sizes_s_marks_the_best_of_those_with_the_least():
+    population, replace = [], make_replacement("S")
+    for birth in range(400):
+        member = Bits(random.choices(range(6), k=4))
+        member.case_errors, member.birth = list(member), birth
+        if birth < 8:
+            population.append(member)
+            continue
+        replace(population)
+        population[random.randrange(8)] = member
+        ranked = sorted(population, key=lambda each: (sum(each), each.birth))
+        solvers = [min(ranked, key=operator.itemgetter(case)) for case in range(4)]
+        marked = {each.birth for each in (ranked[0], *solvers)}
+        assert population[replace(population)].birth not in marked
+        assert replace.observe(population) == {"marked": len(marked)}
+
+
 def test_the_median_is_near_the_authors(shared):
     (cell,) = (cell for cell in tree_cells(shared) if cell.label == "multiplexer-2 DP 100")
     assert cell.agrees_with([run_cell(cell, seed, int(2 * cell.median)) for seed in range(20)])

@@ -53,7 +53,7 @@ class Replacement:
                 f"The scheme {self._name} reads the child. Set child.parents to a list of its "
                 "parents' indices in the population, and call replace(population, child)."
             )
-        return scheme.victim(population, child, parents)
+        return scheme.victim(population, child, list(parents))
 
     def observe(self, population: Sequence[Any]) -> dict[str, float]:
         """Return the scheme's figures, such as the number of members that are `marked`."""

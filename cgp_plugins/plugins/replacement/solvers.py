@@ -5,7 +5,7 @@ Going down the ranking, a member is the best solver of the cases that nobody abo
 
 import numpy as np
 
-from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel
+from cgp_plugins.compiled import BoundKernel, Members, Scratch, State, inline, kernel
 
 from .marks import Marks, is_marked, mark, outranks
 from .tournament import ReverseTournament, aggregate_lead
@@ -20,7 +20,12 @@ class Solvers(ReverseTournament):
         if members.case_errors.size:
             limit = np.zeros_like(members.case_errors[0])
             state = State(
-                marks=marks, ranking=ranking, ranked=0, limit=limit, tolerance=self.tolerance
+                marks=marks,
+                ranking=ranking,
+                ranked=0,
+                limit=limit,
+                tolerance=self.tolerance,
+                scratch=Scratch(contenders=np.zeros_like(ranking)),
             )
             return _update_marks_within_tolerance.bind(state), aggregate_lead.bind(marks)
         return _update_marks.bind(marks=marks, ranking=ranking, solved=solved), aggregate_lead.bind(
@@ -63,14 +68,20 @@ def _update_marks_within_tolerance(state: State, members: Members, entrant: int)
         others += member != entrant
     _insert(marks, members, ranking, others, entrant)
     state.ranked = others + 1
+    # With no tolerance the marked members have all the least errors, unless one of them has left.
+    is_open_to_all = state.tolerance > 0 or is_marked(marks, entrant)
+    contenders, count = state.scratch.contenders, 0
+    for member in ranking[: state.ranked]:
+        contenders[count] = member
+        count += is_open_to_all or member == entrant or is_marked(marks, member)
     marks.count = 0
     limit[:] = np.inf
-    for member in range(members.count):
+    for member in contenders[:count]:
         errors = members.case_errors[member]
         for case in range(len(limit)):
             limit[case] = min(limit[case], errors[case] + np.float32(state.tolerance))
     mark(marks, marks.best)
-    for member in ranking[: state.ranked]:
+    for member in contenders[:count]:
         errors, solves = members.case_errors[member], False
         for case in range(len(limit)):
             solves |= errors[case] <= limit[case]
