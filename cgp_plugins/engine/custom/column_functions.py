@@ -1,5 +1,6 @@
 """A program's functions as kernels over whole columns in float64."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -72,7 +73,7 @@ def _of_angles(state: State, values: Values, out: int, a: int, b: int, c: int, r
         too_large += abs(angles[row]) > vector_maths.MAX_ANGLE
     if too_large:
         for row in range(rows):
-            if abs(angles[row]) > vector_maths.MAX_ANGLE:
+            if vector_maths.MAX_ANGLE < abs(angles[row]) < math.inf:
                 results[row] = state.on_numbers(angles[row], 0.0, 0.0)
 
 

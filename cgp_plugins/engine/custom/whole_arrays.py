@@ -74,8 +74,13 @@ def _run_rows(state: State, rows: NDArray[Any]) -> NDArray[Any]:
 
 @inline
 def _write_column(values: NDArray[np.float64], outputs: NDArray[Any], output: int) -> None:
-    for row in range(len(values)):
-        outputs[row, U64(output)] = values[row]
+    if outputs.shape[1] == 1:  # Then the column is contiguous, and this loop vectorises.
+        flat = outputs.ravel()
+        for row in range(len(values)):
+            flat[row] = values[row]
+    else:
+        for row in range(len(values)):
+            outputs[row, U64(output)] = values[row]
 
 
 @inline
