@@ -7,6 +7,7 @@ import pytest
 from matplotlib.backends.backend_agg import RendererAgg
 
 import cgp_plugins
+from cgp_plugins.plugins.tables.picture import figure_of
 from cgp_plugins.studies.report import plots
 from cgp_plugins.studies.report.curves import Panel
 
@@ -36,7 +37,7 @@ def drawing(values):
         keys = ("train_rmse", "test_rmse", "train_accuracy", "test_accuracy")
         errors = np.geomspace(largest, least, len(result.front))
         front = [dict.fromkeys(keys, each) | {"size": size} for size, each in enumerate(errors)]
-        return toolbox.task.pictures(result.model, front, 0)["front.png"]
+        return toolbox.task.pictures(result.model, front, 0, {})["front.png"]
 
     return picture
 
@@ -61,7 +62,7 @@ def test_the_picture_of_a_fit_shows_no_tex(errors, monkeypatch):
     )
     drawing(NUMBERS)(*errors)
     marked = {text for text in texts if "$" in text or "\\" in text}
-    assert marked == {f"observed {TARGET}", f"predicted {TARGET}"}
+    assert marked == {f"observed {TARGET}"}
 
 
 def test_the_plots_of_a_report_ignore_the_users_settings():
@@ -75,3 +76,17 @@ def test_the_plots_of_a_report_ignore_the_users_settings():
     usual = page()
     with mpl.rc_context(USERS_SETTINGS):
         assert page() == usual
+
+
+def test_the_picture_shows_the_curve_relative_residuals_and_discounted_rows():
+    x = np.geomspace(1, 1000, 20)
+    table = pd.DataFrame({"x": x, "y": np.where(np.arange(20) == 2, 30, 3) * x})
+    toolbox = cgp_plugins.make_toolbox(table, "formula-search", form="3*x")
+    model = cgp_plugins.evolve(toolbox, seed=0).model
+    details = {"errors": "relative", "discounted_rows": [3]}
+    fit, residuals = figure_of(model, toolbox.task, [{}], 0, details).axes
+    assert {fit.get_xscale(), fit.get_yscale(), residuals.get_yscale()} == {"log"}
+    curve = next(line for line in fit.lines if line.get_label() == "formula")
+    assert curve.get_ydata() == pytest.approx(3 * curve.get_xdata())
+    marked = next(line for line in residuals.lines if line.get_label() == "discounted")
+    assert marked.get_xydata().ravel() == pytest.approx([x[2], 10])

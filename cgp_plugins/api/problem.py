@@ -141,10 +141,14 @@ class Task(ABC):
         return []
 
     def pictures(
-        self, model: Model, front: Sequence[Mapping[str, float]], choice: int
+        self,
+        model: Model,
+        front: Sequence[Mapping[str, float]],
+        choice: int,
+        details: Mapping[str, Any],
     ) -> dict[str, bytes]:
-        """Return files by name. `front` has each member's figures and size, and `model` is that
-        of the member `choice`.
+        """Return files by name. `front` has each member's figures and size, `model` is that
+        of the member `choice`, and `details` are the result's.
         """
         return {}
 

@@ -17,9 +17,14 @@ _MOST_ROWS = 10
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     run.add_arguments(parser, "formula-search")
+    parser.add_argument(
+        "--form", metavar="FORMULA", help='fit the constants of a form, such as "b1*exp(-b2*x)"'
+    )
 
 
 def execute(arguments: argparse.Namespace) -> int:
+    if arguments.form is not None:
+        arguments.set = [*arguments.set, f"form={arguments.form or ' '}"]
     return run.execute(arguments, _Front)
 
 
@@ -68,12 +73,19 @@ class _Front(run.Report):
         result, table = self.result, self._table()
         widths = [max(map(len, column)) for column in zip(*table, strict=True)][:-1]
         lines = ["  ".join([*map(str.rjust, row, widths), row[-1]]) for row in table]
-        lines += ["", "> is the choice: the best fit once size is charged for."]
+        lines.append("")
+        if len(result.front) > 1:
+            lines.append("> is the choice: the best fit once size is charged for.")
         formulas = " ".join(row[-1].rpartition(" = ")[2] for row in table[1:])
         times = dict.fromkeys(note for each in result.front for note in each.model.time_notes)
         if key := [*meanings(result.model.inputs, formulas), *times]:
             lines.append(f"Names: {'; '.join(key)}.")
-        lines += self.task.notes(result.model)
+        choice = result.front[self._choice].model
+        lines += self.task.notes(choice)
+        lines += result.details.get("notes", ())
+        if result.model != choice:
+            lines += [f"  {line}" for line in result.expression.splitlines()]
+        lines += _constants(result.details.get("constants", {}))
         held_out = 0 if self.task.test is None else len(self.task.test.x)
         lines.append(
             f"seed {self.seed}: {len(self.task.train.x):,} rows to train and {held_out:,} to test, "
@@ -99,8 +111,27 @@ class _Front(run.Report):
         super().save(folder)
         pairs = zip(self._accuracies, self.result.front, strict=True)
         front = [figures | {"size": member.size} for figures, member in pairs]
-        for name, contents in self.task.pictures(self.result.model, front, self._choice).items():
+        model = self.result.front[self._choice].model
+        pictures = self.task.pictures(model, front, self._choice, self.result.details)
+        for name, contents in pictures.items():
             (folder / name).write_bytes(contents)
+
+
+def _constants(constants: dict[str, dict[str, Any]]) -> list[str]:
+    from ..models.printing.formula import formula_number
+
+    lines = ["Its constants, with their standard errors:"] if constants else []
+    for name, constant in constants.items():
+        value, error = constant["value"], constant["error"]
+        line = f"  {name} = {formula_number(value)}"
+        if error is None:
+            line += ", but the rows do not determine it"
+        else:
+            line += f" +/- {formula_number(float(f'{error:.2g}'))}"
+            if error > abs(value):
+                line += ", so the rows do not tell it from 0"
+        lines.append(line)
+    return lines
 
 
 _HEADINGS = {

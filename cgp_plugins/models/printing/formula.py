@@ -72,10 +72,7 @@ class FormulaPrinter(Printer):
         return super().constant(value)
 
     def number(self, value: float) -> Term:
-        text = number_text(value)
-        short = np.format_float_scientific(value, trim="-", exp_digits=1).replace("+", "")
-        is_shorter = len(short) < len(text) - 1 or "e" in text
-        return Term(short if is_shorter else text, ATOM if value >= 0 else PRODUCT)
+        return Term(formula_number(value), ATOM if value >= 0 else PRODUCT)
 
     def sum(self, a: Term, b: Term) -> Term:
         if b.text.startswith("-"):
@@ -94,6 +91,12 @@ class FormulaPrinter(Printer):
 
     def power(self, a: Term, b: Term) -> Term:
         return Term(f"{self.within(a, ATOM)}**{self.within(b, ATOM)}", POWER)
+
+
+def formula_number(value: float) -> str:
+    text = number_text(value)
+    short = np.format_float_scientific(value, trim="-", exp_digits=1).replace("+", "")
+    return short if len(short) < len(text) - 1 or "e" in text else text
 
 
 def _operation(function: Function) -> str | None:

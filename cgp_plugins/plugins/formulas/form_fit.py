@@ -15,6 +15,7 @@ from cgp_plugins.api import (
     require,
 )
 
+from .derivatives import Floats
 from .form_rows import FormRows
 from .representation import Formulas
 from .standard_errors import described
@@ -55,13 +56,32 @@ class FormFit(Optimizer):
     def update(self, candidates: list[Individual]) -> None:
         self.population = candidates[:1]
 
+    def _concluded(self, choice: Individual) -> tuple[FormRows, Floats, list[str]]:
+        """Return the rows and the constants of the last fit, and what there is to say of it."""
+        task, constants = self.toolbox.task, choice.genes.view(float)
+        if task.test is None:
+            return self._train, constants, []
+        rows = self._fitted_to(task.train.joined(task.test))
+        if (refitted := rows.refitted(constants)) is None:
+            note = "The form is undefined on a test row, and keeps the training rows' constants."
+            return self._train, constants, [note]
+        note = (
+            f"The model is the form with its constants fitted again, on all {len(rows.y):,} rows. "
+            "The test figures are from before that."
+        )
+        return rows, refitted, [note]
+
+    def final(self, choice: Individual) -> Individual:
+        return Individual(self._formulas, genes_of(self._concluded(choice)[1]))
+
     def details(self, result: Individual) -> dict[str, Any]:
-        rows, constants = self._train, result.genes.view(float)
+        rows, constants, notes = self._concluded(result)
         return {
             "constants": described(self._form.constants, constants, rows.errors(constants)),
             "residual_sum_of_squares": rows.sum_of_squares(constants),
             "errors": rows.kind,
-            "fitted_rows": len(rows.y),
+            "discounted_rows": [],
+            "notes": [rows.method, *notes],
         }
 
     def saved_state(self) -> dict[str, Any]:

@@ -4,18 +4,24 @@ from typing import Any
 
 import numpy as np
 
+from cgp_plugins import Regression
 from cgp_plugins.api import InputError, Rows
 
 from .derivatives import Floats, jacobian
 from .form_starts import search
 from .projection import Squares
-from .standard_errors import errors_of, sandwich_errors
+from .standard_errors import errors_of, sandwich_errors, slopes_of, usual_miss
 
 # The starts are tried on so many rows, which are in random order.
 _SEARCHED_ROWS = 1_000
 _REWEIGHTINGS = 100
 # Rounding may add this share of one row's mean loss: it moves no constant by 1% of its error.
 _ROUNDING = 1e-4
+_METHODS = {
+    "absolute": "The form is fitted by least squares.",
+    "relative": "The form is fitted by least squares of the logarithm.",
+    "known": "The form is fitted by least squares, with the given uncertainties.",
+}
 
 
 class FormRows:
@@ -28,16 +34,16 @@ class FormRows:
         if not np.isfinite(self.y).all():
             raise InputError(
                 "The form takes the logarithm of the target, which is not positive in "
-                f"{np.sum(~np.isfinite(self.y)):,} of the rows. Write the form for the target itself."
+                f"{np.sum(~np.isfinite(self.y)):,} of the rows. Write it for the target itself."
             )
         self._weights = np.ones(len(self.y)) if rows.weights is None else rows.weights
         self._variance = None
         self.kind = "relative" if form.left.steps else "absolute"
-        if (sigma := getattr(rows, "sigma", None)) is not None:
-            carried = sigma.ravel() * jacobian(form.left, observed, (), [0])[:, 0]
+        if rows.sigma is not None:
+            carried = rows.sigma * jacobian(form.left, observed, (), [0])[:, 0]
             self._weights, self._variance, self.kind = carried**-2.0, 1.0, "known"
-        self._loss = None
-        if task.loss.exact(3.0, 1.0) != 4 or task.loss.name != "mse":
+        self._loss: Any = None
+        if task.loss != Regression.loss:
             if form.left.steps:
                 raise InputError(
                     f"The loss {task.loss.name} is one of the target, and the form's left side is "
@@ -46,6 +52,10 @@ class FormRows:
             self._loss, self.kind = task._loss, task.loss.name
         self._squares = Squares(self._program, self._x, self.y, self._weights)
         self.evaluations = 0
+
+    @property
+    def method(self) -> str:
+        return _METHODS.get(self.kind, f"The form is fitted by the loss {self.kind}.")
 
     @np.errstate(all="ignore")
     def fitted(self, rng: np.random.Generator, budget: int) -> Floats:
@@ -65,8 +75,10 @@ class FormRows:
         return self._rounded(constants)
 
     @np.errstate(all="ignore")
-    def refitted(self, constants: Floats) -> Floats:
-        """Return the best constants near those of a fit to other rows, rounded."""
+    def refitted(self, constants: Floats) -> Floats | None:
+        """Go on from a fit to other rows, unless that is undefined on some of these."""
+        if not np.isfinite(self._total(constants)):
+            return None
         if self._loss is None:
             return self._rounded(self._squares.refined(constants).constants)
         return self._rounded(self._reweighted(constants))
@@ -89,16 +101,12 @@ class FormRows:
         total = float(self._weights @ self._losses(self._squares.predicted(constants)))
         return total if np.isfinite(total) else np.inf
 
-    def _pulls(self, predicted: Floats, nudge: Any) -> Floats:
-        """Return the slope of each row's weighted loss."""
-        change = self._losses(predicted + nudge) - self._losses(predicted - nudge)
-        return np.nan_to_num(self._weights * change / (2 * nudge), posinf=0, neginf=0)
-
     def _weights_at(self, constants: Floats, least: float) -> Floats:
         """Under these, squares pull as the loss does. No miss counts below `least` usual ones."""
         misses = self._squares.predicted(constants) - self.y
-        reach = np.maximum(np.abs(misses), least * _usual(misses))
-        return np.abs(self._pulls(self.y + np.copysign(reach, misses), 1e-3 * reach)) / reach
+        reach = np.maximum(np.abs(misses), least * usual_miss(misses))
+        pulls = slopes_of(self._loss, self.y + np.copysign(reach, misses), self.y, 1e-3 * reach)
+        return self._weights * np.abs(pulls) / reach
 
     def _reweighted(self, constants: Floats) -> Floats:
         """Iteratively reweighted least squares, with a step that is halved until it gains."""
@@ -133,16 +141,8 @@ class FormRows:
         if self._loss is None:
             scales = np.sqrt(self._weights)
             return errors_of(slopes * scales[:, np.newaxis], misses * scales, self._variance)
-        # A loss may have corners, so its curvature is taken over the width of a usual miss.
-        width = _usual(misses)
-        above, below = (self._pulls(predicted + side, 1e-3 * width) for side in (width, -width))
-        curvatures = np.maximum(above - below, 0) / (2 * width)
-        return sandwich_errors(slopes, self._pulls(predicted, 1e-3 * width), curvatures)
+        return sandwich_errors(self._loss, predicted, self.y, self._weights, slopes)
 
     @np.errstate(all="ignore")
     def sum_of_squares(self, constants: Floats) -> float:
         return float(self._weights @ np.square(self._squares.predicted(constants) - self.y))
-
-
-def _usual(misses: Floats) -> float:
-    return float(np.median(np.abs(misses)) or np.abs(misses).mean() or 1e-100)

@@ -34,13 +34,14 @@ from .front import Front
 from .fronts import models
 from .representation import Formulas
 from .short_runs import InnerOptimizer
+from .standard_errors import constants_of
 from .target import MOST_ROWS, Target, further_outlying, searched_part, targets_of
 
 DEFAULT_FUNCTIONS = "add,sub,mul,div,sqrt,square,pow,exp,ln,sin,cos,tanh,arcsin"
 _ROUND, _EVALUATIONS_AN_ATTEMPT = 8, 60_000
 _EVALUATIONS_A_REFIT = 20_000
 _TOO_FEW_ROWS, _IDLE_ROUNDS = 3, 8
-_LEAST_ROWS_TO_SPLIT = 200
+_LEAST_ROWS_TO_SPLIT, _FEW_ROWS = 200, 500
 
 
 class FormulaSearch(Optimizer, Lazy):
@@ -54,6 +55,9 @@ class FormulaSearch(Optimizer, Lazy):
         self._formulas = require(toolbox, Formulas, "formula-search")
         self._max_size = max_size
         self._inner = InnerOptimizer(inner, self._formulas.primitives.functions)
+        # An evaluation on few rows takes nearly as long, and there is less to find in them.
+        if len(toolbox.task.train.x) < _FEW_ROWS:
+            self.max_evaluations //= 2
         # With next to no formulas to try, the attempts would take hours to spend the budget.
         if len(toolbox.task.train.x) <= _TOO_FEW_ROWS or not self._formulas.vocabulary.leaves:
             self.stagnation = _IDLE_ROUNDS
@@ -265,6 +269,7 @@ class FormulaSearch(Optimizer, Lazy):
     def details(self, result: Individual) -> dict[str, Any]:
         conclusions, note = self._concluded(result)
         details = described(conclusions, [each.name for each in self.toolbox.task.targets])
+        details["constants"] = constants_of((each.formula, each.target) for each in conclusions)
         if note:
             details["notes"].append(note)
         return details

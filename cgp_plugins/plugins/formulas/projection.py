@@ -1,6 +1,7 @@
 """The least squares of a form, by variable projection.
 
-The constants that enter linearly are solved for (Golub and Pereyra), so only the others need a start.
+The constants that enter linearly are solved for (Golub and Pereyra), so only the others
+need a start.
 """
 
 from collections.abc import Collection

@@ -1,14 +1,17 @@
 """The standard errors of fitted constants. That of one which the rows do not determine is NaN."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from cgp_plugins.api import Constant, Program, Rows
+from cgp_plugins import Regression
+from cgp_plugins.api import Constant, Loss, Program
 
 from . import algebra
 from .algebra import Sum
 from .derivatives import Floats, jacobian
+from .target import Target, log_ratios
 from .vocabulary import Vocabulary
 
 Constants = dict[str, dict[str, float | None]]
@@ -46,13 +49,30 @@ def errors_of(slopes: Floats, residuals: Floats, variance: float | None = None) 
     return np.where(is_open, np.nan, np.sqrt(variance * inverse.diagonal()))
 
 
+def usual_miss(misses: Floats) -> float:
+    return float(np.median(np.abs(misses)) or np.abs(misses).mean() or 1e-100)
+
+
+def slopes_of(loss: Loss, predicted: Floats, y: Floats, nudge: Floats | float) -> Floats:
+    """Return how each row's loss changes with its prediction."""
+    change = loss(predicted + nudge, y) - loss(predicted - nudge, y)
+    return np.nan_to_num(change / (2 * nudge), posinf=0, neginf=0)
+
+
 @np.errstate(all="ignore")
-def sandwich_errors(slopes: Floats, pulls: Floats, curvatures: Floats) -> Floats:
-    """Huber's estimate for any loss, from its first and second derivative on each row."""
+def sandwich_errors(
+    loss: Loss, predicted: Floats, y: Floats, weights: Floats, slopes: Floats
+) -> Floats:
+    """Huber's estimate for any loss, whose corners are smoothed over the width of a usual miss."""
     if not slopes.size:
         return np.empty(0)
+    width = usual_miss(predicted - y)
+    below, pulls, above = (
+        weights * slopes_of(loss, predicted + side, y, 1e-3 * width) for side in (-width, 0, width)
+    )
+    curvatures = np.maximum(above - below, 0) / (2 * width)
     inverse, is_open, rank = _inverse(slopes * np.sqrt(curvatures)[:, np.newaxis])
-    share = len(pulls) / (len(pulls) - rank) if len(pulls) > rank else np.nan
+    share = len(y) / (len(y) - rank) if len(y) > rank else np.nan
     errors = np.linalg.norm(inverse @ (slopes.T * pulls), axis=1) * np.sqrt(share)
     return np.where(is_open, np.nan, errors)
 
@@ -64,36 +84,36 @@ def described(names: Iterable[str], values: Iterable[float], errors: Iterable[fl
     }
 
 
-@np.errstate(all="ignore")
-def constants_of(
-    formulas: Sequence[Sum],
-    vocabulary: Vocabulary,
-    rows_by_output: Sequence[Rows],
-    logarithmic: bool = False,
-    variance: float | None = None,
-) -> Constants:
+def constants_of(fits: Iterable[tuple[Sum, Target]]) -> Constants:
     """Name the fitted numbers b1, b2, ... in the order in which they are printed.
 
-    The errors are those of least squares under the rows' weights, or of the logarithms'. A known
-    `variance` is that of a row of weight 1.
+    The scores of classes have none, since they are free to grow where the classes are separable.
     """
     values: list[float] = []
     errors: list[float] = []
-    for formula, all_rows in zip(formulas, rows_by_output, strict=True):
-        program, fitted = _with_marked_numbers(formula, vocabulary)
-        rows = all_rows
-        if rows.gaps is not None:
-            rows = rows.part(~rows.gaps[:, program.inputs_read].any(axis=1))
-        predicted, slopes = program(rows.x)[:, 0], jacobian(program, rows.x, (), list(fitted))
-        residuals, scales = predicted - rows.y, np.ones(len(predicted))
-        if logarithmic:
-            residuals, slopes = np.log(predicted / rows.y), slopes / predicted[:, np.newaxis]
-        if rows.weights is not None:
-            scales = np.sqrt(rows.weights)
-        slopes = np.nan_to_num(slopes * scales[:, np.newaxis], posinf=0, neginf=0)
-        values += fitted.values()
-        errors += errors_of(slopes, residuals * scales, variance).tolist()
+    for formula, target in fits:
+        if target.loss is not None:
+            program, fitted = _with_marked_numbers(formula, target.vocabulary)
+            values += fitted.values()
+            errors += _errors_in(program, list(fitted), target, target.loss).tolist()
     return described((f"b{at + 1}" for at in range(len(values))), values, errors)
+
+
+@np.errstate(all="ignore")
+def _errors_in(program: Program, places: list[int], target: Target, loss: Loss) -> Floats:
+    rows = target.rows.judging(replace(program, is_formula=True))
+    predicted, slopes = program(rows.x)[:, 0], jacobian(program, rows.x, (), places)
+    weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
+    if loss != Regression.loss:
+        return sandwich_errors(loss, predicted, rows.y, weights, slopes)
+    if rows.sigma is not None:
+        return errors_of(slopes / rows.sigma[:, np.newaxis], predicted - rows.y, variance=1.0)
+    misses = predicted - rows.y
+    if target.is_relative:
+        misses = log_ratios(predicted, rows.y)
+        slopes = np.nan_to_num(slopes / predicted[:, np.newaxis], posinf=0, neginf=0)
+    scales = np.sqrt(weights)
+    return errors_of(slopes * scales[:, np.newaxis], misses * scales)
 
 
 def _with_marked_numbers(formula: Sum, vocabulary: Vocabulary) -> tuple[Program, dict[int, float]]:

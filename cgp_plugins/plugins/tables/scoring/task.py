@@ -104,11 +104,15 @@ class RealTask(Task):
         return accuracy.notes(model, self)
 
     def pictures(
-        self, model: Model, front: Sequence[Mapping[str, float]], choice: int
+        self,
+        model: Model,
+        front: Sequence[Mapping[str, float]],
+        choice: int,
+        details: Mapping[str, Any],
     ) -> dict[str, bytes]:
         from ..picture import drawn  # matplotlib takes long to import.
 
-        return {"front.png": drawn(model, self, front, choice)}
+        return {"front.png": drawn(model, self, front, choice, details)}
 
     def without_test_rows(self) -> Task:
         return self.changed(test=None, _recent=RecentValues(max_bytes=0))
