@@ -13,6 +13,8 @@ import numpy as np
 from . import algebra
 from .algebra import Number, Sum, Term
 
+_BARE, _RAISED, _BOTH = (False,), (True,), (False, True)
+
 
 @dataclass(frozen=True)
 class Symbolic:
@@ -108,7 +110,7 @@ class Shape(NamedTuple):
 
     parts: Callable[..., list[Any]]
     grids: tuple[str, ...]
-    baselines: tuple[bool, ...] = (False, True)
+    baselines: tuple[bool, ...] = _BOTH
     rarity: float = 1
 
 
@@ -146,7 +148,6 @@ def _wave(axis: Axis, frequency: Any, phase: Any) -> Any:
     return sin(frequency * axis.x + (at_origin - frequency * axis.origin))
 
 
-_BARE, _RAISED, _BOTH = (False,), (True,), (False, True)
 SHAPES = {
     "power": Shape(lambda a, n: [a.x**n], ("exponent",)),
     "parabola": Shape(lambda a: [a.x, a.x**2], (), _BOTH, 1.5),
@@ -165,8 +166,8 @@ SHAPES = {
     ),
     "stretched decay": Shape(lambda a, s, n: [_stretched(a, s, n)], ("scale", "order"), _BARE, 2),
     "Weibull": Shape(lambda a, s, n: [1 - _stretched(a, s, n)], ("scale", "order"), _BARE, 2),
-    "Arrhenius": Shape(lambda a, g: [_arrhenius(a, g)], ("growth",), _BARE, 1.5),
-    "Vogel": Shape(lambda a, g, c: [_arrhenius(a, g, c)], ("growth", "shift"), _BARE, 1.5),
+    "Arrhenius": Shape(lambda a, g: [_arrhenius(a, g)], ("growth",), _BARE, 2),
+    "Vogel": Shape(lambda a, g, c: [_arrhenius(a, g, c)], ("growth", "shift"), _BARE, 2),
     "hyperbola": Shape(lambda a, c: [1 / (a.x + c)], ("shift",), _BOTH, 1.5),
     "Michaelis-Menten": Shape(lambda a, s: [a.x / (a.x + s)], ("scale",), _BARE),
     "Haldane": Shape(
@@ -178,11 +179,8 @@ SHAPES = {
     "Gaussian": Shape(lambda a, m, w: [_gaussian(a.x, m, w)], ("centre", "width")),
     "Lorentzian": Shape(lambda a, m, w: [1 / ((a.x - m) ** 2 + w**2)], ("centre", "width")),
     "resonance": Shape(lambda a, m, w: [_resonance(a, m, w)], ("centre", "width"), _BARE, 2),
-    "wave": Shape(lambda a, f, p: [_wave(a, f, p)], ("frequency", "phase"), _BOTH, 2),
+    "wave": Shape(lambda a, f, p: [_wave(a, f, p)], ("frequency", "phase")),
     "damped wave": Shape(
-        lambda a, f, p, k: [_wave(a, f, p) * _decay(a, k)],
-        ("frequency", "phase", "damping"),
-        _BOTH,
-        2,
+        lambda a, f, p, k: [_wave(a, f, p) * _decay(a, k)], ("frequency", "phase", "damping")
     ),
 }

@@ -11,6 +11,7 @@ from .shapes import SHAPES, Axis, Shape, Symbolic
 
 _MOST_TERMS = 3
 _SIMPLE_EXPONENTS = [halves / 2 for halves in range(-8, 9) if halves]
+_BASELINE = 0.5  # Its rarity.
 _INPUT = Base(POSITIVE_COLUMN)
 
 
@@ -43,12 +44,15 @@ def _standard_outlines() -> dict[Any, tuple[float, int]]:
         free = example(shape)
         forms = [(free, shape.rarity)]
         for exponent in _SIMPLE_EXPONENTS:
-            choosing = 0 if exponent == 1 else min(shape.rarity / 2, 0.9)
+            # Picking a simple exponent saves little over fitting one, except in a power law.
+            choosing = 0.9
+            if shape is SHAPES["power"]:
+                choosing = 0 if exponent == 1 else 0.5
             forms.append((_with_exponent(free, exponent), shape.rarity + choosing))
         for (bare, rarity), baseline in product(forms, shape.baselines):
             form = algebra.add(bare, algebra.constant(baseline))
             numbers, outline = algebra.free_numbers(form), _outline(form)
-            found = numbers + rarity, numbers
+            found = numbers + rarity + (_BASELINE if baseline else 0), numbers
             outlines[outline] = min(outlines.get(outline, found), found)
     return outlines
 
