@@ -11,9 +11,12 @@ from .algebra import Sum
 from .fitting import NO_FIT, Fit, Fitter
 from .growing import Library, growths, insertions, with_free_numbers
 from .linearised import Linearised
+from .series import closed_forms
 from .shrinking import rearrangements, reductions, with_simple_exponents
 
 _REDUCTIONS_TRIED = 4
+# Only rows that a formula fits so well can tell one closed form from another.
+_NEARLY_EXACT = 1e-4
 
 
 class Climb:
@@ -47,15 +50,24 @@ class Climb:
         return fit
 
     def climb(self, fit: Fit, library: Library, turns: int) -> Fit:
-        best = fit = self.shrunk(fit)
+        best = fit = self._closed(self.shrunk(fit))
         failures = 0
         for _ in range(turns):
             if fit is NO_FIT or fit.error <= self.fitter.floor or failures == 2:
                 break
-            fit = self.shrunk(self._grown(fit, library))
+            fit = self._closed(self.shrunk(self._grown(fit, library)))
             failures = 0 if self.cost(fit) < self.cost(best) - 1 else failures + 1
             best = min(best, fit, key=self.cost)
         return best
+
+    def _closed(self, fit: Fit) -> Fit:
+        """Put a closed form in the place of a series, if the rows prefer it."""
+        if fit is NO_FIT or self.fitter.share_unexplained(fit.error) > _NEARLY_EXACT:
+            return fit
+        best = fit
+        for make in closed_forms(Linearised(fit, self.fitter), self.fitter):
+            best = min(best, self.tried(make, self._penalised(best)), key=self._penalised)
+        return self.shrunk(best) if self.cost(best) < self.cost(fit) - 1 else fit
 
     def _grown(self, fit: Fit, library: Library) -> Fit:
         view, best, fitter = Linearised(fit, self.fitter), NO_FIT, self.fitter

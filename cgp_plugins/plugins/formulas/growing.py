@@ -15,7 +15,9 @@ from .linearised import Floats, Linearised, Site, Values, share_of
 # How often a column is drawn with each exponent.
 _EXPONENTS = {1.0: 1.0, -1.0: 0.8, 2.0: 0.35, -2.0: 0.3, 0.5: 0.06, -0.5: 0.04, 3.0: 0.03}
 _FACTORS = np.array([0.3, 0.3, 0.22, 0.12, 0.06])  # The shares of products of 2, 3, ... factors.
-_DIRECTIONS, _TRIED = 10, 4
+_DIRECTIONS, _TRIED, _MOST_STEPS = 10, 4, 12
+# A term that takes away this share of the error is no accident of the noise.
+_CLEAR_GAIN = 0.2
 
 
 class Library:
@@ -28,7 +30,7 @@ class Library:
         parts: dict[Sum, float] = {algebra.constant(1, False): 0.0}
         for leaf in leaves:
             parts |= self._of_leaf(leaf)
-        powers = [part for part, chance in parts.items() if chance > 0.5]
+        self.powers = powers = [part for part, chance in parts.items() if chance > 0.5]
         if self._vocabulary.calls:
             for _ in range(min(24, 6 * len(powers))):
                 parts |= self._wrapped(powers)
@@ -109,29 +111,65 @@ def growths(
     squares, found = values * values, []
     directions = list(_directions(view))
     for at in rng.permutation(len(directions))[:_DIRECTIONS]:
-        unit = np.abs(directions[at].effect).max()
-        effect = directions[at].effect / unit
-        products = values @ (np.vstack([view.residual, view.basis]) * effect).T
-        length = squares @ (effect * effect)
-        novel = length - (products[:, 1:] ** 2).sum(axis=1)
-        gains = np.where(novel > 1e-12 * length, products[:, 0] ** 2 / novel, 0)
-        # To first order, no term explains all.
-        scores = (
-            fitter.deviance(view.fit.error - gains.clip(max=0.999 * view.fit.error))
-            + fitter.penalty * complexities
-        )
+        gains = _gains(view, directions[at], values, squares)
+        scores = _deviance_after(gains, view, fitter) + fitter.penalty * complexities
         for best in np.argsort(np.where(gains > 0, scores, np.inf))[:2].tolist():
             if gains[best] > 0:
-                found.append(
-                    (scores[best], at, best, -products[best, 0] / novel[best] / unit / units[best])
-                )
-    for _, at, best, weight in sorted(found)[:_TRIED]:
-        term = (
-            partial(library.term, best)
-            if best < len(library.values)
-            else partial(own.__getitem__, best - len(library.values))
-        )
-        yield from _grown(directions[at], term, values[best] * units[best], float(weight), fitter)
+                found.append((scores[best], at, best, gains[best]))
+    grown = set()
+    for _, at, best, gain in sorted(found)[:_TRIED]:
+        if best < len(library.values):
+            term = algebra.if_defined(partial(library.term, best))
+        else:
+            term = own[best - len(library.values)]
+        if term and gain > _CLEAR_GAIN * view.fit.error:
+            term = _completed(term, view, directions[at], library, fitter)
+        if term and (at, term) not in grown:
+            grown.add((at, term))
+            yield from _grown(view, directions[at], term, fitter)
+
+
+def _projected(
+    view: Linearised, direction: _Direction, values: Floats, squares: Floats
+) -> tuple[Floats, Floats]:
+    """For each row of `values`, return its product with the residual, and its squared length.
+
+    The length is that of the part which the free numbers cannot supply, or infinite if none is.
+    """
+    effect = direction.effect / np.abs(direction.effect).max()
+    products = values @ (np.vstack([view.residual, view.basis]) * effect).T
+    length = squares @ (effect * effect)
+    novel = length - (products[:, 1:] ** 2).sum(axis=1)
+    return products[:, 0], np.where(novel > 1e-12 * length, novel, np.inf)
+
+
+def _gains(view: Linearised, direction: _Direction, values: Floats, squares: Floats) -> Floats:
+    products, novel = _projected(view, direction, values, squares)
+    return np.nan_to_num(products**2 / novel)
+
+
+def _deviance_after(gains: Floats, view: Linearised, fitter: Fitter) -> Floats:
+    # To first order, no term explains all.
+    return fitter.deviance(view.fit.error - gains.clip(max=0.999 * view.fit.error))
+
+
+def _completed(
+    term: Sum, view: Linearised, direction: _Direction, library: Library, fitter: Fitter
+) -> Sum:
+    """Multiply or divide by one column after another, since a long product is seldom drawn."""
+    steps = [algebra.constant(1, False), *library.powers]
+    factors = np.array(list(map(view.values.of_sum, steps)))
+    for _ in range(_MOST_STEPS):
+        values = factors * view.values.of_sum(term)
+        values /= np.abs(values).max(axis=1, keepdims=True)
+        gains = _gains(view, direction, values, values * values)
+        deviances, best = _deviance_after(gains, view, fitter), int(gains.argmax())
+        longer = algebra.multiply(term, steps[best])
+        price = fitter.penalty * (usual_complexity(longer) - usual_complexity(term))
+        if not deviances[best] + price < deviances[0]:
+            break
+        term = longer
+    return term
 
 
 def _directions(view: Linearised) -> Iterator[_Direction]:
@@ -156,14 +194,19 @@ def _own_parts(view: Linearised, fitter: Fitter) -> list[Sum]:
 
 
 def _grown(
-    direction: _Direction, term: Callable[[], Sum], values: Floats, weight: float, fitter: Fitter
+    view: Linearised, direction: _Direction, term: Sum, fitter: Fitter
 ) -> Iterator[Callable[[], Sum]]:
     effect, site, multiplied = direction
+    values = view.values.of_sum(term)
+    unit = np.abs(values).max()
+    row = values[np.newaxis] / unit
+    (product,), (novel,) = _projected(view, direction, row, row * row)
+    weight = float(-product / novel / np.abs(effect).max() / unit)
     middle = share_of(effect * values, effect)
 
     def line(slope: float, intercept: float) -> Sum:
         return algebra.add(
-            algebra.multiply(algebra.constant(slope), term()), algebra.constant(intercept)
+            algebra.multiply(algebra.constant(slope), term), algebra.constant(intercept)
         )
 
     def times(factor: Callable[[], Sum]) -> Sum:

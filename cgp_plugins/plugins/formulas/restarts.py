@@ -82,10 +82,10 @@ def plan_restart(
     links = list(_links(y, fitter))
     link = links[rng.integers(len(links))]
     # To first order the error is then the target's, or half way to its relative error.
-    relativity = rng.choice([0, 0.5, 1] if fitter.loss else [0])
+    relativity = rng.choice([0, 0.5, 1] if fitter.loss and not fitter.is_relative else [0])
     magnitude = np.abs(fitter.y) + np.abs(fitter.y).mean() / 10
     sensitivity = np.abs(link.slope * factor) / magnitude**relativity
-    weights = fitter.weights * (sensitivity / np.nanmax(sensitivity)) ** 2
+    weights = fitter.linear_weights * (sensitivity / np.nanmax(sensitivity)) ** 2
     usable = np.isfinite(link.inner) & (weights > 0) & rows_to_begin_on(fitter, leaves)
     if usable.sum() < 2 or not 0 < np.ptp(link.inner[usable]) < np.inf:
         raise ValueError

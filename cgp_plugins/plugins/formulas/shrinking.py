@@ -1,12 +1,13 @@
 """Ways to make a formula shorter: without what barely matters, or only written otherwise."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
 from . import algebra
-from .algebra import BRACKET, ONE, Base, Number, Sum, Term
+from .algebra import BRACKET, ONE, Base, Factor, Number, Sum, Term
 from .linearised import Floats, Linearised, Site, share_of, without
 
 
@@ -96,6 +97,13 @@ def _of_factor(
             new = partial(algebra.product, ONE, [(base, Number(simple))])
             yield Reduction(cost, saving, in_place(new, share))
     if base.name == BRACKET:
+        match base.arguments[0]:
+            case (Term(((inside, Number(2.0)),), Number(1.0)),):  # It is an absolute value.
+                factor = inside, exponent._replace(value=2 * exponent.value)
+                changed = others * values.of_factor(factor)
+                if math.isfinite(share := share_of(effect, changed)) and share:
+                    new = partial(algebra.product, ONE, [factor])
+                    yield Reduction(view.cost_of(share * changed - effect), 1, in_place(new, share))
         return
     for argument in base.arguments:
         inner, outer = values.of_sum(argument), values.of_factor((base, ONE))
@@ -132,6 +140,8 @@ def rearrangements(site: Site) -> Iterator[Callable[[], Sum]]:
         for place, (base, exponent) in enumerate(term.factors):
             if base.name == BRACKET and exponent == ONE:
                 yield partial(_multiplied_out, site, index, place)
+    if len(terms) > 2:
+        yield from _squares(site)
     exponents = [dict(term.factors) for term in terms]
     groups = {
         tuple(at for at, each in enumerate(exponents) if base in each)
@@ -148,6 +158,31 @@ def rearrangements(site: Site) -> Iterator[Callable[[], Sum]]:
         ]
         common = Term(tuple(zip(shared, least, strict=True)), ONE)
         yield partial(_factored, site, common, tuple(terms[at] for at in group))
+
+
+def _squares(site: Site) -> Iterator[Callable[[], Sum]]:
+    """Find three terms that are the square of a sum of two."""
+    by_factors = {term.factors: term for term in site.terms}
+    even = [term for term in site.terms if not any(each.value % 2 for _, each in term.factors)]
+    for a, b in itertools.combinations(even, 2):
+        cross = algebra.product(ONE, [*_halved(a), *_halved(b)])
+        if middle := by_factors.get(cross[0].factors):
+            first, twice, last = (term.coefficient.value for term in (a, middle, b))
+            if math.isclose(twice / first / 2, 2 * last / twice, rel_tol=1e-3):
+                yield partial(_squared, site, a, middle, b)
+
+
+def _halved(term: Term) -> list[Factor]:
+    return [(base, each._replace(value=each.value / 2)) for base, each in term.factors]
+
+
+def _squared(site: Site, a: Term, middle: Term, b: Term) -> Sum:
+    ratio = middle.coefficient.value / a.coefficient.value / 2
+    is_free = not math.isclose(abs(ratio), 1, rel_tol=1e-9)
+    weight = Number(ratio if is_free else math.copysign(1, ratio), is_free)
+    root = algebra.add(algebra.product(ONE, _halved(a)), algebra.product(weight, _halved(b)))
+    square = algebra.scaled(algebra.power(root, Number(2.0)), a.coefficient)
+    return site.with_sum(algebra.add(set(site.terms) - {a, middle, b}, square))
 
 
 def _factored(site: Site, common: Term, group: Sum) -> Sum:
