@@ -17,6 +17,7 @@ from .shrinking import rearrangements, reductions, with_simple_exponents
 _REDUCTIONS_TRIED = 4
 # Only rows that a formula fits so well can tell one closed form from another.
 _NEARLY_EXACT = 1e-4
+_LONGEST_SERIES = 40
 
 
 class Climb:
@@ -32,6 +33,7 @@ class Climb:
         self._max_size = max_size
         self._parsimony = parsimony
         self._rng = rng
+        self._closings: set[Sum] = set()
         self.best: dict[int, Fit] = {}
 
     def cost(self, fit: Fit) -> float:
@@ -62,8 +64,11 @@ class Climb:
 
     def _closed(self, fit: Fit) -> Fit:
         """Put a closed form in the place of a series, if the rows prefer it."""
-        if fit is NO_FIT or self.fitter.share_unexplained(fit.error) > _NEARLY_EXACT:
+        is_near = self.fitter.share_unexplained(fit.error) < _NEARLY_EXACT
+        form = algebra.renumbered(fit.formula, lambda _: 1.0)
+        if not is_near or fit.size > _LONGEST_SERIES or form in self._closings:
             return fit
+        self._closings.add(form)
         best = fit
         for make in closed_forms(Linearised(fit, self.fitter), self.fitter):
             best = min(best, self.tried(make, self._penalised(best)), key=self._penalised)

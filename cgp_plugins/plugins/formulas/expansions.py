@@ -29,7 +29,7 @@ _SHORT = 20
 # These are mean squares of relative misses. The first is that of rows with six digits.
 _NEARLY_EXACT, _EXACT = 1e-11, 1e-27
 # So many products are ranked in the time that one formula is scored.
-_PRODUCTS_AN_EVALUATION = 16
+_PRODUCTS_AN_EVALUATION = 8
 
 
 class _Solution(NamedTuple):
@@ -96,6 +96,7 @@ class _Search:
         self._table = table / self._units[:, np.newaxis]
         self._spared = fitter.left / 4  # These evaluations are for simplifying the result.
         self._weights = np.ones(len(self._y))
+        self._known: dict[tuple[int, ...], Floats] = {}
         self._moves = _moves(len(leaves), len(self._parts))
         self._factors = self._products(self._moves)
         sines = [at for at, (term,) in enumerate(self._parts) if term.factors[0][0].name == "sin"]
@@ -103,11 +104,14 @@ class _Search:
         self._squares = self._factors**2
 
     def _products(self, terms: Integers) -> Floats:
-        values = np.ones((len(terms), len(self._y)))
-        for part, exponents in zip(self._table, terms.T, strict=False):
-            used = exponents != 0
-            values[used] *= part ** exponents[used, np.newaxis]
-        return values
+        return np.array([self._product(tuple(term)) for term in terms[:, :-1].tolist()])
+
+    def _product(self, exponents: tuple[int, ...]) -> Floats:
+        if exponents not in self._known:
+            pairs = zip(self._table, exponents, strict=True)
+            powers = (part**exponent for part, exponent in pairs if exponent)
+            self._known[exponents] = math.prod(powers, start=np.ones(len(self._y)))
+        return self._known[exponents]
 
     def _columns(self, terms: Integers, z: Floats) -> Floats:
         return self._products(terms) * np.where(terms[:, -1:], -1, 1 / z) * self._weights
