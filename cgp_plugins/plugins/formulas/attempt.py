@@ -12,6 +12,7 @@ from threadpoolctl import ThreadpoolController
 from . import algebra
 from .algebra import ONE, POSITIVE_COLUMN, Base, Number, Sum
 from .climbing import Climb
+from .expansions import expansion
 from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
 from .growing import Library
 from .linearised import Linearised, Values
@@ -24,9 +25,19 @@ from .target import Target
 FEW_ROWS, MANY_ROWS = 200, 1_500
 _MOST_LEAVES, _LEAVES_OF_A_RESTART = 300, 10
 # What each attempt begins with, in turn. The first ones are the cheapest ways to a good formula.
-_OPENING = ("powers", "constant", "shapes", "line", "restart", "member", "added shapes")
+_OPENING = (
+    "powers",
+    "constant",
+    "shapes",
+    "expansion",
+    "line",
+    "restart",
+    "member",
+    "added shapes",
+)
 _CYCLE = ("restart", "member", "restart", "powers", "restart", "member", "restart", "best")
 _SHAPE_KINDS, _SHAPES_EVERY, _SHAPES_SIMPLIFIED = ("shapes", "added shapes"), 12, 4
+_EXPANSION_EVERY = 18
 # A narrow peak or a fast wave of a single input needs more rows than other formulas to show.
 _ROWS_OF_A_CURVE = 512
 
@@ -82,6 +93,8 @@ class _Work:
             self._kind = _OPENING[number]
         elif number % _SHAPES_EVERY == 0:
             self._kind = "added shapes"
+        elif number % _EXPANSION_EVERY == _EXPANSION_EVERY - 1:
+            self._kind = "expansion"
         else:
             self._kind = _CYCLE[number % len(_CYCLE)]
         if self._kind in _SHAPE_KINDS and target.loss is None:  # Classes have no curve to scan.
@@ -118,6 +131,7 @@ class _Work:
                 "constant": self._from_constant,
                 "line": self._from_line,
                 "powers": self._from_powers,
+                "expansion": self._from_expansion,
                 "member": self._from_member,
                 "best": self._from_best,
             }[self._kind]
@@ -188,6 +202,10 @@ class _Work:
             for leaf in chosen
         )
         return algebra.add(self._from_constant(), *terms)
+
+    def _from_expansion(self) -> Sum:
+        make = partial(expansion, self._fitter, self._leaves(10), self._attempt.max_size)
+        return algebra.if_defined(make) or self._from_member()
 
     def _from_best(self) -> Sum:
         return self._best.formula
