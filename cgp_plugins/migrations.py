@@ -112,7 +112,7 @@ def _optimizer(name: str, saved: Any) -> Any:
         contests = [
             [_dict(plain | {"fits": [_fit(*fit["tuple"]) for fit in front]})] for front in fronts
         ]
-        return _dict(fields | {"contests": contests, "starts": starts, "outlying": []})
+        return _dict(fields | {"contests": contests, "starts": starts, "outlying": [], "rare": []})
     if name == "circuit-search":
         values, sample = saved["tuple"]
         return _dict(dict(zip(_CIRCUIT_SEARCH, values, strict=True), sample=sample))

@@ -22,6 +22,8 @@ class Toolbox(base.Toolbox):  # type: ignore[misc]
     """
 
     task: Task
+    usual_task: Task | None = None
+    """The task with the usual split, if the optimizer has chosen to hold out no rows."""
     representation: Representation
     optimizer: "Optimizer"
     components: dict[str, str]

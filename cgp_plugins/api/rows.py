@@ -77,7 +77,7 @@ class Rows(_Pair):
         """
         if self.gaps is None or not program.is_formula:
             return self
-        judged = program if output is None else program.giving([output])
+        judged = program if output is None else program.giving([program.outputs[output]])
         is_complete = ~self.gaps[:, judged.inputs_read].any(axis=1)
         return self.part(is_complete) if 0 < is_complete.sum() < len(self.x) else self
 

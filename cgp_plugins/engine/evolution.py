@@ -11,11 +11,12 @@ from typing import Any
 from ..api.optimizer import Toolbox
 from ..api.setting import Setting
 from ..errors import InputError
+from ..kernels.lazy import Lazy
 from ..kernels.stream import current_random, seeded
 from .executors import executor_for
 from .search import user_warnings
 from .search.checkpoint import Checkpoint, checkpoint_at
-from .search.definition import definition_of
+from .search.definition import definition_of, problem_of
 from .search.islands import Islands
 from .search.limits import Limits
 from .search.logbook import RunLog
@@ -86,6 +87,8 @@ def evolve(
     try:
         with ExitStack() as stack:
             file = stack.enter_context(checkpoint_at(checkpoint))
+            if file:
+                _keep_split(file, toolbox)
             seed = file.seed if seed is None and file else seed
             seed = random.getrandbits(64) if seed is None else seed
             rng = stack.enter_context(seeded(seed))
@@ -131,6 +134,19 @@ def evolve(
     if file and file.fault:
         user_warnings.warn(f"{file.fault} It has an earlier state of the run than the result.")
     return result
+
+
+def _keep_split(file: Checkpoint, toolbox: Toolbox) -> None:
+    """A saved run that has held rows out goes on without them, if the user has named no split."""
+    if (usual := toolbox.usual_task) is None or file.problem != problem_of(usual):
+        return
+    evaluate = toolbox.built["evaluate"]
+    toolbox.task = evaluate.task = usual
+    toolbox.usual_task = None
+    toolbox.representation.serve(usual)
+    for part in (toolbox.representation, evaluate, toolbox.optimizer):
+        if isinstance(part, Lazy):
+            part._scratch.clear()
 
 
 def _search(

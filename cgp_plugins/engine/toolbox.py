@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
 
 from deap import gp, tools
@@ -73,7 +74,7 @@ class Recipe:
         toolbox.settings = settings_in_use(self.choices)
         toolbox.max_size = run.get("max_size")
         _leftovers.free()
-        task = self._split_task(DATA_SEED.parse(data_seed), test_size)
+        task, toolbox.usual_task = self._split_task(DATA_SEED.parse(data_seed), test_size)
         _leftovers.rows += len(task.train.x)
         if self._pset is None:
             primitives = _primitives(task, run["functions"], self.choices["optimizer"].component)
@@ -112,13 +113,16 @@ class Recipe:
         toolbox.register("update", optimizer.update)
         return toolbox
 
-    def _split_task(self, data_seed: int, test_size: float | None) -> Task:
+    def _split_task(self, data_seed: int, test_size: float | None) -> tuple[Task, Task | None]:
+        """Return the task, and the usual one if the optimizer has chosen to hold out no rows."""
         optimizer = self.choices["optimizer"]
         if test_size is None and (rule := optimizer.component.test_size):
             whole = self._task(data_seed, 0)
             if (test_size := rule(len(whole.train.x), optimizer.values)) == 0:
-                return whole
-        return self._task(data_seed, TEST_SIZE.parse(test_size))
+                with suppress(InputError):  # The table may be too small to split.
+                    return whole, self._task(data_seed, TEST_SIZE.default)
+                return whole, None
+        return self._task(data_seed, TEST_SIZE.parse(test_size)), None
 
     def _task(self, data_seed: int, test_size: float) -> Task:
         run = self.choices["run"].values

@@ -46,6 +46,10 @@ class Checkpoint:
     def seed(self) -> int | None:
         return self._stored and self._stored["run"]["definition"]["seed"]
 
+    @property
+    def problem(self) -> str | None:
+        return self._stored and self._stored["run"]["definition"].get("the problem")
+
     @staticmethod
     def _read(path: Path) -> Any:
         try:

@@ -9,20 +9,24 @@ import numpy as np
 
 from ...api.individual import Individual
 from ...api.optimizer import Toolbox
+from ...api.problem import Task
 from ...models.model import plain_model
 from ..bridge.slots import OPERATORS, replaced_slots
 from .engine_choice import driver_for, python_slots
 from .loop import Loop
 
 
-def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -> dict[str, Any]:
-    task = toolbox.task
+def problem_of(task: Task) -> str:
     parts = [*task.train, *(task.test or ())]
     if task.ranks_by_cases:
         parts.append(task.cases)
     names = [column.name for column in (*task.inputs, *task.targets)]
     arrays = (np.ascontiguousarray(part).data for part in parts if part.size)
     data = _digest(repr(names).encode(), *arrays, task.identity)
+    return f"{task.metric} on {len(task.train.x):,} training rows of data {data}"
+
+
+def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -> dict[str, Any]:
     own = replaced_slots(toolbox)
     passed_over = ["map", *(operator.slot for operator in OPERATORS)]
     own += [slot for slot in python_slots(toolbox) if slot not in passed_over]
@@ -32,7 +36,7 @@ def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -
         str(plain_model(each.representation.program(each.genes))).encode() for each in starts
     )
     definition = {
-        "the problem": f"{task.metric} on {len(task.train.x):,} training rows of data {data}",
+        "the problem": problem_of(toolbox.task),
         **{key: _plain(value) for key, value in toolbox.settings.items() if key != "stagnation"},
         "functions": ",".join(function.name for function in functions),
         **{f"toolbox.{slot}": _described(getattr(toolbox, slot, None)) for slot in own},

@@ -30,8 +30,7 @@ from .fitness_source import FitnessSource
 from .front import exact_front
 from .limits import Limits
 from .logbook import RunLog
-from .records import Record, Records
-from .records import final_model
+from .records import Record, Records, final_model
 from .result import Progress, Result
 from .run import Run, progress_of
 from .run_toolbox import running

@@ -33,6 +33,10 @@ class Contest:
 
     def _may_lead(self, front: Front) -> bool:
         """A rough formula serves to predict, which least squares does best."""
+        if front.errors.discounted and any(
+            each.is_exact and not each.errors.discounted for each in self.fronts
+        ):
+            return False
         if front.fitter.share_unexplained(front.best.error) <= _MOST_UNEXPLAINED:
             return True
         plain = self.fronts[0]
@@ -103,7 +107,7 @@ class Contest:
         return budget - left
 
     def _discount(self, whole: Front, budget: int) -> int:
-        """Look for rows to discount. A long formula may bend to them, so short ones are asked too."""
+        """Look for rows to discount. A long formula may bend to them, so ask short ones too."""
         held = self._find(whole.errors.is_relative, True)
         asked = [whole.best, *whole.fits[:4], *([held.best] if held else [])]
         proposals = (errors_of(fit.formula, whole.target, whole.fitter.floor) for fit in asked)

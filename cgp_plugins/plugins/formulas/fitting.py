@@ -16,7 +16,7 @@ from . import algebra
 from . import least_squares as steps
 from .algebra import INDICATOR, ONE, Sum
 from .formula_code import FormulaCode
-from .prior import FormPrior, price_of_few_rows
+from .prior import FormPrior, picked_numbers, price_of_digits, price_of_few_rows
 from .standard import standard_complexity
 from .target import Target, log_ratios
 from .vocabulary import built_in
@@ -26,7 +26,9 @@ ROWS_AN_EVALUATION = 256
 EXACT = 1e-13
 # And one under this share does not show in print.
 _PRINTED = 1e-7
-_PROBES = 256
+# A formula that leaves less unexplained has proved itself, whatever its form.
+_PROVEN = 1e-9
+_FEW_ROWS, _PROBES = 200, 256
 
 
 class Fit(NamedTuple):
@@ -248,7 +250,8 @@ class Fitter:
         passes = int(min(passes, 1 + (self.left - blocks) / cost))
         table, numbers = np.array(code.steps, np.int64), np.array(code.numbers)
         free = np.array(code.free, np.int64).reshape(-1, 2)
-        price = self.penalty * (complexity + price_of_few_rows(complexity, len(code.free), usable))
+        picked = picked_numbers(formula) if usable < _FEW_ROWS else len(code.free)
+        price = self.penalty * (complexity + price_of_few_rows(complexity, picked, usable))
         most = self.error_at(goal - price)
         error = self._fit(table, numbers, free, passes, most)
         self.left -= blocks + cost * (self._state.passes - 1)
@@ -257,7 +260,10 @@ class Fitter:
         if self._state.passes > 1:
             fitted = iter(numbers[free[:, 0]].tolist())
             formula = algebra.renumbered(formula, lambda _: next(fitted))
-        price += self.penalty * self._prior.price(code.steps, table, numbers, self._is_noisy(error))
+        unexplained = max(self.share_unexplained(error), EXACT**2)
+        price += price_of_digits(picked, usable, unexplained)
+        if unexplained > _PROVEN:
+            price += self.penalty * self._prior.price(code.steps, table, numbers)
         inflation = 1 + self._extrapolation_error(table, numbers, error)
         if usable == self.count:
             score = self.deviance(error * inflation)
@@ -267,9 +273,6 @@ class Fitter:
         if not score < math.inf:
             return NO_FIT
         return Fit(float(score) + price, size, error, formula, complexity)
-
-    def _is_noisy(self, error: float) -> bool:
-        return self.share_unexplained(error) > 1e-9
 
     def _errors_with_gaps(
         self, formula: Sum, table: Any, numbers: Any, error: float

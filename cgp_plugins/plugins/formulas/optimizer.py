@@ -32,6 +32,7 @@ from .errors import Errors
 from .fitting import Fit
 from .front import Front
 from .fronts import models
+from .rare import missed_category
 from .representation import Formulas
 from .short_runs import InnerOptimizer
 from .standard_errors import constants_of
@@ -64,16 +65,16 @@ class FormulaSearch(Optimizer, Lazy):
 
     def start(self) -> None:
         super().start()
-        self._search_with([])
+        self._search_with([], [])
         self._attempts, self._last_gain, self._start_fitness = 0, 0, np.inf
         # The checksums of all candidates so far, and of the latest that were its own.
         self._scored: list[int] = []
         self._made: list[int] = []
         self._starts: list[tuple[int, Sum]] = []
 
-    def _search_with(self, outlying: list[int]) -> None:
+    def _search_with(self, outlying: list[int], rare: list[int]) -> None:
         """Begin new fronts, on rows that include these of a large table."""
-        self._outlying = outlying
+        self._outlying, self._rare = outlying, rare
         self._scratch.pop("_targets", None)
         self._scratch.pop("_contests", None)
 
@@ -86,7 +87,8 @@ class FormulaSearch(Optimizer, Lazy):
 
     @lazy
     def _targets(self) -> Pickled[list[Target]]:
-        return Pickled([searched_part(each, self._outlying) for each in self._whole_targets])
+        picked = self._outlying, self._rare
+        return Pickled([searched_part(each, *picked) for each in self._whole_targets])
 
     @lazy
     def _contests(self) -> list[Contest]:
@@ -128,13 +130,18 @@ class FormulaSearch(Optimizer, Lazy):
         is_large = len(self.toolbox.task.train.x) > MOST_ROWS
         if not is_large or not self._attempts or self.allowance < 2 * _EVALUATIONS_A_REFIT:
             return
-        earlier, outlying = self._contests, list(self._outlying)
-        for front, whole in zip(self._leaders, self._whole_targets, strict=True):
-            whole = whole._replace(is_relative=front.errors.is_relative)
-            outlying += further_outlying(whole, front.best.formula, outlying, front.fitter.unseen)
-        if outlying == self._outlying:
+        earlier, outlying, rare = self._contests, list(self._outlying), list(self._rare)
+        for output, front in enumerate(self._leaders):
+            whole = self._whole_targets[output]._replace(is_relative=front.errors.is_relative)
+            best = front.best.formula
+            outlying += further_outlying(whole, best, outlying, front.fitter.unseen)
+            has_room = len(rare) < MOST_ROWS // 2 and not front.is_exact
+            if has_room and (missed := missed_category(whole, best, rare)):
+                rare += missed[0]
+                self._starts.append((output, algebra.add(best, missed[1])))
+        if (outlying, rare) == (self._outlying, self._rare):
             return
-        self._search_with(outlying)
+        self._search_with(outlying, rare)
         for before, contest in zip(earlier, self._contests, strict=True):
             self.spent += contest.follow(before, _EVALUATIONS_A_REFIT // len(earlier))
 
@@ -285,10 +292,11 @@ class FormulaSearch(Optimizer, Lazy):
             "contests": [list(map(self._saved_front, each.fronts)) for each in self._contests],
             "starts": [(output, self._formulas.genes([each])) for output, each in self._starts],
             "outlying": self._outlying,
+            "rare": self._rare,
         }
 
     def restore_state(self, saved: dict[str, Any]) -> None:
-        self._search_with(saved["outlying"])
+        self._search_with(saved["outlying"], saved["rare"])
         self.population = saved["population"]
         self._attempts = saved["attempts"]
         self._last_gain = saved["last_gain"]

@@ -9,20 +9,49 @@ from numpy.typing import NDArray
 
 from cgp_plugins.compiled import CompiledKernel
 
+from . import algebra
 from . import least_squares as steps
-from .algebra import INDICATOR
+from .algebra import INDICATOR, Number, Sum
+from .features import unseen_features
 from .target import Target
 
 # A formula up to this complexity is one of few, and so cannot fit much by chance.
-_PLAIN = 4
-_BEND, _ANGLE, _TANH, _POLE = 5.0, 1.0, 1.5, 10.0
+_PLAIN = 2.5
+_HANDFUL, _SERIES = 8, 32
+# The share of the variance that a good fit leaves unexplained.
+_GOOD = 1e-3
+_USUAL_EXPONENTS = (Number(1.0), Number(-1.0), Number(2.0))
+_BEND, _ANGLE, _TANH, _UNSEEN, _POLE = 5.0, 1.0, 1.5, 1.5, 10.0
 _WAVES = ("sin", "cos", "tan")
 _ROWS, _BETWEEN = 96, 96
 
 
-def price_of_few_rows(complexity: float, free: int, rows: int) -> float:
-    """The best of many forms fits by chance the better, the fewer rows its numbers leave over."""
-    return max(complexity - _PLAIN, 0) * (free + 1) / max(rows - free - 1, 0.5)
+def picked_numbers(formula: Sum) -> float:
+    """Count the numbers that the rows have decided. On few rows, a simple value is an accident."""
+    factors = list(algebra.factors_in(formula))
+    inner = (term for base, _ in factors for argument in base.arguments for term in argument)
+    return (
+        len(formula)
+        + sum(term.coefficient.is_free or abs(term.coefficient.value) != 1 for term in inner)
+        + sum(1 if each.is_free else 0.5 for _, each in factors if each not in _USUAL_EXPONENTS)
+    )
+
+
+def price_of_few_rows(complexity: float, numbers: float, rows: int) -> float:
+    """The best of many forms fits by chance the better, the fewer rows its numbers leave over.
+
+    It can also follow the small faults that any series of measurements has.
+    """
+    chance = (numbers + 1) / max(rows - numbers - 1, 0.5)
+    return max(complexity - _PLAIN, 0) * (chance + min(_SERIES / rows, 1) ** 2)
+
+
+def price_of_digits(numbers: float, rows: int, unexplained: float) -> float:
+    """On a handful of rows, a further number can take up one row's miss, however small that is.
+
+    So it pays, in deviance, for the digits that it needs beyond those of a good fit.
+    """
+    return max(numbers - 1, 0) * min(_HANDFUL / rows, 1) * max(math.log(_GOOD / unexplained), 0)
 
 
 class FormPrior:
@@ -44,20 +73,18 @@ class FormPrior:
         run = steps.run.bind(values=self._values, functions=functions)
         self._run = CompiledKernel(run, steps.RUN).call
 
-    def price(
-        self, code: Sequence[tuple[int, ...]], table: Any, numbers: Any, is_noisy: bool
-    ) -> float:
-        """An exact formula has proved itself, whatever its form."""
+    def price(self, code: Sequence[tuple[int, ...]], table: Any, numbers: Any) -> float:
+        """Charge for the functions of a formula, and for its poles."""
         suspects = [
-            (step, operation, argument)
+            (operation, argument)
             for step, (operation, argument, *_) in enumerate(code)
             if operation >= steps.FIRST_CALL or (operation == steps.POWER and numbers[step] < 0)
         ]
-        if not suspects or not is_noisy:
+        if not suspects:
             return 0.0
         self._run(table, numbers, self._points)
-        price = 0.0
-        for _, operation, argument in suspects:
+        price = _UNSEEN * unseen_features(code, numbers, self._values)
+        for operation, argument in suspects:
             name, values = self._names.get(operation), self._values[argument]
             if name in _WAVES:
                 price += _wave(float(values.max() - values.min()), is_fitted=code[argument][3])

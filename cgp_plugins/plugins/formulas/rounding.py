@@ -7,11 +7,11 @@ from .algebra import Sum
 from .fitting import Fit, Fitter
 from .linearised import Linearised
 
-
 # Rounding moves a constant by at most this many of its standard errors.
-_STANDARD_ERRORS = 0.3
+_STANDARD_ERRORS = 0.5
 # However small its term, a constant of a formula that is right to the last digit keeps these.
 _LEAST_DIGITS = 5
+_NO_ACCIDENT = 4
 
 
 def rounded(fit: Fit, fitter: Fitter, to_beat: float = math.inf) -> Sum:
@@ -32,12 +32,17 @@ def rounded(fit: Fit, fitter: Fitter, to_beat: float = math.inf) -> Sum:
         tolerance[value] = min(tolerance.get(value, math.inf), math.sqrt(max(spare, 0)) / steepness)
 
     def shortest(value: float) -> float:
-        shorter = (float(f"{value:.{digits}g}") for digits in range(1, 18))
+        shorter = [float(f"{value:.{digits}g}") for digits in range(1, 18)]
         most = tolerance.get(value, 0)
         if not fit.complexity and abs(value) <= most:  # It is the constant.
             return 0.0
         if is_exact:
             most = min(most, abs(value) / 10**_LEAST_DIGITS)
-        return next(each for each in shorter if abs(each - value) <= most)
+        digits = next(at for at, each in enumerate(shorter) if abs(each - value) <= most)
+        # It is no accident if a number as near as 4.9999998 is to 5 agrees with it.
+        far_shorter = shorter[: max(digits - _NO_ACCIDENT, 0)]
+        return next(
+            (each for each in far_shorter if abs(each - value) <= 6 * most), shorter[digits]
+        )
 
     return algebra.renumbered(fit.formula, shortest)

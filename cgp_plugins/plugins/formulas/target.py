@@ -59,11 +59,15 @@ def targets_of(task: Any, vocabulary: Vocabulary, rows: Rows | None = None) -> l
     return [Target(rows.with_y(y), loss, vocabulary) for y in columns]
 
 
-def searched_part(whole: Target, outlying: Sequence[int]) -> Target:
-    """Return the outlying rows, and the first of the others, which are in random order."""
+def searched_part(whole: Target, outlying: Sequence[int], rare: Sequence[int] = ()) -> Target:
+    """Return the outlying rows, and the first of the others, which are in random order.
+
+    Those of `rare` categories were picked by their inputs, and so count as the others do.
+    """
+    drawn = np.union1d(np.arange(min(MOST_ROWS, len(whole.rows.y))), np.array(rare, int))
     if not outlying:
-        return whole._replace(rows=whole.rows.part(slice(MOST_ROWS)))
-    others = np.setdiff1d(np.arange(MOST_ROWS), outlying)
+        return whole._replace(rows=whole.rows.part(drawn))
+    others = np.setdiff1d(drawn, outlying)
     strata = (np.array(outlying), len(outlying)), (others, len(whole.rows.y) - len(outlying))
     return whole._replace(rows=_stratified(whole.rows, *strata), outlying=len(outlying))
 
