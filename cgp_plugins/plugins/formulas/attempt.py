@@ -16,14 +16,21 @@ from .expansions import expansion
 from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
 from .growing import Library
 from .linearised import Linearised, Values
-from .openings import exponents_of, scaled_to_target, shapes_added, shapes_with_factors
+from .openings import (
+    best_fits,
+    exponents_of,
+    scaled_to_target,
+    shapes_added,
+    shapes_with_factors,
+    with_second_shapes,
+)
 from .restarts import Restart, plan_restart
 from .short_runs import InnerOptimizer
 from .shrinking import reductions
 from .target import Target
 
 FEW_ROWS, MANY_ROWS = 200, 1_500
-_MOST_LEAVES, _LEAVES_OF_A_RESTART = 300, 10
+_FEW_LEAVES, _MOST_LEAVES, _LEAVES_OF_A_RESTART = 3, 300, 10
 # What each attempt begins with, in turn. The first ones are the cheapest ways to a good formula.
 _OPENING = (
     "powers",
@@ -36,8 +43,8 @@ _OPENING = (
     "added shapes",
 )
 _CYCLE = ("restart", "member", "restart", "powers", "restart", "member", "restart", "best")
-_SHAPE_KINDS, _SHAPES_EVERY, _SHAPES_SIMPLIFIED = ("shapes", "added shapes"), 12, 4
-_EXPANSION_EVERY = 18
+_SHAPE_KINDS = ("shapes", "added shapes")
+_SHAPES_EVERY, _EXPANSION_EVERY = 12, 18
 # A narrow peak or a fast wave of a single input needs more rows than other formulas to show.
 _ROWS_OF_A_CURVE = 512
 
@@ -72,10 +79,12 @@ def perform(target: Target, attempt: Attempt) -> tuple[list[Fit], int]:
 
 
 def is_nondominated(fit: Fit, front: list[Fit], penalty: float) -> bool:
-    """Whether a fit beats all that are no larger, at half the usual penalty for complexity."""
-    score = fit.score - penalty * fit.complexity / 2
+    """Whether a fit beats all that are no larger, at the penalty for complexity or at half of it.
+
+    A standard shape may be both larger and less complex than another formula.
+    """
     return all(
-        score < each.score - penalty * each.complexity / 2 - 0.5
+        fit.score + 0.5 < each.score + max(penalty * (fit.complexity - each.complexity) / 2, 0)
         for each in front
         if each.size <= fit.size
     )
@@ -91,7 +100,7 @@ class _Work:
             self._kind = "start"
         elif number < len(_OPENING):
             self._kind = _OPENING[number]
-        elif number % _SHAPES_EVERY == 0:
+        elif number % _SHAPES_EVERY == 0 and len(target.vocabulary.leaves) <= _FEW_LEAVES:
             self._kind = "added shapes"
         elif number % _EXPANSION_EVERY == _EXPANSION_EVERY - 1:
             self._kind = "expansion"
@@ -119,6 +128,8 @@ class _Work:
             / self._on_all_rows.count
         )
         self._parsimony = 0 if count > FEW_ROWS else self._gain * rng.choice([0.1, 0.3, 0.6])
+        if self._kind == "shapes":  # They are short already.
+            self._parsimony = 0
         self._climb = Climb(self._fitter, attempt.max_size, self._parsimony * len(rows.y), rng)
 
     def beginning(self) -> Callable[[], Sum] | None:
@@ -237,15 +248,14 @@ class _Work:
         return scaled_to_target(self._fitter, algebra.product(ONE, factors))
 
     def _best_shape(self) -> Fit:
-        """Fit every shape, and simplify the best few."""
-        fitter, climb, leaves = self._fitter, self._climb, self._leaves(12)
-        if self._kind == "shapes":
-            starts = shapes_with_factors(fitter, leaves)
-        else:
+        fitter, leaves = self._fitter, self._leaves(12)
+        if self._kind == "added shapes":
             starts = shapes_added(fitter, leaves, self._from_member(), self._rng)
-        formulas = algebra.if_defined(partial(list, starts)) or []
-        fits = sorted(climb.tried(partial(algebra.add, each), passes=30) for each in formulas)
-        return min(map(climb.shrunk, fits[:_SHAPES_SIMPLIFIED]), default=NO_FIT)
+            return min(best_fits(self._climb, starts), default=NO_FIT)
+        fits = best_fits(self._climb, shapes_with_factors(fitter, leaves))
+        if len(leaves) == 1:
+            fits += with_second_shapes(self._climb, leaves[0], fits)
+        return min(fits, default=NO_FIT)
 
     def _plan_restart(self) -> Restart:
         """Often take out the columns that seem to be plain factors, which leaves less to find."""

@@ -1,18 +1,22 @@
 """Formulas to begin with that are solved for: products of powers, and the standard shapes."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
 from . import algebra
 from .algebra import INDICATOR, ONE, POSITIVE_COLUMN, Base, Number, Sum
-from .fitting import Fitter
+from .climbing import Climb
+from .fitting import NO_FIT, Fit, Fitter
 from .linearised import Floats, Values
 from .restarts import rows_to_begin_on
 from .scanning import Scan
 
-_DEGREE = 6
+_DEGREE, _SIMPLIFIED, _PASSES = 6, 4, 30
+# Two shapes have up to eight numbers, which need several rows each.
+_ROWS_FOR_TWO = 24
 
 
 def exponents_of(fitter: Fitter, leaves: Sequence[Base]) -> dict[Base, float]:
@@ -118,3 +122,19 @@ def shapes_added(
         yield from Scan(fitter, leaf, given=rest).formulas()
     elif len(leaves) == 1:
         yield from Scan(fitter, leaf, given=algebra.alone(leaf)).formulas()
+
+
+def best_fits(climb: Climb, starts: Iterator[Sum]) -> list[Fit]:
+    """Fit every start, and return the best few, simplified."""
+    formulas = algebra.if_defined(partial(list, starts)) or []
+    fits = sorted(climb.tried(partial(algebra.add, each), passes=_PASSES) for each in formulas)
+    return [climb.shrunk(fit) for fit in fits[:_SIMPLIFIED] if fit is not NO_FIT]
+
+
+def with_second_shapes(climb: Climb, leaf: Base, fits: list[Fit]) -> list[Fit]:
+    """Add shapes to each fit, for a second peak, a further decay, or a wave on a trend."""
+    fitter = climb.fitter
+    if fitter.count < _ROWS_FOR_TWO or any(fit.error <= fitter.floor for fit in fits):
+        return []
+    scans = (Scan(fitter, leaf, given=fit.formula) for fit in fits)
+    return [fit for scan in scans for fit in best_fits(climb, scan.formulas())]

@@ -59,22 +59,24 @@ class Scan:
         )
 
     def _best(self, shape: Shape, others: list[Sum]) -> Sum:
-        basis = self._basis(others)
-        numbers = self._best_numbers(shape, basis)
+        numbers = self._best_numbers(shape, self._basis(others))
+        parts = [*self._written(shape, numbers), *others]
+        coefficients = self._coefficients(parts)
+        if "phase" in shape.grids and coefficients[0] < 0:  # People write a positive amplitude.
+            numbers[shape.grids.index("phase")] += math.pi
+            parts, coefficients[0] = [*self._written(shape, numbers), *others], -coefficients[0]
+        return algebra.add(*map(algebra.multiply, map(algebra.constant, coefficients), parts))
+
+    def _written(self, shape: Shape, numbers: list[float]) -> list[Sum]:
         axis = self._axis._replace(x=Symbolic(algebra.alone(self._leaf)))
-        shaped = (
-            algebra.multiply(self._factor, part.terms) for part in shape.parts(axis, *numbers)
-        )
-        parts = [*shaped, *others]
+        return [algebra.multiply(self._factor, part.terms) for part in shape.parts(axis, *numbers)]
+
+    def _coefficients(self, parts: list[Sum]) -> list[float]:
         columns = self._columns(parts)
         units = np.abs(columns).max(axis=0)
         if not (np.isfinite(units) & (units > 0)).all():
             raise ValueError
-        coefficients = np.linalg.lstsq(columns / units, self._y)[0] / units
-        pairs = zip(coefficients.tolist(), parts, strict=True)
-        return algebra.add(
-            *(algebra.multiply(algebra.constant(each), part) for each, part in pairs)
-        )
+        return (np.linalg.lstsq(columns / units, self._y)[0] / units).tolist()
 
     def _columns(self, parts: Sequence[Sum]) -> Floats:
         values = [self._root * self._values.of_sum(part) for part in parts]
@@ -159,8 +161,9 @@ class Scan:
     def _frequencies(self, left: Floats) -> Floats:
         """Return those at and beside the highest peaks of the periodogram."""
         span = self._axis.span
-        # Above half the usual rate of sampling, even rows cannot tell a wave from a slower one.
-        periods = min(span / np.median(np.diff(np.unique(self._x))) / 2, _MOST_PERIODS)
+        # A wave of under two gaps passes for a slower one. Uneven rows have some short gaps.
+        gap = np.quantile(np.diff(np.unique(self._x)), 0.1)
+        periods = min(span / gap / 2, _MOST_PERIODS)
         step = math.tau / span / _STEPS_A_PERIOD
         count = max(int(periods * _STEPS_A_PERIOD) - 1, 3)
         self._spend(count)

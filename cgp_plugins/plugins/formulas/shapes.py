@@ -153,7 +153,7 @@ SHAPES = {
     "parabola": Shape(lambda a: [a.x, a.x**2], (), _BOTH, 1.5),
     "two powers": Shape(lambda a, n, m: [a.x**n, a.x**m], ("exponent", "exponent"), _BARE, 3),
     "shifted power": Shape(lambda a, c, n: [(a.x + c) ** n], ("shift", "exponent"), _BARE, 2.5),
-    "logarithm": Shape(lambda a: [ln(a.x)], (), _BOTH, 1.5),
+    "logarithm": Shape(lambda a: [ln(a.x)], ()),
     "shifted logarithm": Shape(lambda a, c: [ln(a.x + c)], ("shift",), _RAISED, 2.5),
     "exponential": Shape(lambda a, k: [_decay(a, k)], ("rate",)),
     "approach": Shape(lambda a, k: [1 - _decay(a, k)], ("rate",), _BARE),
