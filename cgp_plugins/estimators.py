@@ -33,6 +33,7 @@ from .models.column import Column
 from .models.model import Model, numbered
 from .models.program import Constant, Program, Step
 
+_DEFAULT_OPTIMIZER = "formula-search"
 # The budget of an optimizer that has none of its own.
 DEFAULT_EVALUATIONS = 100_000
 # A genome has to hold a score for each class.
@@ -42,7 +43,8 @@ _LARGEST_SCORE = 1e100
 
 
 class _Estimator(BaseEstimator):  # type: ignore[misc]
-    _default_optimizer: ClassVar[str]
+    _default_evaluations: ClassVar[int | None] = None
+    """The budget of the default optimizer, if it is not that optimizer's own."""
 
     def __init__(
         self,
@@ -100,14 +102,24 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
         return given | (self.settings or {})
 
     def _recipe(self, problem: Problem) -> Recipe:
-        optimizer = self.optimizer or f"{OUR_PACKAGE}:{self._default_optimizer}"
-        return Recipe(problem, optimizer, self._settings(problem, optimizer))
+        optimizer = self.optimizer or f"{OUR_PACKAGE}:{_DEFAULT_OPTIMIZER}"
+        try:
+            return Recipe(problem, optimizer, self._settings(problem, optimizer))
+        except InputError as error:
+            if self.optimizer:
+                raise
+            raise InputError(
+                f"{error} The default optimizer is {_DEFAULT_OPTIMIZER}. For CGP, give "
+                "optimizer='standard'."
+            ) from None
 
     def _search(self, problem: Problem) -> Result:
         toolbox = self._recipe(problem).toolbox(data_seed=0, test_size=0)
         max_evaluations, stop_below = self.max_evaluations, self.stop_below
         if max_evaluations is None and self.max_seconds is None:
             max_evaluations = toolbox.optimizer.max_evaluations or DEFAULT_EVALUATIONS
+            if self.optimizer is None:
+                max_evaluations = self._default_evaluations or max_evaluations
         if stop_below and toolbox.task.targets[0].labels is None:  # It may not be z-scored.
             stop_below *= toolbox.task.train.y.var(axis=0).mean()
         result = evolve(
@@ -160,19 +172,6 @@ class _Estimator(BaseEstimator):  # type: ignore[misc]
 class CGPRegressor(RegressorMixin, _Estimator):  # type: ignore[misc]
     """Evolve a formula. After `fit` it has `model_`, `expression_` and `front_`."""
 
-    _default_optimizer = "formula-search"
-
-    def _recipe(self, problem: Problem) -> Recipe:
-        try:
-            return super()._recipe(problem)
-        except InputError as error:
-            if self.optimizer:
-                raise
-            raise InputError(
-                f"{error} The regressor's default optimizer is {self._default_optimizer}. For "
-                "CGP, give optimizer='standard'."
-            ) from None
-
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
@@ -220,7 +219,7 @@ def _with_constants(model: Model, first_row: NDArray[Any], varies: NDArray[Any])
 class CGPClassifier(ClassifierMixin, _Estimator):  # type: ignore[misc]
     """Evolve a score for each class. After `fit` it has `model_`, `expression_` and `front_`."""
 
-    _default_optimizer = "standard"
+    _default_evaluations = 5_000
 
     def _settings(self, problem: Problem, optimizer: str) -> dict[str, Any]:
         """Add those of `_CLASSIFIER_SETTINGS` that the run takes, and its optimizer leaves open."""

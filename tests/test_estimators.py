@@ -37,7 +37,7 @@ BLEND = {"functions": "add,sub,mul,tanh,sin,cos,relu,abs", "constants": 8, "term
 )
 @pytest.mark.parametrize("estimator", [CGPRegressor, CGPClassifier])
 def test_scikit_learns_checks(estimator):
-    check_estimator(estimator(max_evaluations=500 if estimator is CGPRegressor else 10_000))
+    check_estimator(estimator(max_evaluations=500))
 
 
 def test_in_a_pipeline_in_a_grid_search_it_beats_a_line():
@@ -51,9 +51,10 @@ def test_in_a_pipeline_in_a_grid_search_it_beats_a_line():
 def test_the_classifier_uses_the_frames_names_and_labels():
     iris = load_iris(as_frame=True)
     labels = iris.target_names[iris.target]
-    classifier = CGPClassifier(max_seconds=1, max_evaluations=20_000, random_state=0)
+    classifier = CGPClassifier(random_state=0)
     assert classifier.fit(iris.data, labels).score(iris.data, labels) > 0.9
     assert "petal" in classifier.expression_
+    assert classifier.model_.is_formula
 
 
 @pytest.mark.parametrize(
@@ -179,7 +180,7 @@ def test_weights_decide_which_rows_are_fitted():
 def test_scores_and_probabilities_serve_scikit_learns_tools():
     labels, classifier = (
         np.where(np.median(Y) < Y, "high", "low"),
-        CGPClassifier(max_evaluations=20_000, random_state=0),
+        CGPClassifier(max_evaluations=500, random_state=0),
     )
     assert cross_val_score(classifier, X, labels, cv=2, scoring="roc_auc").min() > 0.7
     assert log_loss(labels, classifier.fit(X, labels).predict_proba(X)) < np.log(2)

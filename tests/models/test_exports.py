@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy as sp
+from scipy import special
 
 import cgp_plugins
 from cgp_plugins import DataWarning, Function, InputError, Model, export
@@ -214,9 +215,10 @@ def test_functions_and_gates_of_three_arguments(check):
 
 
 def test_a_plugins_functions_need_no_extra_work(check):
-    names = sorted(set(OPERATIONS) - {*CONSTANTS, "where"})
+    names = sorted(set(OPERATIONS) - {*CONSTANTS, "where", "erf"})
     functions = [Function(name, getattr(np, name)) for name in names]
     functions += [
+        Function("erf", special.erf),
         Function("root", lambda x: np.sqrt(np.abs(x))),
         Function("quotient", lambda a, b: a / np.sqrt(1 + b**2)),
         Function("masked", lambda a, b: np.negative(-a) * ((a > 0) & ~(b > 1)) - -2.5),

@@ -1,5 +1,6 @@
 """The constants of a form without starting values: many starts, drawn in the units of the rows."""
 
+import math
 from itertools import combinations
 
 import numpy as np
@@ -44,7 +45,7 @@ def search(squares: Squares, rng: np.random.Generator, budget: int) -> Found:
         if rank < earlier * (1 - 1e-4):
             misses = squares.y - squares.predicted(best.constants)
             frequencies, idle = np.append(frequencies, _frequencies(squares, misses)), 0
-    return _with_usual_signs(squares, best)
+    return _with_usual_phases(squares, _with_usual_signs(squares, best))
 
 
 def _promising(squares: Squares, draws: Floats, rng: np.random.Generator) -> Floats:
@@ -126,6 +127,25 @@ def _with_usual_signs(squares: Squares, best: Found) -> Found:
             constants = best.constants.copy()
             constants[list(flipped)] *= -1
             found = squares.refined(constants, steps=0)
-            if found.error <= best.error * (1 + 1e-9) + _EXACT:
+            if _is_as_good(found, best):
                 best = found
     return best
+
+
+def _with_usual_phases(squares: Squares, best: Found) -> Found:
+    """Bring a phase within half a turn of 0, on the side where the amplitude is positive."""
+    if not _angles(squares):
+        return best
+    for at in np.flatnonzero(~squares.is_linear):
+        equals = []
+        for shift in (0, np.pi):
+            constants = best.constants.copy()
+            constants[at] = math.remainder(constants[at] + shift, 2 * np.pi)
+            if _is_as_good(found := squares.refined(constants, steps=0), best):
+                equals.append(found)
+        best = min(equals or [best], key=lambda each: (each.constants[squares.is_linear] < 0).sum())
+    return best
+
+
+def _is_as_good(found: Found, best: Found) -> bool:
+    return found.error <= best.error * (1 + 1e-6) + _EXACT

@@ -45,7 +45,7 @@ def errors_of(slopes: Floats, residuals: Floats, variance: float | None = None) 
     inverse, is_open, rank = _inverse(slopes)
     if variance is None:
         spare = len(residuals) - rank
-        variance = residuals @ residuals / spare if spare else np.nan
+        variance = float(residuals @ residuals) / spare if spare else np.nan
     return np.where(is_open, np.nan, np.sqrt(variance * inverse.diagonal()))
 
 

@@ -118,7 +118,8 @@ def _fit_and_residuals(
 
 def _only_input(model: Model) -> int | None:
     """Return the place of the numbers that the first target is a curve over, if there are such."""
-    read = [0] if len(model.inputs) == 1 else model.program.giving([0]).inputs_read
+    program = model.program
+    read = [0] if program.inputs == 1 else program.giving(program.outputs[:1]).inputs_read
     return read[0] if len(read) == 1 and model.inputs[read[0]].categories is None else None
 
 

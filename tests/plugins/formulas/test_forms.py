@@ -85,7 +85,7 @@ def test_a_wave_of_many_periods_is_not_taken_for_its_alias():
     t = np.arange(300.0)
     table = pd.DataFrame({"t": t, "y": 3 * np.sin(2 * np.pi * t / 7.3 + 1) + 5})
     result = fitted(table, "a*sin(2*pi*t/period + phase) + c")
-    assert result.details["constants"]["period"]["value"] == pytest.approx(7.3)
+    assert result.expression == "y = 3 * sin(2 * pi * t / 7.3 + 1) + 5"
 
 
 def test_the_form_stays_as_written_in_the_model_and_its_exports(tmp_path):
@@ -170,3 +170,9 @@ def test_a_searched_formula_has_the_errors_of_a_regression():
     values, errors = values_and_errors(result)
     assert result.expression == f"y = {values[0]:g} * x - {values[1]:g}"
     assert errors == pytest.approx([line.stderr, line.intercept_stderr], rel=0.05)
+
+
+def test_a_gap_counts_in_whichever_column_the_form_reads():
+    table = pd.DataFrame({"other": NOISE, "time": np.append(TIME[:-1], np.nan), "y": 2 * TIME})
+    with pytest.warns(cgp_plugins.DataWarning):
+        assert fitted(table, "a*time").train_fitness == 0
