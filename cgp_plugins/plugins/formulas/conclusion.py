@@ -5,16 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cgp_plugins import Regression
+from cgp_plugins.api import Task
 
 from .algebra import Sum
+from .contest import Contest
 from .errors import Errors, can_be_relative, errors_of
 from .fitting import NO_FIT, Fitter
-from .front import Front
 from .rounding import rounded
-from .target import Target
+from .target import MOST_ROWS, Target, targets_of
 
 # The constants of a larger table are fitted to so many of its rows, which bounds the memory.
-MOST_REFITTED = 250_000
+_MOST_REFITTED = 250_000
 _MOST_NAMED, _FEW_DISCOUNTED = 10, 3
 
 
@@ -45,13 +46,42 @@ class Conclusion(NamedTuple):
         return sorted((discounted + 1 if places is None else places[discounted]).tolist())
 
 
+def concluded(
+    formulas: list[Sum], contests: list[Contest], task: Task, picked: list[int]
+) -> tuple[list[Conclusion], str | None]:
+    """Return the last fit of each output, and a note if there were more rows to fit it to.
+
+    `picked` are the rows that the search has brought in from a large table.
+    """
+    pairs = list(zip(formulas, contests, strict=True))
+    searched = [Conclusion(formula, each.target, each.leader.errors) for formula, each in pairs]
+    if task.test is None and len(task.train.x) <= MOST_ROWS:
+        return searched, None
+    rows = task.train if task.test is None else task.train.joined(task.test)
+    which = f"all {len(rows.x):,} rows"
+    if len(rows.x) > _MOST_REFITTED:
+        rows = rows.part(np.union1d(np.arange(_MOST_REFITTED), np.array(picked, int)))
+        which = f"{len(rows.x):,} of the rows"
+    targets = targets_of(task, contests[0].target.vocabulary, rows)
+    conclusions = []
+    for (formula, contest), target in zip(pairs, targets, strict=True):
+        if (conclusion := _refitted(formula, contest, target)) is None:
+            return searched, f"The choice cannot be fitted to {which}, and keeps its constants."
+        conclusions.append(conclusion)
+    note = f"The model is the choice with its constants fitted again, on {which}."
+    if task.test is not None:
+        note += " The test figures are from before that."
+    return conclusions, note
+
+
 @np.errstate(all="ignore")
-def refitted(formula: Sum, front: Front, whole: Target, is_open: bool) -> Conclusion | None:
-    """Fit a formula of the front to more rows, or return None if it is undefined on some."""
+def _refitted(formula: Sum, contest: Contest, whole: Target) -> Conclusion | None:
+    """Fit a formula to more rows, or return None if it is undefined on some."""
+    front = contest.leader
     errors = Errors(front.errors.is_relative)
     if errors.is_relative and not can_be_relative(whole):
         return None
-    if is_open:
+    if contest.is_open:
         proposed = errors_of(formula, errors.applied_to(whole), front.fitter.floor)
         if front.errors.discounted or len(proposed.discounted) <= _FEW_DISCOUNTED:
             errors = proposed
@@ -89,8 +119,7 @@ _KINDS: dict[str | None, str] = {
 
 
 def _discounted(rows: list[int], name: str) -> str:
-    if len(rows) == 1:
-        return f"Row {rows[0]} is far off in {name}, and is left out of the fit."
     named = list(map(str, rows[:_MOST_NAMED]))
     last = f"{len(rows) - _MOST_NAMED} more" if len(rows) > _MOST_NAMED else named.pop()
-    return f"Rows {', '.join(named)} and {last} are far off in {name}, and are left out of the fit."
+    which = f"Rows {', '.join(named)} and {last} are" if named else f"Row {last} is"
+    return f"{which} far off in {name}, and so discounted in the fit, though not in R^2 and RMSE."

@@ -149,7 +149,7 @@ class _Search:
         return term
 
     def _solved(self, terms: Integers, z: Floats) -> _Solution:
-        self._fitter.left -= 2 * len(terms)
+        self._fitter.spend(2 * len(terms))
         columns = self._columns(terms, z)
         lengths = np.linalg.norm(columns, axis=1)
         if not np.isfinite(lengths).all():
@@ -197,7 +197,7 @@ class _Search:
         return terms
 
     def _best_near(self, term: Integers, solution: _Solution, z: Floats) -> tuple[float, Integers]:
-        self._fitter.left -= math.ceil(len(self._moves) / _PRODUCTS_AN_EVALUATION)
+        self._fitter.spend(math.ceil(len(self._moves) / _PRODUCTS_AN_EVALUATION))
         (column,) = self._columns(term[np.newaxis], z)
         products = self._factors @ (np.vstack([solution.residual, solution.basis]) * column).T
         length = self._squares @ column**2

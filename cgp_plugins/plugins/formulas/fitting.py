@@ -214,6 +214,11 @@ class Fitter:
         choosing = _selection_cost(len(factors), len(self.vocabulary.leaves)) / self.penalty
         return min(complexity, 1.5 + choosing + 0.5 * len(formula))
 
+    def spend(self, evaluations: int) -> None:
+        if evaluations > self.left:
+            raise OutOfEvaluationsError
+        self.left -= evaluations
+
     def having(self, columns: Iterable[int]) -> NDArray[np.bool_]:
         """Say which rows have a value in all of the columns."""
         is_complete = np.ones(self.count, bool)

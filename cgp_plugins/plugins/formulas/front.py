@@ -2,6 +2,7 @@
 
 import math
 from contextlib import suppress
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,8 +11,11 @@ from .algebra import Sum
 from .attempt import is_nondominated
 from .errors import Errors
 from .fitting import NO_FIT, Fit, Fitter, OutOfEvaluationsError
+from .representation import Formulas
 from .rounding import rounded
 from .target import Target
+
+_SAVED = ("score", "size", "error", "complexity")
 
 
 class Front:
@@ -24,6 +28,28 @@ class Front:
         self._price = errors.price(target)
         self.fits = [self._constant()]
         self._rounded: dict[tuple[Sum, float], Sum] = {}
+
+    def saved(self, formulas: Formulas) -> dict[str, Any]:
+        fits = [
+            {name: getattr(fit, name) for name in _SAVED} | {"genes": formulas.genes([fit.formula])}
+            for fit in self.fits
+        ]
+        return {
+            "is_relative": self.errors.is_relative,
+            "discounted": list(self.errors.discounted),
+            "attempts": self.attempts,
+            "fits": fits,
+        }
+
+    @classmethod
+    def restored(cls, saved: dict[str, Any], target: Target, formulas: Formulas) -> Self:
+        errors = Errors(saved["is_relative"], tuple(saved["discounted"]))
+        front = cls(target, errors, saved["attempts"])
+        front.fits = [
+            Fit(formula=formulas.formula(fit["genes"]), **{name: fit[name] for name in _SAVED})
+            for fit in saved["fits"]
+        ]
+        return front
 
     @property
     def best(self) -> Fit:

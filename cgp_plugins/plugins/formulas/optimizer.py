@@ -26,7 +26,7 @@ from cgp_plugins.api import (
 from . import algebra
 from .algebra import Sum
 from .attempt import Attempt, perform
-from .conclusion import MOST_REFITTED, Conclusion, described, refitted
+from .conclusion import Conclusion, concluded, described
 from .contest import Contest
 from .errors import Errors
 from .fitting import Fit
@@ -245,33 +245,12 @@ class FormulaSearch(Optimizer, Lazy):
         return keys.index(min(keys))
 
     def _concluded(self, choice: Individual) -> tuple[list[Conclusion], str | None]:
-        """Return the last fit of each output, and a note if there were more rows to fit it to."""
-        task, formulas = self.toolbox.task, self._by_front(choice)
-        searched = [
-            Conclusion(formula, each.target, each.leader.errors)
-            for formula, each in zip(formulas, self._contests, strict=True)
-        ]
-        if task.test is None and len(task.train.x) <= MOST_ROWS:
-            return searched, None
-        rows = task.train if task.test is None else task.train.joined(task.test)
-        which = f"all {len(rows.x):,} rows"
-        if len(rows.x) > MOST_REFITTED:
-            rows = rows.part(np.union1d(np.arange(MOST_REFITTED), np.array(self._outlying, int)))
-            which = f"{len(rows.x):,} of the rows"
-        targets = targets_of(task, self._formulas.vocabulary, rows)
-        conclusions = []
-        for formula, contest, target in zip(formulas, self._contests, targets, strict=True):
-            conclusion = refitted(formula, contest.leader, target, contest.is_open)
-            if conclusion is None:
-                return searched, f"The choice cannot be fitted to {which}, and keeps its constants."
-            conclusions.append(conclusion)
-        note = f"The model is the choice with its constants fitted again, on {which}."
-        if task.test is not None:
-            note += " The test figures are from before that."
-        return conclusions, note
+        picked = [*self._outlying, *self._rare]
+        return concluded(self._by_front(choice), self._contests, self.toolbox.task, picked)
 
-    def final(self, choice: Individual) -> Individual:
-        return self._individual([each.formula for each in self._concluded(choice)[0]])
+    def final(self, choice: Individual) -> Individual | None:
+        formulas = [each.formula for each in self._concluded(choice)[0]]
+        return None if formulas == self._by_front(choice) else self._individual(formulas)
 
     def details(self, result: Individual) -> dict[str, Any]:
         conclusions, note = self._concluded(result)
@@ -289,7 +268,9 @@ class FormulaSearch(Optimizer, Lazy):
             "scored": self._scored,
             "made": self._made,
             "start_fitness": self._start_fitness,
-            "contests": [list(map(self._saved_front, each.fronts)) for each in self._contests],
+            "contests": [
+                [front.saved(self._formulas) for front in each.fronts] for each in self._contests
+            ],
             "starts": [(output, self._formulas.genes([each])) for output, each in self._starts],
             "outlying": self._outlying,
             "rare": self._rare,
@@ -304,35 +285,10 @@ class FormulaSearch(Optimizer, Lazy):
         self._made = saved["made"]
         self._start_fitness = saved["start_fitness"]
         for contest, fronts in zip(self._contests, saved["contests"], strict=True):
-            contest.fronts = [self._restored_front(contest.target, each) for each in fronts]
+            contest.fronts = [
+                Front.restored(each, contest.target, self._formulas) for each in fronts
+            ]
         self._starts = [(output, self._formulas.formula(each)) for output, each in saved["starts"]]
-
-    def _saved_front(self, front: Front) -> dict[str, Any]:
-        return {
-            "is_relative": front.errors.is_relative,
-            "discounted": list(front.errors.discounted),
-            "attempts": front.attempts,
-            "fits": list(map(self._saved_fit, front.fits)),
-        }
-
-    def _restored_front(self, target: Target, saved: dict[str, Any]) -> Front:
-        errors = Errors(saved["is_relative"], tuple(saved["discounted"]))
-        front = Front(target, errors, saved["attempts"])
-        front.fits = list(map(self._restored_fit, saved["fits"]))
-        return front
-
-    def _saved_fit(self, fit: Fit) -> dict[str, Any]:
-        return {
-            "genes": self._formulas.genes([fit.formula]),
-            "score": fit.score,
-            "size": fit.size,
-            "error": fit.error,
-            "complexity": fit.complexity,
-        }
-
-    def _restored_fit(self, saved: dict[str, Any]) -> Fit:
-        formula = self._formulas.formula(saved["genes"])
-        return Fit(saved["score"], saved["size"], saved["error"], formula, saved["complexity"])
 
 
 def _checksum(individual: Individual) -> int:

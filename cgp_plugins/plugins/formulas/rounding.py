@@ -11,7 +11,7 @@ from .linearised import Linearised
 _STANDARD_ERRORS = 0.5
 # However small its term, a constant of a formula that is right to the last digit keeps these.
 _LEAST_DIGITS = 5
-_NO_ACCIDENT = 4
+_NO_ACCIDENT, _FURTHER = 4, 6
 
 
 def rounded(fit: Fit, fitter: Fitter, to_beat: float = math.inf) -> Sum:
@@ -39,10 +39,9 @@ def rounded(fit: Fit, fitter: Fitter, to_beat: float = math.inf) -> Sum:
         if is_exact:
             most = min(most, abs(value) / 10**_LEAST_DIGITS)
         digits = next(at for at, each in enumerate(shorter) if abs(each - value) <= most)
-        # It is no accident if a number as near as 4.9999998 is to 5 agrees with it.
+        # One that is far shorter, as 5 is than 4.9999998, is not so near by accident.
         far_shorter = shorter[: max(digits - _NO_ACCIDENT, 0)]
-        return next(
-            (each for each in far_shorter if abs(each - value) <= 6 * most), shorter[digits]
-        )
+        near = (each for each in far_shorter if abs(each - value) <= _FURTHER * most)
+        return next(near, shorter[digits])
 
     return algebra.renumbered(fit.formula, shortest)
