@@ -16,6 +16,7 @@ import numpy as np
 from ..kernels.kernel import inline
 from .function import PARAMETERS
 from .printing.spellings import CONSTANTS, OPERATIONS
+from .printing.trace import Traced
 
 Tree = Any
 """A parameter's name, a finite float, "nan", "inf", or a tuple of an operation and its operands."""
@@ -113,9 +114,10 @@ def _evaluate(tree: Tree, arguments: Sequence[Any]) -> Any:
 
 
 def _erf(x: Any) -> Any:
-    from scipy.special import erf  # NumPy lacks it, and SciPy takes long to import.
-
-    return erf(x)
+    """NumPy lacks it. The exports use the same function of `math`, and so give the same digits."""
+    if isinstance(x, Traced):
+        return Traced("erf", (x,))
+    return np.vectorize(math.erf, otypes=[float])(x)
 
 
 # numba finds no closure in its disk cache again. So each node of a tree is a copy of one of the

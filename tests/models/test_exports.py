@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import sympy as sp
-from scipy import special
 
 import cgp_plugins
 from cgp_plugins import DataWarning, Function, InputError, Model, export
 from cgp_plugins.models.column import Column
+from cgp_plugins.models.definitions import Expression
 from cgp_plugins.models.gates import FURTHER_GATES, GATES
 from cgp_plugins.models.model import plain_model
 from cgp_plugins.models.printing.spellings import CONSTANTS, OPERATIONS
@@ -218,7 +218,7 @@ def test_a_plugins_functions_need_no_extra_work(check):
     names = sorted(set(OPERATIONS) - {*CONSTANTS, "where", "erf"})
     functions = [Function(name, getattr(np, name)) for name in names]
     functions += [
-        Function("erf", special.erf),
+        Function("erf", Expression(("erf", "a"), 1)),
         Function("root", lambda x: np.sqrt(np.abs(x))),
         Function("quotient", lambda a, b: a / np.sqrt(1 + b**2)),
         Function("masked", lambda a, b: np.negative(-a) * ((a > 0) & ~(b > 1)) - -2.5),

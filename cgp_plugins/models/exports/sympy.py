@@ -15,10 +15,12 @@ from ..program import Step
 _TAKEN = {
     "np", "sp", "inputs", "outputs", "fills", "categories", "targets", "labels", "dtype",
     "definitions", "expression", "evaluate", "dict", "zip", "float", "enumerate", "list", "len",
-    "map",
+    "map", "math",
 }  # fmt: skip
 
 _OPENING = '''\
+import math
+
 import numpy as np
 import sympy as sp
 from sympy.functions.elementary.piecewise import ExprCondPair
@@ -66,7 +68,8 @@ def evaluate(X):
         plain = {symbol: sp.Symbol(f"v{n}") for n, symbol in enumerate(value.free_symbols)}
         with sp.evaluate(False):
             value = value.xreplace(plain)
-        function = sp.lambdify(list(plain.values()), value, "numpy", docstring_limit=0)
+        modules = [{"erf": np.vectorize(math.erf, otypes=[float])}, "numpy"]
+        function = sp.lambdify(list(plain.values()), value, modules, docstring_limit=0)
         return np.full(len(X), function(*map(known.get, plain)), dtype)
 
     for symbol, value in definitions:
@@ -108,7 +111,7 @@ def to_sympy(model: Model) -> Iterator[str]:
     is_formula = is_plain_formula(model)
     assumptions = "" if model.program.value_type is bool else ", real=True"
     yield '"""An evolved model: `outputs` in terms of `inputs` and, in order, `definitions`."""\n'
-    yield "import numpy as np\nimport sympy as sp\n" if is_formula else _OPENING
+    yield "import math\n\nimport numpy as np\nimport sympy as sp\n" if is_formula else _OPENING
     yield "inputs = ["
     yield from (f"    sp.Symbol({column.name!a}{assumptions})," for column in model.inputs)
     yield "]\n# What a missing input counts as."

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..column import Column
-from ..definitions import Expression
 from ..function import Function
 from ..program import Constant, Program, Step
 from ..real_functions import PROTECTIONS, power, standard_name, unprotected
@@ -101,8 +100,8 @@ def formula_number(value: float) -> str:
 
 def _operation(function: Function) -> str | None:
     """Return the name of a function's plain definition, if mathematics has a notation for it."""
-    if isinstance(function.exact, Expression) and function.exact.tree == (function.name, "a"):
-        return function.name
+    if getattr(function.exact, "tree", None) == (function.name, "a"):
+        return function.name  # Its stored definition is just the operation of its name.
     name = standard_name(function)
     if name is None or name in _WITHOUT_NOTATION:
         return None

@@ -10,7 +10,7 @@ from cgp_plugins.api import InputError, Rows
 from .derivatives import Floats, jacobian
 from .form_starts import search
 from .projection import Squares
-from .standard_errors import errors_of, sandwich_errors, slopes_of, usual_miss
+from .standard_errors import errors_of, in_units_of, sandwich_errors, slopes_of, usual_miss
 
 # The starts are tried on so many rows, which are in random order.
 _SEARCHED_ROWS = 1_000
@@ -37,11 +37,11 @@ class FormRows:
                 f"{np.sum(~np.isfinite(self.y)):,} of the rows. Write it for the target itself."
             )
         self._weights = np.ones(len(self.y)) if rows.weights is None else rows.weights
-        self._variance = None
+        self._unit = np.abs(self.y).max() or 1.0  # In this unit no square underflows.
         self.kind = "relative" if form.left.steps else "absolute"
         if rows.sigma is not None:
             carried = rows.sigma * jacobian(form.left, observed, (), [0])[:, 0]
-            self._weights, self._variance, self.kind = carried**-2.0, 1.0, "known"
+            self._weights, self.kind = carried**-2.0, "known"
         self._loss: Any = None
         if task.loss != Regression.loss:
             if form.left.steps:
@@ -49,7 +49,7 @@ class FormRows:
                     f"The loss {task.loss.name} is one of the target, and the form's left side is "
                     "its logarithm. Leave out the loss, or write the form for the target itself."
                 )
-            self._loss, self.kind = task._loss, task.loss.name
+            self._loss, self.kind = in_units_of(self.y, task.loss), task.loss.name
         self._squares = Squares(self._program, self._x, self.y, self._weights)
         self.evaluations = 0
 
@@ -94,7 +94,7 @@ class FormRows:
 
     def _losses(self, predicted: Floats) -> Floats:
         if self._loss is None:
-            return np.square(predicted - self.y)
+            return np.square((predicted - self.y) / self._unit)
         return self._loss(predicted, self.y) - self._loss(self.y, self.y)
 
     def _total(self, constants: Floats) -> float:
@@ -125,7 +125,7 @@ class FormRows:
     def _rounded(self, constants: Floats) -> Floats:
         least, rounded = self._total(constants), constants.copy()
         # On exact rows the last digits are those of the arithmetic.
-        noise = self._weights @ self._losses(self.y + 1e-13 * np.abs(self.y).max())
+        noise = self._weights @ self._losses(self.y + 1e-13 * self._unit)
         for at, value in enumerate(constants):
             spare = (_ROUNDING * least / len(self.y) + noise) * (at + 1) / len(constants)
             for digits in range(1, 18):
@@ -140,7 +140,7 @@ class FormRows:
         misses = predicted - self.y
         if self._loss is None:
             scales = np.sqrt(self._weights)
-            return errors_of(slopes * scales[:, np.newaxis], misses * scales, self._variance)
+            return errors_of(slopes * scales[:, np.newaxis], misses * scales, self.kind == "known")
         return sandwich_errors(self._loss, predicted, self.y, self._weights, slopes)
 
     @np.errstate(all="ignore")

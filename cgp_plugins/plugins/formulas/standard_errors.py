@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from cgp_plugins import Regression
+from cgp_plugins import Regression, find_component
 from cgp_plugins.api import Constant, Loss, Program
 
 from . import algebra
@@ -24,29 +24,39 @@ _MARK = 1 + 2**-40
 
 
 @np.errstate(all="ignore")
-def _inverse(slopes: Floats) -> tuple[Floats, Floats, int]:
-    """Return the pseudo-inverse of J'J, which constants it leaves open, and the rank of J."""
+def _inverse_root(slopes: Floats) -> tuple[Floats, Floats, int]:
+    """Return R such that R'R is the pseudo-inverse of J'J, the open constants, and J's rank."""
     lengths = np.abs(slopes).max(axis=0)
     lengths[lengths == 0] = 1
     _, sizes, directions = np.linalg.svd(np.linalg.qr(slopes / lengths, mode="r"))
     rank = int((sizes > _FLAT * sizes[0]).sum())
     root = directions[:rank] / sizes[:rank, np.newaxis] / lengths
-    return root.T @ root, np.linalg.norm(directions[rank:], axis=0) > _SHARE, rank
+    return root, np.linalg.norm(directions[rank:], axis=0) > _SHARE, rank
 
 
 @np.errstate(all="ignore")
-def errors_of(slopes: Floats, residuals: Floats, variance: float | None = None) -> Floats:
+def errors_of(slopes: Floats, residuals: Floats, are_known: bool = False) -> Floats:
     """Return the roots of the diagonal of s^2 (J'J)^-1, for weighted slopes and residuals.
 
-    s^2 is `variance` if that is known, and else the residual sum of squares over n - k.
+    s^2 is 1 if the weights are from known uncertainties, and else
+    the residual sum of squares over n - k.
     """
     if not slopes.size:
         return np.empty(0)
-    inverse, is_open, rank = _inverse(slopes)
-    if variance is None:
+    root, is_open, rank = _inverse_root(slopes)
+    errors = np.hypot.reduce(root, axis=0, initial=0)  # Squares might leave a float's range.
+    if not are_known:
         spare = len(residuals) - rank
-        variance = float(residuals @ residuals) / spare if spare else np.nan
-    return np.where(is_open, np.nan, np.sqrt(variance * inverse.diagonal()))
+        errors *= np.hypot.reduce(residuals) / np.sqrt(spare) if spare else np.nan
+    return np.where(is_open, np.nan, errors)
+
+
+def in_units_of(y: Floats, loss: Loss) -> Loss:
+    """As in the task, Huber's loss bends at the target's standard deviation."""
+    if loss != find_component("loss", "cgp-plugins:huber"):
+        return loss
+    spread = float(np.std(y)) or 1.0
+    return replace(loss, exact=lambda predicted, y: loss(predicted / spread, y / spread))
 
 
 def usual_miss(misses: Floats) -> float:
@@ -71,9 +81,9 @@ def sandwich_errors(
         weights * slopes_of(loss, predicted + side, y, 1e-3 * width) for side in (-width, 0, width)
     )
     curvatures = np.maximum(above - below, 0) / (2 * width)
-    inverse, is_open, rank = _inverse(slopes * np.sqrt(curvatures)[:, np.newaxis])
+    root, is_open, rank = _inverse_root(slopes * np.sqrt(curvatures)[:, np.newaxis])
     share = len(y) / (len(y) - rank) if len(y) > rank else np.nan
-    errors = np.linalg.norm(inverse @ (slopes.T * pulls), axis=1) * np.sqrt(share)
+    errors = np.linalg.norm(root.T @ root @ (slopes.T * pulls), axis=1) * np.sqrt(share)
     return np.where(is_open, np.nan, errors)
 
 
@@ -105,9 +115,9 @@ def _errors_in(program: Program, places: list[int], target: Target, loss: Loss) 
     predicted, slopes = program(rows.x)[:, 0], jacobian(program, rows.x, (), places)
     weights = np.ones(len(rows.y)) if rows.weights is None else rows.weights
     if loss != Regression.loss:
-        return sandwich_errors(loss, predicted, rows.y, weights, slopes)
+        return sandwich_errors(in_units_of(rows.y, loss), predicted, rows.y, weights, slopes)
     if rows.sigma is not None:
-        return errors_of(slopes / rows.sigma[:, np.newaxis], predicted - rows.y, variance=1.0)
+        return errors_of(slopes / rows.sigma[:, np.newaxis], predicted - rows.y, are_known=True)
     misses = predicted - rows.y
     if target.is_relative:
         misses = log_ratios(predicted, rows.y)
