@@ -110,6 +110,8 @@ class _Work:
             self._kind = "member"
         self._best = best = min(attempt.front)
         self._fits_poorly = self._on_all_rows.share_unexplained(best.error) > 0.01 and number > 0
+        if self._kind == "expansion" and self._fits_poorly and number >= len(_OPENING):
+            self._kind = "member"  # By now an exact law would have been approached.
         count = FEW_ROWS
         if self._kind in ("best", "start", "line"):
             count = self._on_all_rows.count if self._fits_poorly else MANY_ROWS

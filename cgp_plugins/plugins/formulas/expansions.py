@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import algebra
-from .algebra import INDICATOR, Base, Number, Sum
+from .algebra import INDICATOR, POSITIVE_COLUMN, Base, Number, Sum
 from .fitting import NO_FIT, Fitter
 from .linearised import Floats, Values
 
@@ -22,6 +22,7 @@ Integers = NDArray[np.int64]
 
 _POWERS = (1, -1, 2, -2)
 _MOST_COLUMNS, _MOST_TERMS, _LEAST_ROWS = 10, 30, 40
+_LEAST_DISTINCT = 0.8
 # Each step looks around so many terms, and follows up so many of its finds.
 _STEPS, _ORIGINS, _FOLLOWED = 12, 8, 4
 # A formula of this size is not worth trying the other powers for.
@@ -29,7 +30,7 @@ _SHORT = 20
 # These are mean squares of relative misses. The first is that of rows with six digits.
 _NEARLY_EXACT, _EXACT = 1e-11, 1e-27
 # So many products are ranked in the time that one formula is scored.
-_PRODUCTS_AN_EVALUATION = 8
+_PRODUCTS_AN_EVALUATION = 6
 
 
 class _Solution(NamedTuple):
@@ -51,7 +52,9 @@ def expansion(fitter: Fitter, leaves: Sequence[Base], max_size: int) -> Sum:
     """Raise ValueError if no formula of this kind fits the rows nearly exactly."""
     leaves = [leaf for leaf in leaves if leaf.name != INDICATOR][:_MOST_COLUMNS]
     usable = (fitter.y != 0) & fitter.having(leaf.column for leaf in leaves)
-    if fitter.loss is None or not leaves or usable.sum() < _LEAST_ROWS:
+    # A target whose values often repeat has been counted or coarsely measured.
+    least = max(_LEAST_ROWS, _LEAST_DISTINCT * usable.sum())
+    if fitter.loss is None or not leaves or len(np.unique(fitter.y[usable])) < least:
         raise ValueError
     search, best = _Search(fitter, leaves, usable), NO_FIT
     for is_ratio, power in itertools.product((False, True), _POWERS):
@@ -65,15 +68,23 @@ def expansion(fitter: Fitter, leaves: Sequence[Base], max_size: int) -> Sum:
     return best.formula
 
 
-def _waves(fitter: Fitter, leaves: Sequence[Base]) -> list[Sum]:
-    """The sines and cosines of the columns that may be angles, and of their differences."""
+def _functions(fitter: Fitter, leaves: Sequence[Base]) -> tuple[list[Sum], list[Sum]]:
+    """Return functions of columns that may stand anywhere, and those for the numerator alone.
+
+    The latter could cancel the denominator's 1, as sin^2 + cos^2 does.
+    """
+    vocabulary, half = fitter.vocabulary, Number(0.5)
+    positive = [algebra.alone(leaf) for leaf in leaves if leaf.name == POSITIVE_COLUMN]
     angles = [
         algebra.alone(leaf) for leaf in leaves if 0.5 < np.ptp(fitter.columns[leaf.column]) < 30
     ]
-    pairs = itertools.combinations(angles, 2)
-    calls = [(name, angle) for angle in angles for name in ("cos", "sin")]
-    calls += [("cos", algebra.add(a, algebra.negative(b))) for a, b in pairs]
-    return [algebra.applied(*call) for call in calls if call[0] in fitter.vocabulary.calls]
+    gaps = [algebra.add(a, algebra.negative(b)) for a, b in itertools.combinations(angles, 2)]
+
+    def each(name: str, arguments: list[Sum]) -> list[Sum]:
+        return [algebra.applied(name, one) for one in arguments if name in vocabulary.calls]
+
+    roots = [algebra.power(one, half) for one in positive if vocabulary.allows(half)]
+    return each("cos", angles + gaps), each("sin", angles) + each("ln", positive) + roots
 
 
 def _moves(columns: int, parts: int) -> Integers:
@@ -90,7 +101,8 @@ class _Search:
 
     def __init__(self, fitter: Fitter, leaves: Sequence[Base], usable: NDArray[np.bool_]) -> None:
         self._fitter, self._leaves, self._y = fitter, leaves, fitter.y[usable]
-        self._parts = [*map(algebra.alone, leaves), *_waves(fitter, leaves)]
+        anywhere, above = _functions(fitter, leaves)
+        self._parts = [*map(algebra.alone, leaves), *anywhere, *above]
         table = np.array(list(map(Values(fitter).of_sum, self._parts)))[:, usable]
         self._units = np.abs(table).mean(axis=1)
         self._table = table / self._units[:, np.newaxis]
@@ -99,8 +111,7 @@ class _Search:
         self._known: dict[tuple[int, ...], Floats] = {}
         self._moves = _moves(len(leaves), len(self._parts))
         self._factors = self._products(self._moves)
-        sines = [at for at, (term,) in enumerate(self._parts) if term.factors[0][0].name == "sin"]
-        self._has_sine = self._moves[:, sines].any(axis=1)
+        self._is_above = self._moves[:, len(leaves) + len(anywhere) :].any(axis=1)
         self._squares = self._factors**2
 
     def _products(self, terms: Integers) -> Floats:
@@ -203,9 +214,9 @@ class _Search:
         length = self._squares @ column**2
         novel = length - (products[:, 1:] ** 2).sum(axis=1)
         gains = np.nan_to_num(np.where(novel > 1e-13 * length, products[:, 0] ** 2 / novel, 0))
-        if term[-1]:  # A constant, or sin^2 + cos^2, would only cancel the denominator's 1.
+        if term[-1]:  # The denominator has its constant already.
             gains[~(term + self._moves)[:, :-1].any(axis=1)] = 0
-            gains[self._has_sine] = 0
+            gains[self._is_above] = 0
         best = gains.argmax()
         return float(gains[best]), term + self._moves[best]
 
