@@ -11,7 +11,7 @@ from .algebra import Sum
 from .fitting import NO_FIT, Fit, Fitter
 from .growing import Library, growths, insertions, with_free_numbers
 from .linearised import Linearised
-from .series import closed_forms
+from .series import closed_forms, has_unseen_series
 from .shrinking import rearrangements, reductions, with_simple_exponents
 
 _REDUCTIONS_TRIED = 4
@@ -47,6 +47,8 @@ class Climb:
         if self._parsimony:
             goal -= self._parsimony * self.fitter.complexity_of(formula)
         fit = self.fitter.fit(formula, passes, goal)
+        if fit.error <= self.fitter.floor and has_unseen_series(fit.formula, self.fitter):
+            return NO_FIT
         if fit.size <= self._max_size and fit.score < self.best.get(fit.size, NO_FIT).score:
             self.best[fit.size] = fit
         return fit

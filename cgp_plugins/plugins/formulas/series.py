@@ -10,9 +10,11 @@ import numpy as np
 from . import algebra
 from .algebra import BRACKET, ONE, Number, Sum, Term
 from .fitting import Fitter
-from .linearised import Linearised, Site, without
+from .linearised import Linearised, Site, Values, without
 
 _MOST_CORRECTIONS, _LAST_ORDER = 3, 6
+# The square of a term of this size is lost in the rows' rounding.
+_FAINT = 1e-6
 _UNIT, _INVERSE = algebra.constant(1, is_free=False), Number(-1.0)
 
 
@@ -70,6 +72,15 @@ def closed_forms(view: Linearised, fitter: Fitter) -> Iterator[Callable[[], Sum]
     for _, (small, replace) in found[:_MOST_CORRECTIONS]:
         for factor in _factors_like(small, fitter):
             yield partial(_replaced, replace, factor)
+
+
+def has_unseen_series(formula: Sum, fitter: Fitter) -> bool:
+    """Whether it has exp(u) where the rows show only 1 + u, which is longer but claims less."""
+    values = Values(fitter)
+    return any(
+        base.name == "exp" and np.abs(values.of_sum(base.arguments[0])).max() < _FAINT
+        for base, _ in algebra.factors_in(formula)
+    )
 
 
 def _replaced(replace: Callable[[Sum], Sum], factor: Callable[[], Sum]) -> Sum:
