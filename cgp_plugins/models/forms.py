@@ -101,7 +101,7 @@ class _Reader:
         of_target, solved = Builder(1), value
         seen = 0
         if function is not None:
-            seen, solved = of_target.apply(function, 0), self._undone(function, value)
+            seen, solved = of_target.apply(function, 0), self._undone(function, _parsed(right))
         form = Form(
             self._program(value),
             tuple(self._constants),
@@ -138,7 +138,11 @@ class _Reader:
     def _is_target(self, name: str) -> bool:
         return name in (self._target, *identifiers([Column(self._target)]).values())
 
-    def _undone(self, logarithm: Function, value: int) -> int:
+    def _undone(self, logarithm: Function, right: ast.expr) -> int:
+        match right:
+            case ast.Call(ast.Name(name), [inner]) if self._function(self._name(name)) == logarithm:
+                return self._value(inner)
+        value = self._value(right)
         if logarithm.name == "ln":
             return self._built.apply(_BUILT_IN["exp"], value)
         base = self._built.constant(float(logarithm.name.removeprefix("log")))

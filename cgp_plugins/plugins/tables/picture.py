@@ -173,7 +173,7 @@ def _make_logarithmic(axes: Any, side: str) -> None:
         (axes.xaxis, axes.get_xlim()) if side == "x" else (axes.yaxis, axes.get_ylim())
     )
     if high < 10 * low:
-        axis.set_major_locator(MaxNLocator(6))
+        axis.set_major_locator(MaxNLocator(6, steps=(1, 2, 5, 10)))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,)))
     axis.set_major_formatter("{x:.10g}" if high < 1.001 * low else "{x:g}")

@@ -117,6 +117,15 @@ def test_labels_gaps_and_a_logarithm_on_the_left():
     assert result.expression == "y = 10**(0.1 * x + 0.5 * sex_M)"
 
 
+def test_logarithms_on_both_sides_make_the_errors_relative():
+    table = pd.read_csv("examples/kepler.csv")
+    result = fitted(table, "log(P) = log(year * a^n)")
+    (year, n), errors = values_and_errors(result)
+    line = stats.linregress(np.log(table.a), np.log(table.P))
+    assert result.expression == f"P = {year} * a**{n}"
+    assert (n, errors[1]) == pytest.approx((line.slope, line.stderr), rel=1e-4)
+
+
 def test_the_command_says_which_constants_are_not_determined(cli, tmp_path):
     TABLE.to_csv(tmp_path / "decay.csv", index=False)
     command = ["fit", tmp_path / "decay.csv", "--form", "a*b*exp(-k*time) + c"]
@@ -176,3 +185,9 @@ def test_a_gap_counts_in_whichever_column_the_form_reads():
     table = pd.DataFrame({"other": NOISE, "time": np.append(TIME[:-1], np.nan), "y": 2 * TIME})
     with pytest.warns(cgp_plugins.DataWarning):
         assert fitted(table, "a*time").train_fitness == 0
+
+
+def test_the_readmes_first_command_marks_keplers_law(cli):
+    printed = cli("fit", "examples/kepler.csv", "--max-evaluations", "50000")[1]
+    marked = next(line for line in printed.splitlines() if line.startswith(">"))
+    assert marked.endswith("P = 365 * a**1.5")
