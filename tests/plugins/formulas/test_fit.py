@@ -184,7 +184,9 @@ def test_the_command_prints_and_saves_the_front(cli, tmp_path):
     assert str(cgp_plugins.load_model(tmp_path)) == figures["expression"]
     assert (tmp_path / "front.png").stat().st_size > 10_000
     lines = cli("fit", *flags)[1].splitlines()
-    assert next(line for line in lines if line.startswith(">")).endswith(figures["expression"])
+    (choice,) = [member["expression"] for member in figures["front"] if member["chosen"]]
+    assert next(line for line in lines if line.startswith(">")).endswith(choice)
+    assert any(line.endswith(figures["expression"]) for line in lines)
     assert any(line.endswith(" * sqrt(length)") for line in lines[:5])
 
 
