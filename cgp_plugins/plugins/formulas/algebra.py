@@ -123,6 +123,9 @@ def _as_term(terms: Sum) -> Term:
     """In brackets one coefficient is fixed, since a free one outside them would be redundant."""
     if len(terms) == 1:
         return terms[0]
+    if terms and all(term.coefficient.value < 0 for term in terms):
+        factors, unit = _as_term(negative(terms))
+        return Term(factors, Number(-unit.value, unit.is_free))
     unit = ONE
     if all(term.coefficient.is_free for term in terms):
         (factors, (value, _)), *others = terms

@@ -44,7 +44,7 @@ _OPENING = (
 )
 _CYCLE = ("restart", "member", "restart", "powers", "restart", "member", "restart", "best")
 _SHAPE_KINDS = ("shapes", "added shapes")
-_SHAPES_EVERY, _EXPANSION_EVERY = 12, 18
+_SHAPES_EVERY, _EXPANSION_EVERY = 20, 18
 # A narrow peak or a fast wave of a single input needs more rows than other formulas to show.
 _ROWS_OF_A_CURVE = 512
 

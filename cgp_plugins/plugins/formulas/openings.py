@@ -59,7 +59,7 @@ def _fit_logarithm(
 
 
 def _solved(design: Floats, wanted: Floats) -> tuple[Floats, float]:
-    solution = np.linalg.lstsq(design, wanted)[0]
+    solution = np.asarray(np.linalg.lstsq(design, wanted)[0], float)
     return solution, float(np.mean((design @ solution - wanted) ** 2))
 
 
@@ -126,7 +126,7 @@ def shapes_added(
 
 def best_fits(climb: Climb, starts: Iterator[Sum]) -> list[Fit]:
     """Fit every start, and return the best few, simplified."""
-    formulas = algebra.if_defined(partial(list, starts)) or []
+    formulas = algebra.if_defined(lambda: list(starts)) or []
     fits = sorted(climb.tried(partial(algebra.add, each), passes=_PASSES) for each in formulas)
     return [climb.shrunk(fit) for fit in fits[:_SIMPLIFIED] if fit is not NO_FIT]
 
@@ -134,7 +134,15 @@ def best_fits(climb: Climb, starts: Iterator[Sum]) -> list[Fit]:
 def with_second_shapes(climb: Climb, leaf: Base, fits: list[Fit]) -> list[Fit]:
     """Add shapes to each fit, for a second peak, a further decay, or a wave on a trend."""
     fitter = climb.fitter
-    if fitter.count < _ROWS_FOR_TWO or any(fit.error <= fitter.floor for fit in fits):
+    if not fits or fitter.count < _ROWS_FOR_TWO or not _leaves_a_pattern(min(fits), fitter, leaf):
         return []
     scans = (Scan(fitter, leaf, given=fit.formula) for fit in fits)
     return [fit for scan in scans for fit in best_fits(climb, scan.formulas())]
+
+
+def _leaves_a_pattern(fit: Fit, fitter: Fitter, leaf: Base) -> bool:
+    """Whether neighbouring rows are missed alike, beyond what chance would do."""
+    misses = (Values(fitter).of_sum(fit.formula) - fitter.y) * np.sqrt(fitter.linear_weights)
+    misses = misses[np.argsort(fitter.columns[leaf.column], kind="stable")]
+    correlation = misses[1:] @ misses[:-1] / (misses @ misses)
+    return fit.error > fitter.floor and bool(correlation > 2 / np.sqrt(fitter.count))
