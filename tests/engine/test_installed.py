@@ -81,7 +81,8 @@ def test_they_are_listed_and_run_from_the_command_line(site):
     listed, *results = (
         json.loads(each.stdout) for each in commands(site, "plugins --json", *lines)
     )
-    listing = {each["name"]: each for each in listed}
+    # There is a built-in selection named lexicase, beside the example's scheme.
+    listing = {each["name"]: each for each in listed if each["kind"] != "selection"}
     packages = [listing[name]["package"] for name in ("abc", "lexicase", "root", "few-genes")]
     assert packages == ["cgp-abc", "cgp-lexicase", "cgp-sqrt", "cgp-few-genes"]
     assert [setting["name"] for setting in listing["abc"]["settings"]] == ["sources", "limit"]
