@@ -49,7 +49,7 @@ class FormulaSearch(Optimizer, Lazy):
     """Its population is the candidates that no smaller one beats."""
 
     skip = uses_workers = True
-    max_evaluations, stop_below = 1_000_000, 0.0
+    max_evaluations, stop_below = 600_000, 0.0
 
     def __init__(self, toolbox: Toolbox, max_size: int, inner: str) -> None:
         super().__init__(toolbox)
