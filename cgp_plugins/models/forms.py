@@ -16,7 +16,7 @@ from .affine import Builder
 from .column import Column
 from .definitions import Expression
 from .function import Function
-from .parsing import signed_names, tokens
+from .parsing import Placeholders, signed_names, tokens
 from .printing.names import identifiers
 from .program import Program
 from .real_functions import FURTHER_FUNCTIONS, REAL_FUNCTIONS, unprotected
@@ -68,25 +68,17 @@ class _Reader:
         self._inputs, self._target = inputs, target
         self._columns = {name: key for key, name in identifiers(inputs).items()}
         self._columns |= {each.name: (at, None) for at, each in enumerate(inputs)}
-        self._names: list[str] = []
+        self._placeholders = Placeholders()
         self._constants: list[str] = []
         self._built = Builder(len(inputs) + MAX_CONSTANTS)
         whole = signed_names(text, [*(each.name for each in inputs), target])
         self._text = tokens(whole).sub(self._placeholder, text)
 
     def _placeholder(self, token: re.Match[str]) -> str:
-        if token["number"]:
-            return token["number"]
-        name = token["whole"] or token["name"] or token["quoted"]
+        name = token["quoted"]
         if token["quote"] and name != self._target and name not in self._columns:
             raise InputError(f"The form reads {name!r}, which is no input. {self._nearest(name)}")
-        self._names.append(name)
-        return f" _{len(self._names) - 1} "
-
-    def _name(self, placeholder: str) -> str:
-        if not re.fullmatch(r"_\d+", placeholder) or int(placeholder[1:]) >= len(self._names):
-            raise SyntaxError
-        return self._names[int(placeholder[1:])]
+        return self._placeholders.of(token)
 
     def _nearest(self, name: str) -> str:
         return suggest(name, [each.name for each in self._inputs])
@@ -124,11 +116,15 @@ class _Reader:
 
     def _function_of_target(self, left: ast.expr) -> Function | None:
         match left:
-            case ast.Name(name) if self._is_target(self._name(name)):
+            case ast.Name(name) if self._is_target(self._placeholders.name(name)):
                 return None
             case ast.Call(ast.Name(called), [ast.Name(name)], []):
-                function = self._function(self._name(called))
-                if self._is_target(self._name(name)) and function.name in ("ln", "log10", "log2"):
+                function = self._function(self._placeholders.name(called))
+                if self._is_target(self._placeholders.name(name)) and function.name in (
+                    "ln",
+                    "log10",
+                    "log2",
+                ):
                     return function
         raise InputError(
             f"The form's left side must be the target {self._target!r}, or its logarithm. Choose "
@@ -140,7 +136,9 @@ class _Reader:
 
     def _undone(self, logarithm: Function, right: ast.expr) -> int:
         match right:
-            case ast.Call(ast.Name(name), [inner]) if self._function(self._name(name)) == logarithm:
+            case ast.Call(ast.Name(name), [inner]) if (
+                self._function(self._placeholders.name(name)) == logarithm
+            ):
                 return self._value(inner)
         value = self._value(right)
         if logarithm.name == "ln":
@@ -154,7 +152,7 @@ class _Reader:
             case ast.Constant(int() | float() as number) if math.isfinite(number):
                 return built.constant(float(number))
             case ast.Name(name):
-                return self._look_up(self._name(name))
+                return self._look_up(self._placeholders.name(name))
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self._value(operand)
             case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
@@ -167,17 +165,17 @@ class _Reader:
                 function = _BUILT_IN[_SIGNS[type(sign)]]
                 return built.apply(function, self._value(left), self._value(right))
             case ast.Call(ast.Name(name), arguments, []):
-                function = self._function(self._name(name))
+                function = self._function(self._placeholders.name(name))
                 if len(arguments) != function.arity:
                     raise InputError(
-                        f"In the form, {self._name(name)} has {len(arguments)} arguments, and it "
-                        f"takes {function.arity}."
+                        f"In the form, {self._placeholders.name(name)} has {len(arguments)} "
+                        f"arguments, and it takes {function.arity}."
                     )
                 return built.apply(function, *map(self._value, arguments))
         raise SyntaxError
 
     def _is_euler(self, placeholder: str) -> bool:
-        return self._name(placeholder) == "e" and "e" not in self._columns
+        return self._placeholders.name(placeholder) == "e" and "e" not in self._columns
 
     def _function(self, name: str) -> Function:
         function = _FUNCTIONS.get(_OTHER_NAMES.get(name.lower(), name.lower()))

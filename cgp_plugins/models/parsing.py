@@ -89,6 +89,24 @@ def tokens(whole: Collection[str]) -> re.Pattern[str]:
     return re.compile(rf"(?P<whole>{names})(?![\w.])|{_TOKEN}")
 
 
+class Placeholders:
+    """Stand-ins for a formula's names, which Python's parser can read."""
+
+    def __init__(self) -> None:
+        self._names: list[str] = []
+
+    def of(self, token: re.Match[str]) -> str:
+        if token["number"]:
+            return token["number"]
+        self._names.append(token["whole"] or token["name"] or token["quoted"])
+        return f" _{len(self._names) - 1} "  # Without the spaces, 2x would be the number 2_0.
+
+    def name(self, placeholder: str) -> str:
+        if not re.fullmatch(r"_\d+", placeholder) or int(placeholder[1:]) >= len(self._names):
+            raise SyntaxError
+        return self._names[int(placeholder[1:])]
+
+
 def unknown_input(name: str, known: list[str]) -> InputError:
     return InputError(
         f"The start reads {name!r}, which is none of the problem's inputs. "
@@ -117,7 +135,7 @@ class _Reader:
         self._known |= {each.name: place for place, each in enumerate(inputs)}
         self._indicators = {name: (at, code) for (at, code), name in printed if code is not None}
         self.indicated: set[int] = set()
-        self._names: list[str] = []
+        self._placeholders = Placeholders()
 
     def model(self, text: str, targets: Sequence[str], whole: Collection[str]) -> Model:
         try:
@@ -134,13 +152,13 @@ class _Reader:
         return Model(self.built.program(outputs), tuple(columns), tuple(map(Column, targets)))
 
     def _read(self, text: str, targets: Sequence[str], whole: Collection[str]) -> list[int]:
-        text = tokens(whole).sub(self._placeholder, text).replace("\N{MINUS SIGN}", "-")
+        text = tokens(whole).sub(self._placeholders.of, text).replace("\N{MINUS SIGN}", "-")
         text = text.replace("^", "**") if self._value_type is float else text
         lines = ast.parse("\n".join(map(str.strip, text.splitlines()))).body
         for line in lines:
             match line:
                 case ast.Assign([ast.Name(name)], value):
-                    self._known[self._name(name)] = self._value(value)
+                    self._known[self._placeholders.name(name)] = self._value(value)
                 case ast.Expr(value) if line is lines[-1] and len(targets) == 1:
                     self._known[targets[0]] = self._value(value)
                 case _:
@@ -149,17 +167,6 @@ class _Reader:
             if target not in self._known:
                 raise InputError(f"The start has no line that gives the target: {target} = ...")
         return [self._place(self._known[target]) for target in targets]
-
-    def _placeholder(self, token: re.Match[str]) -> str:
-        if token["number"]:
-            return token["number"]
-        self._names.append(token["whole"] or token["name"] or token["quoted"])
-        return f" _{len(self._names) - 1} "  # Without the spaces, 2x would be the number 2_0.
-
-    def _name(self, placeholder: str) -> str:
-        if not re.fullmatch(r"_\d+", placeholder) or int(placeholder[1:]) >= len(self._names):
-            raise SyntaxError
-        return self._names[int(placeholder[1:])]
 
     def _value(self, node: ast.expr) -> Value:
         operators = _OPERATORS[self._value_type]
@@ -170,7 +177,7 @@ class _Reader:
             case ast.Constant(0 | 1 as bit):
                 return self._apply("true" if bit else "false", 0, 0)
             case ast.Name(name):
-                return self._look_up(self._name(name))
+                return self._look_up(self._placeholders.name(name))
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self._value(operand)
             case ast.UnaryOp(ast.USub(), operand) if is_real:
@@ -182,13 +189,14 @@ class _Reader:
             case ast.BinOp(left, sign, right) if type(sign) in operators:
                 return self._apply(operators[type(sign)], self._value(left), self._value(right))
             case ast.Call(ast.Name(name), [ast.Name(column), ast.List(listed)], []) if (
-                self._name(name) == "index"
+                self._placeholders.name(name) == "index"
             ):
                 return self._index(
-                    self._name(column), [self._name(ast.unparse(each)) for each in listed]
+                    self._placeholders.name(column),
+                    [self._placeholders.name(ast.unparse(each)) for each in listed],
                 )
             case ast.Call(ast.Name(name), arguments, []):
-                return self._apply(self._name(name), *map(self._value, arguments))
+                return self._apply(self._placeholders.name(name), *map(self._value, arguments))
         raise SyntaxError
 
     def _index(self, name: str, categories: list[str]) -> Value:
