@@ -31,6 +31,8 @@ from .estimators import CGPRegressor as CGPRegressor
 from .models.function import Function as Function
 from .models.function import Gate as Gate
 from .models.model import Model as Model
+from .plugins.ants import pheromones as pheromones
+from .plugins.ants.constructor import AntConstructor as AntConstructor
 from .plugins.cgp.genome import Cartesian as Cartesian
 from .plugins.cgp.semantics import NodeValues as NodeValues
 from .plugins.circuits.from_python import truth_table as truth_table

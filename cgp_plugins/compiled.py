@@ -28,6 +28,7 @@ from .api.population import (
 )
 from .api.scheme import Scheme
 from .kernels import bit_blocks, maths
+from .kernels.callback import Callback, call_python
 from .kernels.intrinsics import popcount
 from .kernels.kernel import BoundKernel, CompiledKernel, Kernel, inline, kernel
 from .kernels.state import Scratch, SharedList, State
@@ -37,6 +38,7 @@ from .kernels.templates import scalar
 __all__ = [
     "DISCARD",
     "BoundKernel",
+    "Callback",
     "Child",
     "Code",
     "CompiledKernel",
@@ -53,6 +55,7 @@ __all__ = [
     "Stream",
     "below",
     "bit_blocks",
+    "call_python",
     "codes",
     "constructed",
     "crossed",

@@ -85,6 +85,8 @@ def _run(state: Json, optimizer: str, found: Mapping[str, tuple[str, Any]]) -> J
         saved = state["components"].get(path, {})
         if path == "optimizer" and "" in saved:
             saved = {"": _optimizer(optimizer, saved[""])}
+        if path == "construct" and isinstance(saved.get(""), dict):
+            saved = {"": _colony(saved[""])}
         if (change := _change(saved, path, kind, present)) is not None:
             changes[path] = [kind, change]
     (start, *holders), uses_built_in, *front = state["records"]["tuple"]
@@ -117,6 +119,11 @@ def _optimizer(name: str, saved: Any) -> Any:
         values, sample = saved["tuple"]
         return _dict(dict(zip(_CIRCUIT_SEARCH, values, strict=True), sample=sample))
     return saved
+
+
+def _colony(saved: Json) -> Json:
+    """Its distance was a number among its fields. The run's settings name it too."""
+    return {"dict": [field for field in saved["dict"] if not field[0].endswith(".trails.kind")]}
 
 
 def _fit(genes: Any, score: Any, size: Any, error: Any, _formula: Any, complexity: Any) -> Json:

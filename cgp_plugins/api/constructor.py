@@ -10,6 +10,8 @@ class Constructor:
 
     stagnation = 0
     """The default number of iterations without improvement that ends a run; 0 is never."""
+    calls_python = False
+    """Whether the kernels that `start` has returned do."""
 
     def start(self) -> tuple[BoundKernel, BoundKernel]:
         """Return kernels for CREATE and REINFORCE, with fresh state for a run."""

@@ -35,6 +35,10 @@ class Construct(Adapter):
             return self.built.start()
         return self.built, _learn_nothing.bind()
 
+    @property
+    def has_kernel(self) -> bool:  # type: ignore[override]
+        return bool(self.kernels) and not self._constructor.calls_python
+
     @lazy
     def compiled(self) -> CompiledKernel:
         return CompiledKernel(self.kernels[0], signatures.CREATE)

@@ -26,6 +26,7 @@ from ...api.problem import Rows, Task
 from ...api.representation import Representation
 from ...models.function import Function
 from ..bridge.case_selection import TableSelect
+from ..bridge.construction import Construct
 from ..bridge.deap_operators import Adapter
 from ..bridge.gene_mutation import GeneMutation
 from ..bridge.replacement import Replace
@@ -94,7 +95,7 @@ class ComponentState:
                 self._fitness_arrays[path] = whole, route
         elif hasattr(value, "saved_state"):
             self._tracked[path] = _declared(value)
-            if isinstance(value, Replace | TableSelect) and not value.has_kernel:
+            if isinstance(value, Replace | TableSelect | Construct) and not value.has_kernel:
                 self._explore(value.built, f"{path}.function", route)
         elif hasattr(value, "__dict__") and not _is_from_a_library(value):
             self._tracked[path] = items = Items(vars(value))

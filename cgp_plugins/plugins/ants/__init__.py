@@ -2,10 +2,12 @@
 
 from cgp_plugins.api import Component, hookimpl
 
-from .ant_system import ANT_SYSTEM, LOCAL_BEST_TOUR
+from . import pheromones as pheromones
 from .colony import COLONIES
 from .colony_system import COLONY_SYSTEM
+from .constructor import ANT_SYSTEM
 from .drift import DRIFT_ANTS
+from .local_best_tour import LOCAL_BEST_TOUR
 from .max_min import MAX_MIN
 
 

@@ -3,10 +3,12 @@
 from cgp_plugins.api import Component, Setting
 from cgp_plugins.compiled import BoundKernel, Genome, Members, State, Stream, kernel, uniform
 
-from .constructor import BEST, AntConstructor, ColonyState, best_ant, settings, tau0
-from .draw import draw
+from .colony_state import ColonyState
+from .constructor import AntConstructor
 from .heaviest import Heaviest, draw_heaviest, survey
-from .trails import FLOOR, UNTOUCHED, find, key_in, touch, write_key
+from .pheromones import best_ant, draw, find, key_in, touch
+from .settings import BEST, tau0, usual
+from .trails import FLOOR, UNTOUCHED, write_key
 
 
 class ColonySystem(AntConstructor):
@@ -58,7 +60,7 @@ COLONY_SYSTEM = Component(
     ColonySystem,
     "Ant Colony System: ants mostly take the heaviest choice, and the best one deposits",
     settings=[
-        *settings(rho=0.99),
+        *usual(0.99),
         tau0(0.001),
         BEST,
         Setting(

@@ -1,145 +1,95 @@
-"""The constructor that all colonies share, with restarts, smoothing and a decaying beta."""
+"""The base of all colonies, which a plugin gives a heuristic, a distance or an update rule."""
 
-from abc import ABC, abstractmethod
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numba.core.types import boolean, int64, void
 
 from cgp_plugins import Cartesian
-from cgp_plugins.api import Individual, InputError, Setting, Toolbox, require
+from cgp_plugins.api import Component, Individual, InputError, Setting, Toolbox, require
 from cgp_plugins.compiled import (
     BoundKernel,
+    Callback,
     CompiledKernel,
     Constructor,
-    Genome,
     Members,
+    Scratch,
     State,
-    Stream,
-    genomes,
-    inline,
+    call_python,
     kernel,
     signatures,
 )
 
-from .distance import DISTANCES
-from .draw import draw, set_beta, total_up
-from .trails import Trails, choices, key_in, level, smooth, touch, visibility_of, write_key
+from . import iteration
+from .ant_system import by_quality
+from .building import Heuristic, build_whole, with_heuristic
+from .colony_state import ColonyState
+from .distance import DISTANCES, Distance
+from .draw import total_up
+from .settings import tau0, usual
+from .trails import Trails, choices, key_in, touch, visibility_of
 
 MAX_NODES = 10_000
-ARCHIVE_SIZE = 256
 STAGNATION = 500
 _SAMPLE = 4096  # So many entries stand for a row, which may have 10^8.
 
 # (ants, the best of them) -> whether a trail has changed
 UPDATE = boolean(signatures.MEMBERS, int64)
+Update = BoundKernel | Callable[[list[Individual]], None]
 
-# The paper's systems have none of these, so tuning leaves them off unless it is asked.
-_extra = partial(Setting, tune=False)
-
-
-def settings(rho: float, beta: float = 1.0, distance: str = "logarithmic") -> list[Setting]:
-    return [
-        Setting(
-            "rho",
-            float,
-            rho,
-            "the share of pheromone that is kept",
-            above=0,
-            below=1,
-            tune=(0.1, 0.99),
-        ),
-        Setting("beta", float, beta, "the weight of distance", at_least=0, at_most=20, tune=(0, 5)),
-        Setting("distance", str, distance, "from a node to its sources", choices=DISTANCES),
-        _extra("beta_decay", float, 1.0, "beta's factor each iteration", at_least=0, at_most=1),
-        _extra(
-            "restart_after",
-            int,
-            0,
-            "idle iterations until a restart; 0 is never",
-            at_least=0,
-            at_most=2**62,
-        ),
-        _extra("smoothing", float, 0.0, "how far trails are evened out", at_least=0, at_most=1),
-        _extra(
-            "smooth_after", int, 50, "idle iterations between smoothings", at_least=1, at_most=2**62
-        ),
-    ]
+_ANT_SYSTEM_SETTINGS = (*usual(0.9, distance="constant"), tau0(100.0))
+_UNLESS_OFFERED = {each.name: each.default for each in _ANT_SYSTEM_SETTINGS} | {"tau0": 1.0}
 
 
-def tau0(default: float) -> Setting:
-    return Setting("tau0", float, default, "the initial pheromone", at_least=1e-12, at_most=1e12)
+class AntConstructor(Constructor):
+    """The Ant System, and the base of every colony: pheromone tables, drawing, restarts and log.
 
-
-BEST = Setting("best", str, "global", "which ant is the best", choices=("global", "iteration"))
-
-
-class ColonyState(State):
-    """What the kernels of a colony share. The `leader` is the best ant since a restart.
-
-    `idle` counts the iterations since the leader improved, and `revision` the changes of the
-    trails. The `archive` has the leader of each earlier restart.
+    A subclass overrides `update`, `heuristic` or `distance`. Each returns a bound kernel or a
+    plain function, and is called anew for each run.
     """
 
-    trails: Trails
-    leader: Genome
-    leader_fitness: float
-    mark_active: CompiledKernel
-    wins_ties: bool
-    iterations: int
-    idle: int
-    revision: int
-    restarts: int
-    archive: Members
-    tau0: float
-    rho: float
-    beta: float
-    beta_decay: float
-    restart_after: int
-    smoothing: float
-    smooth_after: int
-
-    def __init__(
-        self, cgp: Cartesian, trails: Trails, wins_ties: bool, settings: dict[str, Any]
-    ) -> None:
-        super().__init__(
-            trails=trails,
-            leader=Genome(cgp.capacity),
-            leader_fitness=np.inf,
-            mark_active=cgp.kernels.mark_active,
-            wins_ties=wins_ties,
-            iterations=0,
-            idle=0,
-            revision=0,
-            restarts=0,
-            archive=Members(ARCHIVE_SIZE, cgp.capacity),
-            tau0=settings["tau0"],
-            rho=settings["rho"],
-            beta=settings["beta"],
-            beta_decay=settings["beta_decay"],
-            restart_after=settings["restart_after"],
-            smoothing=settings["smoothing"],
-            smooth_after=settings["smooth_after"],
-        )
-
-
-class AntConstructor(Constructor, ABC):
-    """A subclass says how an ant is built, and how the trails are updated."""
-
     wins_ties = False
+    """Whether an ant that is as good as the leader takes its place."""
     picks = 2
     """How many of a node's sources make one decision."""
 
-    def __init__(self, toolbox: Toolbox, distance: str, tau0: float = 1.0, **settings: Any) -> None:
+    def __init__(self, toolbox: Toolbox, **settings: Any) -> None:
         self.cgp = require(toolbox, Cartesian, "An ant colony")
         if self.cgp.nodes > MAX_NODES:
             raise InputError(f"An ant colony has at most {MAX_NODES:,} nodes.")
         self.cgp.refuse_levels_back("An ant may choose any earlier node as a source")
-        self.distance = DISTANCES.index(distance)
-        self.settings = {"tau0": tau0, **settings}
+        self.settings = _UNLESS_OFFERED | settings
         # Restarts are how a colony goes on after it has stalled.
-        self.stagnation = 0 if settings["restart_after"] else STAGNATION
+        self.stagnation = 0 if self.settings["restart_after"] else STAGNATION
+
+    @classmethod
+    def component(cls, name: str, summary: str, settings: Sequence[Setting] = ()) -> Component:
+        """Return it with the settings of `as`. Those given are added, or replace a namesake."""
+        by_name = {each.name: each for each in (*_ANT_SYSTEM_SETTINGS, *settings)}
+        return Component(name, cls, summary, settings=list(by_name.values()))
+
+    def update(self, colony: ColonyState) -> Update:
+        """Return the rule that changes the pheromones once an iteration's ants are scored.
+
+        A kernel takes (state, ants, best) and returns whether it has changed any. A function takes
+        the list of the ants.
+        """
+        return by_quality(colony)
+
+    def heuristic(self, colony: ColonyState) -> Heuristic | None:
+        """Return what gives a factor from 0 to 1 to the choice that an ant has just written.
+
+        A kernel takes (state, genome, gene), and a function (genome, gene).
+        """
+        return None
+
+    def distance(self) -> Distance:
+        """Return the distance d from a node to its sources, whose weight is (1/d)^beta.
+
+        A kernel takes (state, first gap, second gap), and a function the two gaps.
+        """
+        return DISTANCES[self.settings["distance"]]
 
     def rows(self) -> list[tuple[int, int, int, int]]:
         """Return an ant's decisions as `Trails` takes them: (gene, picks, values, reach)."""
@@ -154,19 +104,40 @@ class AntConstructor(Constructor, ABC):
                 rows.append((gene, 1, values, cgp.nodes + 1 if is_output else 1))
         return rows
 
-    @abstractmethod
-    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, BoundKernel]:
-        """Return the kernel that builds an ant, and one in the role UPDATE."""
+    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, Update]:
+        """Return the kernel that builds an ant, and the update rule."""
+        return build_whole.bind(colony), self.update(colony)
 
     def start(self) -> tuple[BoundKernel, BoundKernel]:
-        trails = Trails(np.array(self.rows()), self.distance)
+        distance = self.distance()
+        trails = Trails(np.array(self.rows()), distance)
         colony = ColonyState(self.cgp, trails, self.wins_ties, self.settings)
-        reset = CompiledKernel(_reset.bind(colony), void())
+        reset = CompiledKernel(iteration.reset.bind(colony), void())
         reset.call()
         build, update = self.kernels(colony)
-        return build, _reinforce.bind(
+        if heuristic := self.heuristic(colony):
+            build = with_heuristic(colony, heuristic)
+        self.calls_python = any(map(callable, (distance, update, heuristic)))
+        if not isinstance(update, BoundKernel):
+            update = self._calling(update)
+        return build, iteration.reinforce.bind(
             colony=colony, update=CompiledKernel(update, UPDATE), reset=reset
         )
+
+    def _calling(self, rule: Callable[[list[Individual]], None]) -> BoundKernel:
+        """Return a kernel that hands Python the ants one by one, and the rule all of them."""
+        ants: list[Individual] = []
+        ant = Members(1, self.cgp.capacity)
+        ant.count = 1
+
+        def take(left: int) -> None:
+            ants.extend(self.cgp.individuals(ant))
+            if not left:
+                given = ants.copy()
+                ants.clear()
+                rule(given)
+
+        return _update_in_python.bind(Scratch(ant=ant, take=Callback(take)))
 
     def start_from(self, state: State, starts: list[Individual]) -> None:
         genes = starts[0].genes
@@ -189,32 +160,13 @@ class AntConstructor(Constructor, ABC):
         return individuals
 
 
-@inline
-def quality(colony: ColonyState, fitness: float) -> float:
-    """The paper's 1 / (1 + f), with f measured from the leader's fitness if that is negative.
-
-    Until an ant is within `max_size`, f is the number of nodes that it has more than the leader.
-    """
-    if signatures.TOO_LARGE <= colony.leader_fitness < np.inf:
-        return 1 / (1 + (fitness - colony.leader_fitness) / signatures.TOO_LARGE)
-    return 1 / (1 + (fitness - min(colony.leader_fitness, 0.0)))
-
-
-@kernel(boundscheck=False)
-def build_whole(colony: ColonyState, genome: Genome, rng: Stream) -> None:
-    genome.length = len(genome.genes)
-    for row in range(len(colony.trails.base)):
-        write_key(colony.trails, row, draw(colony.trails, row, rng), genome.genes)
-
-
-@kernel(boundscheck=False)
-def _reset(colony: ColonyState) -> None:
-    for row in range(len(colony.trails.base)):
-        level(colony.trails, row, colony.tau0)
-    set_beta(colony.trails, colony.beta)
-    colony.iterations = colony.idle = 0
-    colony.leader_fitness = np.inf
-    colony.revision += 1
+@kernel
+def _update_in_python(state: State, ants: Members, best: int) -> bool:
+    for ant in range(ants.count):
+        state.ant.genes[0], state.ant.lengths[0] = ants.genes[ant], ants.lengths[ant]
+        state.ant.fitness[0] = ants.fitness[ant]
+        call_python(state.take, ants.count - ant - 1)
+    return True
 
 
 @kernel
@@ -232,56 +184,4 @@ def _lay_trail(state: State) -> None:
     state.colony.revision += 1
 
 
-@kernel(boundscheck=False)
-def _reinforce(state: State, ants: Members) -> None:
-    colony, trails = state.colony, state.colony.trails
-    best = 0
-    for ant in range(ants.count):
-        best = ant if ants.fitness[ant] < ants.fitness[best] else best
-    is_better = ants.fitness[best] < colony.leader_fitness or not colony.iterations
-    if is_better or (colony.wins_ties and ants.fitness[best] == colony.leader_fitness):
-        genomes.take(ants, best, colony.leader)
-        colony.mark_active(colony.leader)
-        colony.leader_fitness = ants.fitness[best]
-    colony.idle = 0 if is_better else colony.idle + 1
-    if colony.restart_after and colony.idle >= colony.restart_after:
-        _add_to_archive(colony.archive, colony.leader, colony.leader_fitness)
-        colony.restarts += 1
-        state.reset()
-        return
-    has_changed = state.update(ants, best)
-    colony.iterations += 1
-    if colony.smoothing and colony.idle and colony.idle % colony.smooth_after == 0:
-        has_changed = True
-        for row in range(len(trails.base)):
-            smooth(trails, row, colony.smoothing)
-    if colony.beta_decay < 1 and trails.beta:
-        has_changed = True
-        set_beta(trails, trails.beta * colony.beta_decay)
-    if has_changed:
-        for row in range(len(trails.base)):
-            total_up(trails, row)
-        colony.revision += 1
-
-
-@inline
-def _add_to_archive(archive: Members, genome: Genome, fitness: float) -> None:
-    """A full archive gives up its worst."""
-    place = archive.count
-    if place == ARCHIVE_SIZE:
-        place = 0
-        for other in range(ARCHIVE_SIZE):
-            place = other if archive.fitness[other] > archive.fitness[place] else place
-        if archive.fitness[place] <= fitness:
-            return
-    genomes.put(archive, place, genome)
-    archive.fitness[place] = fitness
-    archive.count = max(archive.count, place + 1)
-
-
-@inline
-def best_ant(colony: ColonyState, ants: Members, best: int, is_global: bool) -> tuple[Any, float]:
-    """Return the genes and the quality of the ant that deposits."""
-    if is_global:
-        return colony.leader.genes, quality(colony, colony.leader_fitness)
-    return ants.genes[best], quality(colony, ants.fitness[best])
+ANT_SYSTEM = AntConstructor.component("as", "Ant System: every ant deposits by its fitness")

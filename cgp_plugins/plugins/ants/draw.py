@@ -10,7 +10,6 @@ import numpy as np
 
 from cgp_plugins.compiled import Stream, below, inline, uniform
 
-from .distance import distance
 from .trails import (
     MILESTONES,
     STRIDE,
@@ -34,7 +33,7 @@ def set_beta(trails: Trails, beta: float) -> None:
     for extra in range(2):
         bound, inner = trails.ring_bound[extra], trails.inner_rings[extra]
         for ring in range(1, len(bound)):
-            bound[ring] = visibility_at(trails, distance(trails.kind, ring, extra))
+            bound[ring] = visibility_at(trails, trails.distance(ring, extra))
             inner[ring] = inner[ring - 1] + bound[ring] * (2 * ring - 1 if extra else 1)
     for row in range(len(trails.base)):
         trails.reach[row] = trails.full_reach[row] if trails.beta else 1

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from cgp_plugins.api import Component, Individual, Setting, Toolbox
+from cgp_plugins.api import Component, Individual, Toolbox
 from cgp_plugins.compiled import (
     BoundKernel,
     Genome,
@@ -23,9 +23,10 @@ from cgp_plugins.compiled import (
     other_below,
 )
 
-from .constructor import AntConstructor, ColonyState, settings
-from .draw import draw
-from .trails import deposit, rescale
+from .colony_state import ColonyState
+from .constructor import AntConstructor
+from .pheromones import deposit_in, draw, rescale
+from .settings import trust, usual
 
 _REPEATS = 50
 
@@ -89,7 +90,7 @@ def _update(state: State, ants: Members, best: int) -> bool:
     for gene in function_genes:
         rescale(colony.trails, gene, colony.rho, 0.0, colony.tau0, np.inf)
         for function in range(len(uses)):
-            deposit(colony.trails, gene, function, amount * uses[function])
+            deposit_in(colony.trails, gene, function, amount * uses[function])
     return True
 
 
@@ -97,8 +98,5 @@ DRIFT_ANTS = Component(
     "drift-ants",
     Drift,
     "ants rebuild a few genes of the best so far, always an active one, and win ties",
-    settings=[
-        *settings(rho=0.5, distance="manhattan"),
-        Setting("trust", float, 1.0, "the trails' weight; 0 is uniform", at_least=0, at_most=100),
-    ],
+    settings=[*usual(0.5, distance="manhattan"), trust(1.0)],
 )

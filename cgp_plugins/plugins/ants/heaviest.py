@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from cgp_plugins.compiled import State, Stream, below, inline
 
-from .distance import distance
 from .trails import UNTOUCHED, Trails, choices, distance_of, find, untouched_in, visibility_at
 
 
@@ -52,8 +51,8 @@ def _nearest_untouched(top: Heaviest, trails: Trails, row: int) -> tuple[int, fl
     gaps, end = trails.nearest[trails.picks[row] - 1], 0
     while True:
         top.first[row], top.span[row] = end, 0
-        length = distance(trails.kind, gaps[end, 0], gaps[end, 1])
-        while end < len(gaps) and distance(trails.kind, gaps[end, 0], gaps[end, 1]) == length:
+        length = trails.distance(gaps[end, 0], gaps[end, 1])
+        while end < len(gaps) and trails.distance(gaps[end, 0], gaps[end, 1]) == length:
             near, far = _sources(trails, row, gaps[end, 0]), _sources(trails, row, gaps[end, 1])
             top.span[row] += near * far
             end += 1

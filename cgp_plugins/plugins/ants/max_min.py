@@ -3,22 +3,24 @@
 from cgp_plugins.api import Component
 from cgp_plugins.compiled import BoundKernel, Members, State, kernel
 
-from .constructor import BEST, AntConstructor, ColonyState, best_ant, build_whole, quality, settings
-from .trails import FLOOR, choices, deposit, evaporate, key_in, level, rescale
+from .colony_state import ColonyState
+from .constructor import AntConstructor
+from .pheromones import best_ant, choices, deposit_in, evaporate_in, key_in, level, quality, rescale
+from .settings import BEST, usual
+from .trails import FLOOR
 
 # The chance that a converged colony builds its best genome again.
 P_BEST = 0.05
 
 
 class MaxMin(AntConstructor):
-    def kernels(self, colony: ColonyState) -> tuple[BoundKernel, BoundKernel]:
-        update = _update.bind(
+    def update(self, colony: ColonyState) -> BoundKernel:
+        return _update.bind(
             colony=colony,
             is_global=self.settings["best"] == "global",
             root=P_BEST ** (1 / self.cgp.nodes),
             has_limits=False,
         )
-        return build_whole.bind(colony), update
 
 
 @kernel
@@ -36,8 +38,8 @@ def _update(state: State, ants: Members, best: int) -> bool:
             rescale(trails, row, tau_max / trails.tau[row, 0], 0.0, FLOOR, tau_max)
         elif not had_limits:
             level(trails, row, tau_max)
-        evaporate(trails, row, colony.rho)
-        deposit(trails, row, key_in(trails, row, genes), amount)
+        evaporate_in(trails, row, colony.rho)
+        deposit_in(trails, row, key_in(trails, row, genes), amount)
         tau_min = tau_max * (1 - root) / ((choices(trails, row) - 1) * root)
         rescale(trails, row, 1.0, 0.0, min(tau_min, tau_max), tau_max)
     return True
@@ -47,5 +49,5 @@ MAX_MIN = Component(
     "mmas",
     MaxMin,
     "Max-Min Ant System: the best ant deposits, and trails stay within limits",
-    settings=[*settings(rho=0.9, beta=2.0), BEST],
+    settings=[*usual(0.9, beta=2.0), BEST],
 )

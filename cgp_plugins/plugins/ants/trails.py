@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from cgp_plugins.compiled import CompiledKernel, State, inline, kernel
 
-from .distance import CONSTANT, distance, nearest_gaps
+from .distance import Distance, compiled_distance, nearest_gaps
 
 MILESTONES, STRIDE = 8, 16
 MAX_TOUCHED = MILESTONES * STRIDE
@@ -36,7 +36,7 @@ class Trails(State):
     values: NDArray[np.int64]
     full_reach: NDArray[np.int64]
     reach: NDArray[np.int64]
-    kind: int
+    distance: CompiledKernel
     beta: float
     base: NDArray[np.float64]
     touched: NDArray[np.int64]
@@ -49,9 +49,12 @@ class Trails(State):
     inner_rings: NDArray[np.float64]
     nearest: NDArray[np.int64]
 
-    def __init__(self, rows: NDArray[np.int64], kind: int) -> None:
+    def __init__(self, rows: NDArray[np.int64], distance: Distance) -> None:
         gene, picks, values, reach = np.ascontiguousarray(rows.T)
-        reach = np.ones_like(reach) if kind == CONSTANT else reach
+        farthest = int(reach.max())
+        compiled = compiled_distance(distance, farthest)
+        if compiled.call(1, 0) == compiled.call(farthest, 0) == compiled.call(farthest, farthest):
+            reach = np.ones_like(reach)  # The distance is constant.
         # Rows a power of two apart would compete for a few places in the processor's cache.
         shape = len(rows), MAX_TOUCHED + 8
         tau, visibility, cumulative = np.zeros((3, *shape))
@@ -61,7 +64,7 @@ class Trails(State):
             values=values,
             full_reach=reach,
             reach=reach.copy(),
-            kind=kind,
+            distance=compiled,
             beta=0.0,
             base=np.zeros(len(rows)),
             touched=np.zeros(len(rows), np.int64),
@@ -72,7 +75,7 @@ class Trails(State):
             milestones=np.zeros((len(rows), MILESTONES)),
             ring_bound=np.zeros((2, reach.max() + 1)),
             inner_rings=np.zeros((2, reach.max() + 1)),
-            nearest=nearest_gaps(kind, MAX_TOUCHED),
+            nearest=nearest_gaps(distance, MAX_TOUCHED),
         )
 
     def entropy(self) -> float:
@@ -127,7 +130,7 @@ def write_key(trails: Trails, row: int, key: int, genes: NDArray[np.int32]) -> N
 def distance_of(trails: Trails, row: int, key: Any) -> float:
     values, reach = trails.values[row], trails.reach[row]
     second = min(values - key // values, reach) if trails.picks[row] == 2 else 0
-    return distance(trails.kind, min(values - key % values, reach), second)
+    return trails.distance(min(values - key % values, reach), second)
 
 
 @inline
@@ -178,7 +181,7 @@ def _lightest(tau: NDArray[np.float64]) -> Any:
 
 
 @inline
-def deposit(trails: Trails, row: int, key: int, amount: float) -> None:
+def deposit_in(trails: Trails, row: int, key: int, amount: float) -> None:
     if amount > 0:
         trails.tau[row, touch(trails, row, key)] += amount
 
@@ -195,7 +198,7 @@ def rescale(
 
 
 @inline
-def evaporate(trails: Trails, row: int, rho: float) -> None:
+def evaporate_in(trails: Trails, row: int, rho: float) -> None:
     rescale(trails, row, rho, 0.0, FLOOR, np.inf)
 
 
