@@ -8,7 +8,9 @@ from .api import signatures
 from .api.child import DISCARD, Child
 from .api.code import Code
 from .api.constructor import Constructor
+from .api.effort import Effort
 from .api.genome import Genome, set_gene
+from .api.guide import Guide
 from .api.kernel_helpers import codes, elementwise, genomes, low_level, streams
 from .api.members import Members
 from .api.optimizer import Search
@@ -43,7 +45,9 @@ __all__ = [
     "Code",
     "CompiledKernel",
     "Constructor",
+    "Effort",
     "Genome",
+    "Guide",
     "Kernel",
     "Members",
     "Population",

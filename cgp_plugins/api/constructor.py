@@ -2,6 +2,7 @@
 
 from ..kernels.kernel import BoundKernel
 from ..kernels.state import State
+from .effort import Effort
 from .individual import Individual
 
 
@@ -12,6 +13,8 @@ class Constructor:
     """The default number of iterations without improvement that ends a run; 0 is never."""
     calls_python = False
     """Whether the kernels that `start` has returned do."""
+    effort: Effort | None = None
+    """If it scores programs of its own, where it counts them."""
 
     def start(self) -> tuple[BoundKernel, BoundKernel]:
         """Return kernels for CREATE and REINFORCE, with fresh state for a run."""

@@ -17,6 +17,7 @@ from ..models.function import Function
 from ..models.model import Model
 from ..models.program import Program
 from .code import Code, Primitives
+from .guide import Guide
 from .members import NO_CASES, Members
 from .objectives import Objectives
 from .rows import Rows as Rows
@@ -99,6 +100,10 @@ class Task(ABC):
     def case_errors(self, program: Program) -> NDArray[np.float64]:
         """Return the error on each training row, or on each output bit."""
         raise InputError(f"This problem has no rows. It is scored by {self.metric}.")
+
+    def guide(self, primitives: Primitives) -> Guide | None:
+        """Return how the fitness depends on each output and row, if the task can tell."""
+        return None
 
     def members(self, rows: int, capacity: int, with_cases: bool) -> Members:
         """Return a table with room for this task's scores."""

@@ -24,6 +24,7 @@ class Construct(Adapter):
         super().__init__(toolbox, built)
         self._constructor = built if isinstance(built, Constructor) else Constructor()
         self.stagnation = self._constructor.stagnation
+        self.effort = self._constructor.effort
 
     def start(self) -> None:
         """Forget what has been learnt."""

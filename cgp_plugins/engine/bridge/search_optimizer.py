@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
-from numba.core.types import boolean, void
+from numba.core.types import boolean, int64, void
 
 from ...api.component import Component
+from ...api.effort import Effort, allow, collect
 from ...api.individual import Individual, individuals_from
 from ...api.members import check_room, copy_scores
 from ...api.optimizer import Optimizer, Schedule, Search, Toolbox
@@ -18,7 +19,7 @@ from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ...kernels.snapshot import restore, snapshot
 from ...kernels.stream import STREAM, Stream, current_stream
 from .batches import ask_for_one, store_candidate, tell_batch
-from .construction import ask_learner
+from .construction import ask_learner, learner_in
 from .shared_population import SharedPopulation
 from .slots import OPERATORS, Slot
 from .toolbox_population import population_for
@@ -33,6 +34,7 @@ class CompiledSearch(TypedState):
     ask: Callable[[Population, Stream], bool]
     tell: Callable[[Population, Stream], None]
     skip: bool
+    effort: Effort
 
 
 class SearchOptimizer(Optimizer):
@@ -137,7 +139,12 @@ class SearchOptimizer(Optimizer):
             ask=CompiledKernel(ask, boolean(*arguments)),
             tell=CompiledKernel(tell, void(*arguments)),
             skip=self.skip,
+            effort=self._effort(),
         )
+
+    def _effort(self) -> Effort:
+        learner = learner_in(self.toolbox) if "construct" in self._slots else None
+        return getattr(learner, "effort", None) or Effort()
 
     def _follow(self, members: list[Individual], batch: int = 0) -> SharedPopulation:
         """Take in what the user has done to the members and the slots since the last call."""
@@ -146,7 +153,7 @@ class SearchOptimizer(Optimizer):
         if shared is None or not (is_fit and shared.follow(members)):
             shared, state = self.share(batch, needs=["genes"])
             self._built_for, self._room = slots, max(self.search.batch, batch)
-            self._ask = CompiledKernel(_ask_all.bind(state), void(STREAM)).call
+            self._ask = CompiledKernel(_ask_all.bind(state), int64(STREAM, int64)).call
             self._tell = CompiledKernel(_tell_all.bind(state), void(STREAM)).call
         return shared
 
@@ -156,7 +163,7 @@ class SearchOptimizer(Optimizer):
             size = self.search.size
             return individuals_from("population", self.toolbox.population(n=size), size)
         shared = self._follow(members)
-        self._call(self._ask)
+        self.spent = self._call(self._ask, self.allowance)
         return shared.individuals.candidates()
 
     def update(self, candidates: list[Individual]) -> None:
@@ -167,9 +174,9 @@ class SearchOptimizer(Optimizer):
             self._follow(members, len(candidates)).set_candidates(candidates)
             self._call(self._tell)
 
-    def _call(self, compiled: Callable[[Stream], None]) -> None:
+    def _call(self, compiled: Callable[..., Any], *arguments: int) -> Any:
         try:
-            compiled(current_stream())
+            return compiled(current_stream(), *arguments)
         except Exception:
             with (
                 self.named_in_faults()
@@ -210,16 +217,20 @@ class SearchOptimizer(Optimizer):
 
 
 @kernel(boundscheck=False)
-def _ask_all(state: CompiledSearch, rng: Stream) -> None:
-    population, is_last = state.population, False
+def _ask_all(state: CompiledSearch, rng: Stream, allowance: int) -> int:
+    """Return the evaluations that making the candidates has cost."""
+    population, is_last, spent = state.population, False, 0
     candidates = population.candidates
     candidates.count = 0
     while not is_last:
+        allow(state.effort, allowance - spent - candidates.count - 1)
         is_last, is_new_program = ask_for_one(state.ask, population, rng)
+        spent += collect(state.effort)
         candidates.fitness[candidates.count] = np.nan
         if state.skip and not is_new_program:
             copy_scores(population.members, population.genome.source, candidates, candidates.count)
         store_candidate(population, is_new_program, False)
+    return spent
 
 
 @kernel(boundscheck=False)

@@ -13,7 +13,16 @@ from ...api.objectives import checked_values
 from ...api.optimizer import Toolbox
 from ...errors import ContractError
 from ..bridge.size_limit import is_too_large, objectives_over_limit
-from .counts import Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
+from .counts import (
+    NEVER,
+    Counts,
+    count_batch,
+    count_evaluation,
+    count_skip,
+    count_spent,
+    is_due,
+    is_new_best,
+)
 from .records import Records
 
 
@@ -60,8 +69,8 @@ class BatchDriver:
         batch = individuals_from("generate", self._toolbox.generate())
         if not 0 <= optimizer.spent < optimizer.allowance:
             raise ContractError("an optimizer has spent all its allowance of evaluations, or more")
-        counts.evaluations += optimizer.spent
-        counts.offspring += optimizer.spent
+        optimizer.allowance = NEVER  # DEAP's own loops have no budget.
+        count_spent(counts, optimizer.spent)
         may_skip = self._optimizer.skip and counts.generation >= 0 and counts.evaluations
         self._is_skipped = [bool(may_skip and each.fitness.valid) for each in batch]
         self._batch, self._scores = batch, None

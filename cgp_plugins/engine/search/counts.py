@@ -84,6 +84,13 @@ def count_evaluation(counts: Counts, fitness: float) -> None:
 
 
 @inline
+def count_spent(counts: Counts, evaluations: int) -> None:
+    """Count those that an optimizer has made on its way to a candidate."""
+    counts.offspring += evaluations
+    counts.evaluations += evaluations
+
+
+@inline
 def count_skip(counts: Counts) -> None:
     counts.offspring += 1
 

@@ -9,6 +9,7 @@ from numba.core.types import int64, void
 from numpy.typing import NDArray
 
 from ...api import signatures
+from ...api.effort import allow, collect
 from ...api.genome import NOBODY, Genome, detach
 from ...api.individual import Individual
 from ...api.members import Members, copy_scores, put
@@ -25,7 +26,16 @@ from ..bridge.search_optimizer import CompiledSearch, SearchOptimizer
 from ..bridge.shared_population import introduce
 from ..bridge.size_limit import limited
 from ..bridge.slots import has_built_in_evaluate, unwrap
-from .counts import COUNTS, Counts, count_batch, count_evaluation, count_skip, is_due, is_new_best
+from .counts import (
+    COUNTS,
+    Counts,
+    count_batch,
+    count_evaluation,
+    count_skip,
+    count_spent,
+    is_due,
+    is_new_best,
+)
 from .front import Points, is_wanted
 from .records import Records
 
@@ -115,7 +125,8 @@ class Loop:
 def _advance(loop: LoopState, counts: Counts, candidates: int) -> None:
     """Make so many candidates, unless something falls due first. With 0, end the open batch."""
     search, population = loop.search, loop.search.population
-    for _ in range(max(candidates, 1)):
+    end = counts.offspring + candidates
+    while True:
         is_initial, is_last = counts.generation < 0, True
         if candidates:
             is_last = _add_member(loop, counts) if is_initial else _add_candidate(loop, counts)
@@ -127,7 +138,7 @@ def _advance(loop: LoopState, counts: Counts, candidates: int) -> None:
                 introduce(population, population.members.count)
             if candidates:
                 count_batch(counts)
-        if is_due(counts):
+        if is_due(counts) or counts.offspring >= end:
             return
 
 
@@ -152,7 +163,10 @@ def _add_candidate(loop: LoopState, counts: Counts) -> bool:
     """Ask for a candidate, score and store it, and return whether it ends its batch."""
     search, population = loop.search, loop.search.population
     candidates, row = population.candidates, population.candidates.count
+    # An arrival takes the candidate's place, so no work may go into that.
+    allow(search.effort, 0 if loop.arrivals else counts.max_evaluations - counts.evaluations - 1)
     is_last, is_new_program = ask_for_one(search.ask, population, counts.rng)
+    count_spent(counts, collect(search.effort))
     is_new_program |= _admit_arrival(loop)
     # Whatever the optimizer says, a new best has to be scored in full.
     cutoff = max(population.cutoff, counts.best) if loop.cuts_off else np.inf

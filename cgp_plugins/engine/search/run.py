@@ -1,5 +1,6 @@
 """One population's run: it calls its driver in short chunks, and keeps the records and the log."""
 
+import math
 import random
 from collections import deque
 from collections.abc import Iterable
@@ -46,10 +47,10 @@ class Run:
         self, toolbox: Toolbox, wanted: str, limits: Limits, log: RunLog, rng: Stream
     ) -> None:
         self._toolbox, self._limits, self._log = toolbox, limits, log
-        self._engine = engine_of(toolbox, wanted)
         optimizer = toolbox.optimizer
         numba_random.seed(rng.word)
         optimizer.start()
+        self._engine = engine_of(toolbox, wanted)
         self.arrivals: deque[Individual] = deque()
         self.records = Records(toolbox.task, FitnessSource(toolbox), toolbox.max_size)
         self._driver = driver_for(toolbox, wanted)(toolbox, self.records, self.arrivals)
@@ -91,7 +92,8 @@ class Run:
         before, start = counts.offspring, search_clock()
         self._driver.advance(counts, min(self._chunk, limits.candidates_left(counts)))
         rate = (counts.offspring - before) / max(search_clock() - start, 1e-9)
-        self._chunk = max(1, min(int(rate * CHUNK_SECONDS), 2 * self._chunk, MAX_CHUNK))
+        seconds = min(CHUNK_SECONDS, (limits.max_seconds or math.inf) - self.seconds)
+        self._chunk = max(1, min(int(rate * seconds), 2 * self._chunk, MAX_CHUNK))
         self._collect_record()
 
     def _collect_record(self) -> None:

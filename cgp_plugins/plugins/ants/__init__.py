@@ -7,6 +7,7 @@ from .colony import COLONIES
 from .colony_system import COLONY_SYSTEM
 from .constructor import ANT_SYSTEM
 from .drift import DRIFT_ANTS
+from .guided.constructor import GUIDED_ANTS
 from .local_best_tour import LOCAL_BEST_TOUR
 from .max_min import MAX_MIN
 
@@ -18,4 +19,4 @@ def cgp_optimizers() -> list[Component]:
 
 @hookimpl
 def cgp_constructors() -> list[Component]:
-    return [ANT_SYSTEM, COLONY_SYSTEM, MAX_MIN, LOCAL_BEST_TOUR, DRIFT_ANTS]
+    return [ANT_SYSTEM, COLONY_SYSTEM, MAX_MIN, LOCAL_BEST_TOUR, DRIFT_ANTS, GUIDED_ANTS]

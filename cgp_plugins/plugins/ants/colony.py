@@ -48,14 +48,16 @@ def _tell(colony: State, population: Population, rng: Stream) -> None:
 _ANTS = Setting("ants", int, 32, "ants in an iteration", at_least=1, at_most=MAX_ANTS, tune=(2, 50))
 
 
-def _colony(name: str, constructor: str, summary: str, ants: int = _ANTS.default) -> Component:
+def _colony(
+    name: str, constructor: str, summary: str, ants: int = _ANTS.default, **defaults: int
+) -> Component:
     return Component(
         name,
         Colony,
         summary,
         settings=[replace(_ANTS, default=ants)],
         uses=["constructor"],
-        defaults={"constructor": constructor},
+        defaults={"constructor": constructor, **defaults},
         keeps=["constructor"] if name == constructor else [],
     )
 
@@ -67,4 +69,11 @@ COLONIES = (
         for name in ("as", "acs", "mmas", "aslbt")
     ),
     _colony("drift-ants", "drift-ants", "a small colony of the constructor drift-ants", ants=4),
+    _colony(
+        "guided-ants",
+        "guided-ants",
+        "one ant at a time, of the constructor guided-ants",
+        ants=1,
+        nodes=500,
+    ),
 )

@@ -59,7 +59,7 @@ class AntConstructor(Constructor):
         if self.cgp.nodes > MAX_NODES:
             raise InputError(f"An ant colony has at most {MAX_NODES:,} nodes.")
         self.cgp.refuse_levels_back("An ant may choose any earlier node as a source")
-        self.settings = _UNLESS_OFFERED | settings
+        self.settings: dict[str, Any] = _UNLESS_OFFERED | settings
         # Restarts are how a colony goes on after it has stalled.
         self.stagnation = 0 if self.settings["restart_after"] else STAGNATION
 

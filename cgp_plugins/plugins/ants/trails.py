@@ -5,6 +5,7 @@ table of pairs would have nodes^3 / 3 entries. But all entries that no ant has t
 value, the row's `base`, so only the touched ones are listed. A full row drops its lightest.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ class Trails(State):
     values: NDArray[np.int64]
     full_reach: NDArray[np.int64]
     reach: NDArray[np.int64]
-    distance: CompiledKernel
+    distance: Callable[[int, int], float]
     beta: float
     base: NDArray[np.float64]
     touched: NDArray[np.int64]

@@ -22,8 +22,9 @@ from cgp_plugins.api import (
     Task,
     numbered,
 )
-from cgp_plugins.compiled import BoundKernel, Code
+from cgp_plugins.compiled import BoundKernel, Code, Guide
 
+from .guidance import guide
 from .interpreter import interpreter, pack, solution_score
 from .netlist import GATE_NAMES, Netlist
 
@@ -121,6 +122,9 @@ class TruthTable(Problem, Task):
             raise InputError("max_error and max_depth are for synthesize, and its circuit-search.")
         x, y, care = self._packed
         return interpreter(x, y, care, primitives, len(code.function), "size" in self.needs)
+
+    def guide(self, primitives: Primitives) -> Guide:
+        return guide(*self.train, self.care, primitives)
 
     def fitness(self, program: Program, rows: Rows) -> float:
         excess = 0 if self.max_depth is None else Netlist.of(program).depth - self.max_depth

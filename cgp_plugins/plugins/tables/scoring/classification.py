@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from cgp_plugins.api import Model, Program, Rows, Task
 from cgp_plugins.compiled import (
+    BoundKernel,
     Members,
     State,
     elementwise,
@@ -20,6 +21,7 @@ from cgp_plugins.compiled import (
 )
 
 from ..matthews import mcc
+from .classification_guide import classification_derivatives
 from .interpreter import LARGEST_BLOCK, in_lanes, set_passed
 from .losses import add_block, loss_metric
 from .task import RealTask, Scoring, fitness_from
@@ -53,6 +55,9 @@ class Classification(RealTask):
                 **shared,
             )
         return Scoring(metric, _grade.bind(labels))
+
+    def derivatives(self, y: NDArray[Any], weights: NDArray[np.float32]) -> BoundKernel:
+        return classification_derivatives(self.loss, y, weights, self.outputs)
 
     def fitness(self, program: Program, rows: Rows) -> float:
         rows = rows.judging(program)

@@ -25,6 +25,7 @@ from .interpreter import METRIC, in_lanes, set_passed
 from .linear_scaling import Blend, blend_error, blended, fit_blend
 from .losses import HUBER, MAE, MSE, absolute, add_block, loss_metric
 from .problem import RowProblem
+from .regression_guide import regression_derivatives
 from .task import RealTask, Scoring, Split, fitness_from
 from .units import SQUARABLE_RANGE, error_unit, spread_of
 
@@ -104,12 +105,7 @@ class Regression(RealTask):
     def _metric(
         self, y: NDArray[Any], weights: NDArray[Any], blend: NDArray[Any], spread: float
     ) -> BoundKernel:
-        """The kernel divides answers and targets by a unit, and multiplies the loss back."""
-        unit = 1.0
-        if self.loss == MSE:
-            unit = error_unit(y)
-        elif self.loss == HUBER:
-            unit = spread
+        unit = self._unit(y, spread)
         fields = {"y": in_lanes(y / unit), "rows": len(y), "per_unit": 1 / unit, "square": unit**2}
         if self.loss == MSE and self.train.weights is None:
             return _squared_error.bind(total=0.0, **fields)
@@ -117,6 +113,18 @@ class Regression(RealTask):
         misses = np.append(0, np.outer([-1, 1], np.logspace(-6, 6, 49)))
         probed = self.loss(*np.broadcast_arrays(np.add.outer(misses, observed), observed))
         return loss_metric(_mean_loss, self.loss, probed, weights=weights, **fields)
+
+    def _unit(self, y: NDArray[Any], spread: float) -> float:
+        """Kernels divide answers and targets by this, and multiply the loss back."""
+        if self.loss == MSE:
+            return error_unit(y)
+        return spread if self.loss == HUBER else 1.0
+
+    def derivatives(self, y: NDArray[Any], weights: NDArray[np.float32]) -> BoundKernel:
+        columns = _by_target(y).T
+        units = list(map(self._unit, columns, self._spreads.tolist()))
+        terms = self.outputs // len(columns) if self.complete else None
+        return regression_derivatives(self.loss, columns, weights, units, terms)
 
     def _loss(self, predicted: NDArray[Any], observed: NDArray[Any]) -> NDArray[np.float64]:
         """Huber's loss bends at one standard deviation of the target, whatever its units."""

@@ -20,7 +20,7 @@ from cgp_plugins.api import (
     Rows,
     Task,
 )
-from cgp_plugins.compiled import BoundKernel, Code
+from cgp_plugins.compiled import BoundKernel, Code, Guide, elementwise
 
 from .. import accuracy
 from ..recent_values import RecentValues
@@ -126,6 +126,19 @@ class RealTask(Task):
     @abstractmethod
     def scoring(self, y: NDArray[Any], weights: NDArray[np.float32]) -> Scoring:
         """`y` is in the interpreter's order, and `weights` are 0 in the lanes after its end."""
+
+    @abstractmethod
+    def derivatives(self, y: NDArray[Any], weights: NDArray[np.float32]) -> BoundKernel:
+        """Return the guide's kernel for a sample with these targets."""
+
+    def guide(self, primitives: Primitives) -> Guide:
+        x, y = self.train
+        weights = np.ones(len(y)) if self.train.weights is None else self.train.weights
+        return Guide(
+            x,
+            lambda rows: self.derivatives(y[rows], weights[rows].astype(np.float32)),
+            map(elementwise.blockwise, primitives.functions),
+        )
 
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
         x, y = self.train
