@@ -25,13 +25,14 @@ class Guide(Scratch, TypedState):
     `x[sample]` has a row of values for each input. `derivatives[sample](outputs, first, second)`
     fills the last two with the derivatives of each row's loss in each output, as shares of the
     mean loss. `apply[function](out, a, b, c, rows)` computes a function at those addresses.
-    If it `is_boolean`, all values are 0 or 1.
+    If it `is_boolean`, all values are 0 or 1. If it `has_intercept`, the task fits one itself.
     """
 
     x: NDArray[np.float32]
     derivatives: Any
     apply: Any
     is_boolean: bool
+    has_intercept: bool
     training_rows: int
 
     def __init__(
@@ -39,6 +40,7 @@ class Guide(Scratch, TypedState):
         x: NDArray[Any],
         derivatives: Callable[[NDArray[np.intp]], BoundKernel],
         functions: Iterable[CompiledKernel],
+        has_intercept: bool = False,
     ) -> None:
         """`derivatives` returns the kernel for a sample, given the numbers of its rows."""
         rows = min(SAMPLE_ROWS, len(x) + -len(x) % _LANES)
@@ -54,5 +56,6 @@ class Guide(Scratch, TypedState):
             derivatives=SharedList(kernels),
             apply=SharedList(functions),
             is_boolean=x.dtype == bool,
+            has_intercept=has_intercept,
             training_rows=len(x),
         )

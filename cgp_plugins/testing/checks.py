@@ -1,6 +1,7 @@
 """The checks. Each one's name is shown when it fails."""
 
 import pickle
+import warnings
 from typing import Any
 
 import numpy as np
@@ -86,9 +87,12 @@ def budget_kept(tested: UnderTest) -> None:
         return candidates
 
     toolbox.register("evaluate", counted)
-    if not isinstance(toolbox.optimizer, SearchOptimizer):
+    has_effort = getattr(toolbox.built.get("construct"), "effort", None) is not None
+    if has_effort or not isinstance(toolbox.optimizer, SearchOptimizer):
         toolbox.register("generate", with_own)
-    evaluations = _outcome(toolbox)[1]
+    # A component may warn that it cannot see into an evaluate that is not the problem's.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        evaluations = _outcome(toolbox)[1]
     _expect(
         calls == evaluations <= BUDGET,
         f"evaluate was called {calls} times, but {evaluations} were counted. "

@@ -1,78 +1,88 @@
-"""The colonies beside `standard`. Usage: python -m tests.benchmarks.ant_results [WORKERS]"""
+"""The tables of docs/ants.md, from the runs of examples/studies/guided-ants.toml.
+
+Usage: python -m tests.benchmarks.ant_results FOLDER
+"""
 
 import sys
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 
 import numpy as np
-from scipy import stats
 
-from cgp_plugins import evolve, make_toolbox
+from cgp_plugins import load_study
 from cgp_plugins.studies.statistics import signed_rank
 
-from .data import WINE
 from .harness import header, show
 
-# The defaults were tuned on low seeds.
-FIRST_SEED = 100_000
-PROBLEMS = {"Pagie-1": "pagie-1", "White wine": WINE}
-PLAIN = ("as", "acs", "mmas", "aslbt")
-UNIFORM, RESTARTING = "drift-ants trust=0", "mmas restart_after=50"
-VARIANTS = {name: {"optimizer": name} for name in ("standard", "drift-ants", *PLAIN)} | {
-    UNIFORM: {"optimizer": "drift-ants", "trust": 0},
-    RESTARTING: {"optimizer": "mmas", "restart_after": 50},
-}
-# Each is a problem, a variant, the variant that it is held against, and the number of seeds.
-COMPARISONS = [
-    ("Pagie-1", "drift-ants", "standard", 120),
-    ("Pagie-1", UNIFORM, "drift-ants", 120),
-    *(("Pagie-1", name, "standard", 20) for name in PLAIN),
-    ("Pagie-1", RESTARTING, "mmas", 20),
-    ("Pagie-1", RESTARTING, "standard", 20),
-    ("White wine", "drift-ants", "standard", 24),
-    ("White wine", UNIFORM, "drift-ants", 24),
+CLASSIFICATION = ("kidney", "adult", "bach", "car")
+PAIRS = [
+    ("guided", "standard"),
+    ("guided", "tuned"),
+    ("guided-25", "standard-25"),
+    ("guided", "blind"),
+    ("guided", "uniform"),
+    ("guided", "no-kicks"),
+    ("drift", "standard"),
+    ("mmas", "standard"),
 ]
+RESAMPLES = 5000
 
 
-def run(problem, variant, seed):
-    toolbox = make_toolbox(PROBLEMS[problem], data_seed=seed, **VARIANTS[variant])
-    result = evolve(toolbox, seed=seed, max_evaluations=100_000)
-    return result.test_fitness, result.evaluations
+def resampled_ratios(ours, theirs, rng):
+    """Return the ratio of the medians, and then that of each resample of the seeds."""
+    seeds = np.vstack([np.arange(len(ours)), rng.integers(len(ours), size=(RESAMPLES, len(ours)))])
+    with np.errstate(all="ignore"):
+        return np.median(ours[seeds], axis=1) / np.median(theirs[seeds], axis=1)
 
 
-def ratio(errors, others, axis=0):
-    return np.median(errors, axis) / np.median(others, axis)
+def with_interval(ratios):
+    if not np.isfinite(ratios).all():  # A median error is 0.
+        return "none"
+    low, high = np.quantile(ratios[1:], [0.025, 0.975])
+    return f"{ratios[0]:.2f} ({low:.2f} to {high:.2f})"
 
 
-def compared(errors, others):
-    low, high = stats.bootstrap(
-        (errors, others), ratio, paired=True, method="percentile", rng=0
-    ).confidence_interval
-    (p,), _ = signed_rank(errors[:, None], others)
-    medians = (f"{np.median(each):.3g}" for each in (errors, others))
-    return *medians, f"{ratio(errors, others):.3g} ({low:.3g} to {high:.3g})", f"{p:.2g}"
+def verdict(ours, theirs):
+    (p,), (sign,) = signed_rank(ours[:, np.newaxis], theirs)
+    return p, sign * (p < 0.05)
 
 
-def main(workers=None):
-    header(
-        *("Problem", "Variant", "Against", "Seeds", "Evaluations"),
-        *("Test error", "The other's", "Ratio (95% interval)", "p"),
+def main(folder):
+    runs, rng = load_study(folder), np.random.default_rng(0)
+    errors = runs.fillna({"test_fitness": np.inf}).pivot(
+        index="seed", columns=["problem", "variant"], values="test_fitness"
     )
-    made = {}
-    with ProcessPoolExecutor(workers) as pool:
-
-        def runs(problem, variant, count):
-            own = made.setdefault((problem, variant), [])
-            missing = range(FIRST_SEED + len(own), FIRST_SEED + count)
-            own += pool.map(partial(run, problem, variant), missing)
-            return np.transpose(own[:count])
-
-        for problem, variant, other, count in COMPARISONS:
-            errors, evaluations = runs(problem, variant, count)
-            others, _ = runs(problem, other, count)
-            labels = problem, f"`{variant}`", f"`{other}`", str(count)
-            show(*labels, f"{np.median(evaluations):,.0f}", *compared(errors, others))
+    sizes = runs.groupby(["problem", "variant"])["size"].median()
+    problems = list(runs.problem.unique())
+    print(len(errors), "seeds")
+    header("Problem", "`standard`", "Tuned", "`guided-ants`", "To the better of the two", "p")
+    best = {}
+    for problem in problems:
+        own = errors[problem]
+        best[problem] = rival = min("standard", "tuned", key=lambda name: own[name].median())
+        pair = own["guided"].values, own[rival].values
+        cells = (
+            f"{own[name].median():.3g} ({sizes[problem, name]:.0f})"
+            for name in ("standard", "tuned", "guided")
+        )
+        ratio = with_interval(resampled_ratios(*pair, rng))
+        show(problem, *cells, ratio, f"{verdict(*pair)[0]:.2g}")
+    header("Variant", "Against", "Error on regression", "Size", "Better on", "Worse on")
+    for ours, theirs in [("guided", None), *PAIRS]:
+        if ours not in runs.variant.values:
+            continue
+        rivals = {problem: theirs or best[problem] for problem in problems}
+        pairs = {p: (errors[p, ours].values, errors[p, rivals[p]].values) for p in problems}
+        ratios = [resampled_ratios(*pairs[p], rng) for p in problems if p not in CLASSIFICATION]
+        size = np.exp(np.mean([np.log(sizes[p, ours] / sizes[p, rivals[p]]) for p in problems]))
+        signs = {problem: verdict(*pair)[1] for problem, pair in pairs.items()}
+        worse = [problem for problem in problems if signs[problem] < 0]
+        show(
+            *(f"`{ours}`", f"`{theirs}`" if theirs else "The better of the two"),
+            with_interval(np.exp(np.mean(np.log(ratios), axis=0))),
+            f"{size:.2f}",
+            str(list(signs.values()).count(1)),
+            (", ".join(worse) or "0") if len(worse) < 4 else str(len(worse)),
+        )
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(sys.argv[1])

@@ -62,7 +62,7 @@ def test_the_packages_pass_their_own_tests(site, guide):
     done = python(
         site, "-m", "pytest", "--import-mode=importlib", "-pno:cacheprovider", *tests, cwd=guide
     )
-    assert "15 passed" in done.stdout, done.stdout
+    assert "17 passed" in done.stdout, done.stdout
 
 
 ENGINES = {

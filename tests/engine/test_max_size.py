@@ -24,7 +24,7 @@ TIGHT = {"problem": "multiplier-4", "max_size": 6, "representation": "cgp", "nod
         ("nsga2", {}),
         ("steady-state", {"replacement": "F", "population": 20}),
         ("steady-state", {"replacement": "DP", "population": 20}),
-        *((colony, {}) for colony in ("as", "acs", "mmas", "aslbt", "drift-ants")),
+        *((colony, {}) for colony in ("as", "acs", "mmas", "aslbt", "drift-ants", "guided-ants")),
     ],
 )
 def test_a_run_finds_its_way_under_the_limit(optimizer, settings):

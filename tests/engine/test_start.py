@@ -23,6 +23,7 @@ OPTIMIZERS = [
     ("mu-comma-lambda", {"mu": 2, "lambda_": 3}),
     ("random", {}),
     *((name, {"nodes": 20}) for name in ("as", "acs", "mmas", "aslbt", "drift-ants")),
+    ("guided-ants", {"nodes": 20}),
 ]
 
 

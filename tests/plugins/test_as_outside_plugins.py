@@ -49,7 +49,7 @@ def package_of(instance):
 
 
 def test_a_copy_of_the_ants_makes_the_same_runs(install_copy):
-    names = ["as", "aslbt", "acs", "mmas", "drift-ants"]
+    names = ["as", "aslbt", "acs", "mmas", "drift-ants", "guided-ants"]
     expected = {name: course(run("pagie-1", name, nodes=20)[1]) for name in names}
     install_copy("ants")
     for name in names:

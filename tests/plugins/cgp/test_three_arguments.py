@@ -71,7 +71,9 @@ def test_the_search_computes_any_gate_of_three_inputs():
         ) == (0,)
 
 
-@pytest.mark.parametrize("optimizer", ["standard", "steady-state", "mmas", "drift-ants"])
+@pytest.mark.parametrize(
+    "optimizer", ["standard", "steady-state", "mmas", "drift-ants", "guided-ants"]
+)
 def test_a_solution_is_printed_stored_and_read_as_a_start(optimizer, tmp_path):
     toolbox = make_toolbox("multiplexer-2", optimizer, functions="mux,nand", nodes=5)
     result = evolve(toolbox, seed=0)

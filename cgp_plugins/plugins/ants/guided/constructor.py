@@ -85,6 +85,7 @@ class Guided(AntConstructor, Lazy):
             max_size=min(cgp.nodes, self.toolbox.max_size or cgp.nodes),
             node_price=float(price),
             sites=settings["sites"],
+            length=settings["sites"],
             kicks=settings["kicks"],
             trust=settings["trust"],
             effort=self.effort,

@@ -5,6 +5,7 @@ that value. A choice's promise is the mean of the parabolas at its own values. A
 tried on a few rows, and the best quarter go on to four times as many.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,8 @@ class Lookahead(Scratch):
     """The values of a graph on one `sample` of a guide, each at its `address`.
 
     `first` and `second` are the derivatives of the loss in the outputs, and `slope` and
-    `curvature` the terms of the parabolas in the site's value.
+    `curvature` the terms of the parabolas in the site's value. `shift` is the signed root of the
+    curvature, by which the value moves the answer.
     """
 
     guide: Guide
@@ -40,6 +42,8 @@ class Lookahead(Scratch):
     second: NDArray[F]
     slope: NDArray[F]
     curvature: NDArray[F]
+    shift: NDArray[F]
+    zeros: NDArray[F]
     is_due: NDArray[np.bool_]
     promises: NDArray[np.float64]
 
@@ -48,7 +52,7 @@ class Lookahead(Scratch):
         # Rows a power of two apart would compete for a few places in the processor's cache.
         own, nudged = low_level.aligned_zeros((2, values, max(rows, _FIRST_ROWS) + _LANES), F)
         answers, first, second = low_level.aligned_zeros((3, outputs, rows), F)
-        nudge, slope, curvature = low_level.aligned_zeros((3, rows), F)
+        nudge, slope, curvature, shift, zeros = low_level.aligned_zeros((5, rows), F)
         super().__init__(
             guide=guide,
             sample=0,
@@ -62,6 +66,8 @@ class Lookahead(Scratch):
             second=second,
             slope=slope,
             curvature=curvature,
+            shift=shift,
+            zeros=zeros,
             is_due=np.zeros(values, bool),
             promises=np.zeros(choices),
         )
@@ -158,6 +164,8 @@ def fit_parabolas(look: Lookahead, graph: Graph, site: Site, code: Code) -> None
                 rate = (after[row] - before[row]) / nudge[row]
                 slope[row] += first[row] * rate
                 curvature[row] += F(0.5) * second[row] * rate * rate
+            for row in range(look.rows if look.guide.has_intercept else 0):
+                look.shift[row] = math.copysign(np.sqrt(curvature[row]), after[row] - before[row])
 
 
 @inline
@@ -235,6 +243,8 @@ def _promise(
         low_level.floats_at(look.address[site.old] + offset),
     )
     total, squares = _sums(new, old, look.slope[start:], look.curvature[start:], rows)
+    if look.guide.has_intercept:  # It will take up the mean of the change.
+        total -= _sums(new, old, look.shift[start:], look.zeros, rows)[0] ** 2 / rows
     doubt = np.sqrt(squares * (1 - rows / look.rows))
     return (total - doubt) / rows
 

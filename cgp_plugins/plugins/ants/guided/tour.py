@@ -32,10 +32,10 @@ def guided_tour(state: State, genome: Genome, rng: Stream) -> None:
     fitness = best = _score(state, np.inf)
     size = best_size = code.size
     kicks, age = state.kicks if state.is_stuck else 0, _SITES_PER_SAMPLE
-    for visit in range(state.sites):
+    for visit in range(state.length):
         if effort.spent + most_spent > effort.allowance:
             break
-        if visit == state.sites // 2:  # No kick may be mild enough.
+        if visit == state.length // 2:  # No kick may be mild enough.
             kicks = 0
         pick_site(site, graph, drafts.arity, rng)
         draw_choices(drafts, graph, site, rng)
@@ -74,10 +74,13 @@ def guided_tour(state: State, genome: Genome, rng: Stream) -> None:
 def adopt_best(state: State, ants: Members, best: int) -> bool:
     """The next tour sets out from the `base`, the latest ant that was worth its nodes.
 
-    The colony is stuck if no ant has gained as much as the price of a node.
+    The colony is stuck if no ant has gained as much as the price of a node. One step that gains
+    only by rounding makes a whole ant worthless, so after such an ant the tours are shorter.
     """
     if not state.colony.iterations:
         state.fitness, state.size = np.inf, state.nodes
+    is_lost = ants.fitness[best] == np.inf and state.fitness < np.inf
+    state.length = max(state.length // 4, 1) if is_lost else min(2 * state.length, state.sites)
     state.is_stuck = True
     for ant in range(ants.count):
         genomes.take(ants, ant, state.work)

@@ -138,6 +138,7 @@ class RealTask(Task):
             x,
             lambda rows: self.derivatives(y[rows], weights[rows].astype(np.float32)),
             map(elementwise.blockwise, primitives.functions),
+            has_intercept=self.complete is not None,
         )
 
     def interpreter(self, primitives: Primitives, code: Code) -> BoundKernel:
