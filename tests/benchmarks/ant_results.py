@@ -33,6 +33,16 @@ def resampled_ratios(ours, theirs, rng):
         return np.median(ours[seeds], axis=1) / np.median(theirs[seeds], axis=1)
 
 
+def geometric_mean(errors, ours, rivals, rng):
+    """Of the ratios on the regression problems."""
+    ratios = [
+        resampled_ratios(errors[problem, ours].values, errors[problem, rival].values, rng)
+        for problem, rival in rivals.items()
+        if problem not in CLASSIFICATION
+    ]
+    return np.exp(np.mean(np.log(ratios), axis=0))
+
+
 def with_interval(ratios):
     if not np.isfinite(ratios).all():  # A median error is 0.
         return "none"
@@ -47,8 +57,9 @@ def verdict(ours, theirs):
 
 def main(folder):
     runs, rng = load_study(folder), np.random.default_rng(0)
-    errors = runs.fillna({"test_fitness": np.inf}).pivot(
-        index="seed", columns=["problem", "variant"], values="test_fitness"
+    errors, training = (
+        runs.fillna({name: np.inf}).pivot(index="seed", columns=["problem", "variant"], values=name)
+        for name in ("test_fitness", "train_fitness")
     )
     sizes = runs.groupby(["problem", "variant"])["size"].median()
     problems = list(runs.problem.unique())
@@ -65,19 +76,19 @@ def main(folder):
         )
         ratio = with_interval(resampled_ratios(*pair, rng))
         show(problem, *cells, ratio, f"{verdict(*pair)[0]:.2g}")
-    header("Variant", "Against", "Error on regression", "Size", "Better on", "Worse on")
+    header("Variant", "Against", "Test error", "Training error", "Size", "Better on", "Worse on")
     for ours, theirs in [("guided", None), *PAIRS]:
         if ours not in runs.variant.values:
             continue
         rivals = {problem: theirs or best[problem] for problem in problems}
         pairs = {p: (errors[p, ours].values, errors[p, rivals[p]].values) for p in problems}
-        ratios = [resampled_ratios(*pairs[p], rng) for p in problems if p not in CLASSIFICATION]
+        means = [geometric_mean(table, ours, rivals, rng) for table in (errors, training)]
         size = np.exp(np.mean([np.log(sizes[p, ours] / sizes[p, rivals[p]]) for p in problems]))
         signs = {problem: verdict(*pair)[1] for problem, pair in pairs.items()}
         worse = [problem for problem in problems if signs[problem] < 0]
         show(
             *(f"`{ours}`", f"`{theirs}`" if theirs else "The better of the two"),
-            with_interval(np.exp(np.mean(np.log(ratios), axis=0))),
+            *map(with_interval, means),
             f"{size:.2f}",
             str(list(signs.values()).count(1)),
             (", ".join(worse) or "0") if len(worse) < 4 else str(len(worse)),
