@@ -1,7 +1,8 @@
 """Wire the ports of a circuit that a run starts from to those of the problem."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Sequence
 
 from ...errors import InputError
 from ...models.column import Column
@@ -39,13 +40,17 @@ def _places_by_name(ports: Sequence[Column], own: Sequence[Column]) -> dict[int,
     places: dict[int, int] = {}
     for spelled in _SPELLINGS:
         taken = set(places.values())
-        theirs = {at: spelled(each.name) for at, each in enumerate(ports) if at not in places}
-        ours = {at: spelled(each.name) for at, each in enumerate(own) if at not in taken}
-        for at, name in theirs.items():
-            alike = [place for place, other in ours.items() if other == name]
-            if len(alike) == 1 and list(theirs.values()).count(name) == 1:
-                places[at] = alike[0]
+        theirs, ours = _lone_names(ports, places, spelled), _lone_names(own, taken, spelled)
+        places |= {theirs[name]: ours[name] for name in theirs.keys() & ours.keys()}
     return places
+
+
+def _lone_names(
+    columns: Sequence[Column], taken: Container[int], spelled: Callable[[str], str]
+) -> dict[str, int]:
+    free = {at: spelled(each.name) for at, each in enumerate(columns) if at not in taken}
+    counts = Counter(free.values())
+    return {name: at for at, name in free.items() if counts[name] == 1}
 
 
 def _names_allow_order(
