@@ -3,8 +3,10 @@
 import json
 import math
 import os
+from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,7 @@ from .pickles import installed
 from .registry import registry
 
 FORMAT, VERSION = "cgp-plugins model", 3
-MAX_FILE_BYTES = 64 * 2**20
+MAX_FILE_BYTES = 256 * 2**20
 
 _VALUE_TYPES = {"real": float, "boolean": bool}
 
@@ -34,21 +36,21 @@ def save_model(model: Any, path: str | os.PathLike[str]) -> None:
         raise InputError(
             f"save_model(model, path) takes a path such as 'model.json', not {path!r:.40}."
         )
-    program = model.program
+    program, package_of = model.program, cache(registry().package_of)
     document = {
         "format": FORMAT,
         "version": VERSION,
         "values": "boolean" if program.value_type is bool else "real",
         "inputs": [asdict(column) for column in model.inputs],
         "targets": [asdict(column) for column in model.targets],
-        "steps": [_step_to_json(step) for step in program.steps],
+        "steps": [_step_to_json(step, package_of) for step in program.steps],
         "outputs": program.outputs,
         "notation": "formula" if program.is_formula else "steps",
     }
     write_whole(Path(path), json.dumps(document, indent=1) + "\n")
 
 
-def _step_to_json(step: Step) -> dict[str, Any]:
+def _step_to_json(step: Step, package_of: Callable[[Function], str]) -> dict[str, Any]:
     if isinstance(step.function, Constant):
         return {"constant": step.function.value}
     name, definition = step.function.name, step.function.exact
@@ -61,7 +63,7 @@ def _step_to_json(step: Step) -> dict[str, Any]:
         return {"function": name, "definition": definition.tree, "arguments": step.arguments}
     return {
         "function": step.function.name,
-        "package": registry().package_of(step.function),
+        "package": package_of(step.function),
         "arguments": step.arguments,
         "protected": not isinstance(step.function, Unprotected),
     }
@@ -134,7 +136,11 @@ def _column(fields: dict[str, Any]) -> Column:
         missing=_items(fields["missing"], str),
         deap_name=fields.get("deap_name"),
         deap_functions=_pairs(fields.get("deap_functions")),
+        module=fields.get("module"),
+        significance=fields.get("significance"),
     )
+    _require(isinstance(column.module, str | None), "a module has no name")
+    _require(isinstance(column.significance, int | None), "a bit has no place in its bus")
     # DEAP evaluates what it is given to read.
     _require(column.deap_name is None or _is_name(column.deap_name), "an argument has no name")
     _require(isinstance(column.name, str) and column.scale, "a column has no name or no scale")

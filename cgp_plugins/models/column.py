@@ -19,6 +19,8 @@ class Column:
     header, and `decimal` is its decimal mark, if one was named or found.
     With a primitive set of DEAP's, `deap_name` is an input's argument, and a target's
     `deap_functions` pair the set's name of each built-in function with ours.
+    In a circuit from a netlist, a target has the name of its `module`, and a bit of a bus has its
+    `significance` from 0 up, if the netlist tells that.
     """
 
     name: str
@@ -37,6 +39,8 @@ class Column:
     missing: tuple[str, ...] | None = None
     deap_name: str | None = field(default=None, compare=False)
     deap_functions: tuple[tuple[str, str], ...] | None = field(default=None, compare=False)
+    module: str | None = field(default=None, compare=False)
+    significance: int | None = field(default=None, compare=False)
 
     @property
     def fills_gaps(self) -> bool:

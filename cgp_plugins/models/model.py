@@ -33,6 +33,11 @@ class Model:
     targets: tuple[Column, ...]
 
     @property
+    def name(self) -> str | None:
+        """That of the module, for a circuit that came from a netlist."""
+        return self.targets[0].module
+
+    @property
     def classes(self) -> tuple[str | float, ...] | None:
         return self.targets[0].labels
 

@@ -37,6 +37,8 @@ def to_c(model: Model) -> Iterator[str]:
     code = _C(model)
     yield "// An evolved model. Pass NAN for a missing input, and the index for a category."
     # A name ends in a quote, so neither a backslash nor a trigraph can continue its comment.
+    if model.name:
+        yield f"// The module {model.name!a}"
     for index, column in enumerate(model.inputs):
         yield f"// inputs[{index}]: {column.name!a}"
         yield from _listed(column.categories)

@@ -19,7 +19,8 @@ _LONGEST_LINE = 100
 def to_dot(model: Model) -> Iterator[str]:
     program = model.program
     text = TextPrinter(model)
-    yield "digraph model {\n    rankdir=LR;"
+    title = "model" if model.name is None else f'"{_fitted(model.name)}"'
+    yield f"digraph {title} {{\n    rankdir=LR;"
     if notes := model.time_notes:
         yield f'    label="{_fitted("; ".join(notes))}";'
     for at in program.inputs_read:

@@ -93,6 +93,8 @@ def to_python(model: Model) -> Iterator[str]:
     code = _Python(model)
     yield '"""An evolved model: call model(X), with X of the shape (rows, inputs)."""\n'
     yield "import math\nimport re\nimport unicodedata\n\nimport numpy as np\n"
+    if model.name:
+        yield f"MODULE = {model.name!a}"
     yield f"INPUTS = {[column.name for column in model.inputs]!a}"
     yield "# By the place of each input that is read: the number of each category, and what a"
     yield "# missing value and an unseen category count as."

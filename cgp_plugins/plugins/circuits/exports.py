@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cgp_plugins.api import Component, InputError, Model, cell_rules
 
 from .netlist import FALSE, TRUE, XOR, Netlist
+from .verilog import verilog_lines
 
 # In BLIF, # starts a comment, and a backslash at the end of a line continues it.
 _NOT_IN_BLIF = r"[\s#]|\\$"
@@ -20,13 +21,17 @@ def check_is_circuit(model: Model, format: str) -> None:
         )
 
 
+def _written(name: str, unwritable: str) -> str:
+    word = re.sub(unwritable, "_", name) or "_"
+    return "".join(each if each.isprintable() else "_" for each in word)
+
+
 def _ports(model: Model, netlist: Netlist, unwritable: str) -> tuple[list[str], list[str]]:
     """Change no name that the format can hold, since tools match ports by name.
 
     An output shares an input's name only if it is that input.
     """
-    words = [re.sub(unwritable, "_", each.name) or "_" for each in (*model.inputs, *model.targets)]
-    words = ["".join(each if each.isprintable() else "_" for each in word) for word in words]
+    words = [_written(each.name, unwritable) for each in (*model.inputs, *model.targets)]
     names = cell_rules.column_names(words)
     count = netlist.inputs
     outputs = [
@@ -39,29 +44,8 @@ def _ports(model: Model, netlist: Netlist, unwritable: str) -> tuple[list[str], 
 
 
 def to_verilog(model: Model) -> Iterator[str]:
-    """A combinational Verilog-2001 module. The user's names are in comments."""
     check_is_circuit(model, "verilog")
-    netlist = Netlist.of(model.program)
-    inputs = [f"x{at}" for at in range(netlist.inputs)]
-    outputs = [f"y{at}" for at in range(len(netlist.outputs))]
-    wires = [f"t{at + 1}" for at in range(len(netlist.gates))]
-    literals = ["1'b0", "1'b1"]
-    for name in inputs + wires:
-        literals += [name, f"~{name}"]
-    # ABC reads only this older way of declaring ports and wires.
-    yield f"module model ({', '.join(inputs + outputs)});"
-    for name, column in zip(inputs, model.inputs, strict=True):
-        yield f"    input {name};  // {column.name!a}"
-    for name, column in zip(outputs, model.targets, strict=True):
-        yield f"    output {name};  // {column.name!a}"
-    for name in wires:
-        yield f"    wire {name};"
-    for name, (a, b, kind) in zip(wires, netlist.gates, strict=True):
-        operator = "^" if kind == XOR else "&"
-        yield f"    assign {name} = {literals[a]} {operator} {literals[b]};"
-    for name, literal in zip(outputs, netlist.outputs, strict=True):
-        yield f"    assign {name} = {literals[literal]};"
-    yield "endmodule"
+    return verilog_lines(model, Netlist.of(model.program))
 
 
 def to_blif(model: Model) -> Iterator[str]:
@@ -72,7 +56,8 @@ def to_blif(model: Model) -> Iterator[str]:
     while any(re.fullmatch(rf"{prefix}\d+", name) for name in (*inputs, *outputs)):
         prefix += "_"
     names = ["", *inputs, *(f"{prefix}{at + 1}" for at in range(len(netlist.gates)))]
-    yield f".model model\n.inputs {' '.join(inputs)}\n.outputs {' '.join(outputs)}"
+    yield f".model {_written(model.name or 'model', _NOT_IN_BLIF)}"
+    yield f".inputs {' '.join(inputs)}\n.outputs {' '.join(outputs)}"
     for name, (a, b, kind) in zip(names[1 + netlist.inputs :], netlist.gates, strict=True):
         yield f".names {names[a // 2]} {names[b // 2]} {name}"
         yield "01 1\n10 1" if kind == XOR else f"{~a & 1}{~b & 1} 1"
@@ -115,6 +100,8 @@ def _and_inverter_graph(model: Model) -> tuple[Netlist, str, list[str]]:
     inputs, gates = netlist.inputs, len(netlist.gates)
     sides = zip("io", _ports(model, netlist, _NOT_IN_AIGER), strict=True)
     symbols = [f"{side}{at} {name}" for side, names in sides for at, name in enumerate(names)]
+    if model.name:  # The format has no place for it but the comment.
+        symbols += ["c", f"module {_written(model.name, _NOT_IN_BLIF)}"]
     return netlist, f"{inputs + gates} {inputs} 0 {len(netlist.outputs)} {gates}", symbols
 
 
