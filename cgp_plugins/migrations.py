@@ -62,6 +62,9 @@ def checkpoint_definition(stored: Json, version: int, now: Json) -> Json:
     definition = {key: value for key, value in stored.items() if key in now or key not in dropped}
     if _optimizer_of(stored) == "formula-search":
         definition["inner"] = "standard"
+    if _optimizer_of(stored) == "circuit-search":
+        for slot in ("toolbox.generate", "toolbox.update"):
+            definition[slot] = definition[slot].replace("CircuitSearch.", "TableSearch.")
     return definition
 
 
@@ -117,7 +120,8 @@ def _optimizer(name: str, saved: Any) -> Any:
         return _dict(fields | {"contests": contests, "starts": starts, "outlying": [], "rare": []})
     if name == "circuit-search":
         values, sample = saved["tuple"]
-        return _dict(dict(zip(_CIRCUIT_SEARCH, values, strict=True), sample=sample))
+        fields = dict(zip(_CIRCUIT_SEARCH, values, strict=True))
+        return _dict(fields | {"sample": sample, "flattening": None})
     return saved
 
 

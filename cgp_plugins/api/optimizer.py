@@ -113,6 +113,8 @@ class Optimizer(Schedule, ABC):
     allowance = 2**62
     is_solved = False
     """Whether it knows that there is nothing better to find."""
+    keeps_front = False
+    """Whether its `front` is asked for even in a run of one objective."""
     uses_workers = False
     workers: Executor | None = None
     """If it `uses_workers`, those of the run's `jobs` or `executor`."""

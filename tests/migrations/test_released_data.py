@@ -115,6 +115,9 @@ def test_a_checkpoint_goes_on_as_it_did(name, tmp_path):
     if name == "formula-search":  # Its course depends on the last bits of the machine's maths.
         assert result.evaluations == 2 * case[-1]
         assert result.front[-1].train_fitness <= stored.front[-1].train_fitness
+    elif name == "circuit-search":  # It now spends some of its moves on the depth.
+        assert (result.evaluations, result.solved) == (2 * case[-1], True)
+        assert result.size <= stored.size
     else:
         assert made.outcome_of(result) == ANSWERS[SECOND]["checkpoints"][name]
 

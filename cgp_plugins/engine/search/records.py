@@ -148,9 +148,9 @@ class Records:
                 f"finite fitness. The nearest has {front[0].individual.size}. Raise max_size or "
                 "the budget."
             )
-        if self.front.is_kept:
-            if not front[0].individual.fitness.valid:  # It is the start.
-                front[0].individual.fitness.values = self.source.built_in(front[0].individual)
+        if self.front.is_kept and not front[0].individual.fitness.valid:  # It is the start.
+            front[0].individual.fitness.values = self.source.built_in(front[0].individual)
+        if self.front.is_kept or optimizer.keeps_front:
             front = self._front_of([*self.front.records, *front], optimizer)
         if self._task.is_noisy:
             repeats = max(1, min(_MOST_REPEATS, spare // len(front)))

@@ -9,6 +9,7 @@ from .readers.blif import BLIF
 from .readers.pla import PLA
 from .readers.plu import PLU
 from .readers.truth import TRUTH
+from .readers.verilog import VERILOG
 from .synthesis.optimizer import CIRCUIT_SEARCH
 from .synthesis.representation import NETLIST
 from .table import TRUTH_TABLES
@@ -16,7 +17,7 @@ from .table import TRUTH_TABLES
 
 @hookimpl
 def cgp_problems() -> list[Component]:
-    return [*FAMILIES, PLA, PLU, TRUTH, BLIF, *AIGER]
+    return [*FAMILIES, PLA, PLU, TRUTH, BLIF, *AIGER, *VERILOG]
 
 
 @hookimpl

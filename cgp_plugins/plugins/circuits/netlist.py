@@ -5,8 +5,9 @@ inverted.
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cache, reduce
+from functools import cache, cached_property, reduce
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -36,7 +37,10 @@ def _inverted_if(is_inverted: int, table: int) -> int:
 
 
 class Netlist:
-    """Each of `gates` is (literal, literal, AND or XOR). None is repeated, or only a wire."""
+    """Each of `gates` is (literal, literal, AND or XOR). None is repeated, or only a wire.
+
+    It is built gate by gate, and does not change once `giving` has returned it.
+    """
 
     def __init__(self, inputs: int, has_xor: bool = True) -> None:
         self.inputs = inputs
@@ -47,6 +51,9 @@ class Netlist:
 
     @classmethod
     def of(cls, program: Program, has_xor: bool = True) -> "Netlist":
+        known = _by_program.get(id(program))
+        if known is not None and (has_xor or not known._has_xor):
+            return known
         netlist = cls(program.inputs, has_xor)
         literals = list(range(2, 2 * program.inputs + 2, 2))
         for gate, sources in program.steps:
@@ -131,6 +138,9 @@ class Netlist:
             if node in needed:
                 needed.update(literal // 2 for literal in self.gates[node - first][:2])
         kept = Netlist(self.inputs, self._has_xor)
+        if needed.issuperset(range(first, first + len(self.gates))):
+            kept.gates, kept.outputs = self.gates.copy(), outputs
+            return kept
         literals = list(range(2 * first))
         for node, (a, b, kind) in enumerate(self.gates, first):
             literal = kept._add(literals[a], literals[b], kind) if node in needed else FALSE
@@ -138,7 +148,7 @@ class Netlist:
         kept.outputs = [literals[each] for each in outputs]
         return kept
 
-    @property
+    @cached_property
     def depth(self) -> int:
         levels = [0] * (self.inputs + 1)
         for a, b, _ in self.gates:
@@ -146,6 +156,11 @@ class Netlist:
         return max(levels[literal // 2] for literal in self.outputs)
 
     def program(self) -> Program:
+        _by_program[id(self._program)] = self
+        return self._program
+
+    @cached_property
+    def _program(self) -> Program:
         """Each gate is one step, with the inverters around it folded in."""
         built = Builder(self.inputs, bool)
         first = self.inputs + 1
@@ -170,6 +185,10 @@ class Netlist:
             else:
                 outputs.append(node - 1)
         return built.program(outputs)
+
+
+# A large netlist takes seconds to make again. It keeps its program alive, and so that one's id.
+_by_program: WeakValueDictionary[int, Netlist] = WeakValueDictionary()
 
 
 @cache

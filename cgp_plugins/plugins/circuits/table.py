@@ -11,54 +11,30 @@ from numpy.typing import NDArray
 from cgp_plugins.api import (
     Column,
     Component,
-    Gate,
     InputError,
     Model,
     Primitives,
-    Problem,
     Program,
     Rows,
-    Setting,
-    Task,
     numbered,
 )
 from cgp_plugins.compiled import BoundKernel, Code, Guide
 
 from .guidance import guide
-from .interpreter import interpreter, pack, solution_score
-from .netlist import GATE_NAMES, Netlist
+from .interpreter import interpreter, pack
+from .task import SETTINGS, CircuitTask
 
 MAX_INPUTS, MAX_OUTPUTS, MAX_BITS = 20, 1_000, 2**27
 MAX_NUMBER_BITS = 61
 
 Bits = NDArray[np.bool_]
 
-SETTINGS = (
-    Setting(
-        "minimise", bool, False, "go on after a circuit is solved, to make it smaller", tune=False
-    ),
-    Setting(
-        "max_error", int, None, "how far a circuit's outputs may be off, as a number", at_least=0
-    ),
-    Setting(
-        "max_depth", int, None, "the most gates on a path of a circuit", at_least=1, at_most=10**9
-    ),
-)
 
-
-class TruthTable(Problem, Task):
+class TruthTable(CircuitTask):
     """All its rows are for training. A case is an output bit of a row, where `care` is true."""
 
-    settings = SETTINGS
-    metric = "wrong output bits"
-    function_type = Gate
-    default_functions = GATE_NAMES
-    test = None
     ranks_by_cases = True
     max_error: int | None = None
-    max_depth: int | None = None
-    circuit: Program | None = None
-    """The netlist that it was read from."""
 
     def __init__(
         self,
@@ -77,37 +53,18 @@ class TruthTable(Problem, Task):
         self.targets = tuple(map(Column, output_names)) or numbered("y", y.shape[1])
         self.outputs = y.shape[1]
 
-    def task(  # type: ignore[override]
-        self,
-        data_seed: int,
-        test_size: float,
-        *,
-        minimise: bool = False,
-        max_error: int | None = None,
-        max_depth: int | None = None,
-    ) -> Task:
-        task = self
-        if max_error is not None or max_depth is not None:
-            task = task._bounded(max_error, max_depth)
-        return task.changed(needs=("size",)) if minimise else task
-
     def rows_for(self, model: Model) -> Any:
         import pandas as pd  # Circuits are otherwise spared its import.
 
         return pd.DataFrame(self.train.x, columns=[column.name for column in self.inputs])
 
-    def solution(self) -> Model | None:
-        return None if self.circuit is None else self.model(self.circuit)
-
-    def _bounded(self, max_error: int | None, max_depth: int | None) -> Self:
-        if max_error is not None and (self.outputs > MAX_NUMBER_BITS or not self.care.all()):
+    def _with_max_error(self, max_error: int) -> Self:
+        if self.outputs > MAX_NUMBER_BITS or not self.care.all():
             raise InputError(
                 f"max_error reads the outputs as one number. That takes at most {MAX_NUMBER_BITS} "
                 "outputs, and no row with only some of them specified."
             )
-        metric = self.metric if max_error is None else f"rows with an error over {max_error}"
-        metric += "" if max_depth is None else f", plus levels beyond {max_depth}"
-        return self.changed(max_error=max_error, max_depth=max_depth, metric=metric)
+        return self.changed(max_error=max_error, metric=f"rows with an error over {max_error}")
 
     @cached_property
     def _packed(self) -> tuple[NDArray[np.uint64], ...]:
@@ -126,12 +83,8 @@ class TruthTable(Problem, Task):
     def guide(self, primitives: Primitives) -> Guide:
         return guide(*self.train, self.care, primitives)
 
-    def fitness(self, program: Program, rows: Rows) -> float:
-        excess = 0 if self.max_depth is None else Netlist.of(program).depth - self.max_depth
-        return float(np.count_nonzero(self.faults(program)) + max(excess, 0))
-
-    def in_search(self, fitness: float, size: int) -> float:
-        return solution_score(size) if "size" in self.needs and not fitness else fitness
+    def fault_count(self, program: Program) -> int:
+        return int(np.count_nonzero(self.faults(program)))
 
     def faults(self, program: Program) -> Bits:
         """Say which output bits of each row are wrong, or else whether its number is."""
@@ -149,8 +102,7 @@ class TruthTable(Problem, Task):
         return (program(self.train.x) != self.train.y)[self.care].astype(float)
 
     def figures(self, model: Model) -> dict[str, float]:
-        netlist = Netlist.of(model.program)
-        figures: dict[str, float] = {"gates": len(netlist.gates), "depth": netlist.depth}
+        figures = super().figures(model)
         if self.max_error is not None:
             errors = self.errors(model.program)
             figures["worst_case_error"] = int(errors.max())
@@ -158,26 +110,29 @@ class TruthTable(Problem, Task):
             figures["error_rate"] = float((errors > 0).mean())
         return figures
 
-    def notes(self, model: Model) -> list[str]:
-        figures, count = self.figures(model), len(self.train.x)
-        rows = "rows" if count == 2 ** len(self.inputs) else "specified rows"
-        gates = "gate" if figures["gates"] == 1 else "gates"
-        lines = [f"{figures['gates']:,} {gates}, depth {figures['depth']}"]
-        if self.max_error is not None:
-            lines.append(
-                f"on all {count:,} {rows}: worst-case error {figures['worst_case_error']:,}, "
-                f"mean error {figures['mean_error']:.4g}, error rate {figures['error_rate']:.2%}"
-            )
-        if faults := int(self.faults(model.program).sum()):
-            lines.append(f"NOT SOLVED: {faults:,} output bits are wrong.")
-        elif self.max_error is None:
-            lines[0] += f", equal to the table on all {count:,} {rows}"
-        if self.max_depth is not None and figures["depth"] > self.max_depth:
-            lines.append(f"TOO DEEP: none was found within max_depth={self.max_depth}.")
-        return lines
+    @property
+    def _all_rows(self) -> str:
+        count = len(self.train.x)
+        return f"all {count:,} {'rows' if count == 2 ** len(self.inputs) else 'specified rows'}"
+
+    @property
+    def _checked_on(self) -> str:
+        return f"the table on {self._all_rows}"
+
+    def _error_notes(self, figures: dict[str, float]) -> list[str]:
+        if self.max_error is None:
+            return []
+        return [
+            f"on {self._all_rows}: worst-case error {figures['worst_case_error']:,}, "
+            f"mean error {figures['mean_error']:.4g}, error rate {figures['error_rate']:.2%}"
+        ]
 
 
 TRUTH_TABLES = Component("truth-table", TruthTable, "truth tables", settings=SETTINGS)
+
+
+def fits_a_table(inputs: int, outputs: int) -> bool:
+    return inputs <= MAX_INPUTS and outputs <= min(MAX_OUTPUTS, MAX_BITS >> inputs)
 
 
 def check_size(inputs: int, outputs: int = 1, where: str = "") -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cgp_plugins.api import InputError
 
-MAX_TABLE_BYTES, MAX_NETLIST_BYTES = 256 * 2**20, 32 * 2**20
+MAX_TABLE_BYTES, MAX_NETLIST_BYTES = 256 * 2**20, 128 * 2**20
 
 NumberedLines = Iterator[tuple[int, str]]
 

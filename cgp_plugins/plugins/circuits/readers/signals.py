@@ -1,24 +1,35 @@
-"""What the readers of netlists share: from named signals, in any order, to a truth table."""
+"""What the readers of netlists share: from named signals, in any order, to a problem."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from cgp_plugins.api import InputError, cell_rules
+from cgp_plugins.api import InputError
 
 from ..netlist import Netlist
-from ..table import TruthTable, bits_of, check_size
+from ..ports import Source, port_columns
+from ..table import TruthTable, bits_of, fits_a_table
+from ..task import CircuitTask
+from ..wide import WideNetlist
 
-MAX_GATES = 10_000
-MAX_NETLIST_GATES = 30_000
+MAX_NETLIST_GATES, MAX_PORTS = 250_000, 100_000
+# A move on a whole table takes time in proportion to the gates.
+_MOST_GATES_FOR_A_TABLE = 30_000
+FLIP_FLOP_CURE = "docs/circuits.md shows how Yosys splits the flip-flops off."
+
+
+def check_ports(inputs: int, outputs: int, where: str) -> None:
+    for count, noun in ((inputs, "inputs"), (outputs, "outputs")):
+        if not 1 <= count <= MAX_PORTS:
+            raise InputError(f"{where}: a netlist has 1 to {MAX_PORTS:,} {noun}, not {count:,}.")
 
 
 def check_gates(count: int, where: str) -> None:
     if count > MAX_NETLIST_GATES:
         raise InputError(
-            f"{where}: a netlist has at most {MAX_NETLIST_GATES:,} gates. Shrink it first, as "
-            "ABC does with dc2."
+            f"{where}: a netlist has at most {MAX_NETLIST_GATES:,} gates. Split it into "
+            "modules, or shrink it first, as ABC does with dc2."
         )
 
 
@@ -53,7 +64,7 @@ class Signals:
         literal = 2 * len(self.inputs) + 2
         self.drive(signal, Driver(where, (), lambda netlist: literal))
         self.inputs.append(signal)
-        check_size(len(self.inputs), where=f"{where}: ")
+        check_ports(len(self.inputs), 1, where)
 
     def drives(self, signal: Hashable) -> bool:
         return signal in self._drivers
@@ -65,23 +76,19 @@ class Signals:
             )
         self._drivers[signal] = driver
 
-    def table(
-        self, where: str, input_names: Sequence[str], output_names: Sequence[str]
-    ) -> TruthTable:
-        check_size(len(self.inputs), len(self.outputs), f"{where}: ")
-        netlist = _BoundedNetlist(len(self.inputs))
+    def problem(
+        self, where: str, source: Source, input_names: Sequence[str], output_names: Sequence[str]
+    ) -> CircuitTask:
+        count = len(self.inputs)
+        check_ports(count, len(self.outputs), where)
+        built = _BoundedNetlist(count)
         literals: dict[Hashable, int] = {}
-        outputs = [self._literal(each, netlist, literals) for each in self.outputs]
-        circuit = netlist.giving(outputs).program()
-        x = bits_of(np.arange(2 ** len(self.inputs)), len(self.inputs))
-        table = TruthTable(
-            x,
-            circuit(x),
-            None,
-            cell_rules.column_names(input_names),
-            cell_rules.column_names(output_names),
-        )
-        return table.changed(circuit=circuit)
+        netlist = built.giving([self._literal(each, built, literals) for each in self.outputs])
+        inputs, targets = port_columns(source, input_names, output_names)
+        if not fits_a_table(count, len(targets)) or len(netlist.gates) > _MOST_GATES_FOR_A_TABLE:
+            return WideNetlist(netlist, inputs, targets)
+        circuit, x = netlist.program(), bits_of(np.arange(2**count), count)
+        return TruthTable(x, circuit(x)).changed(circuit=circuit, inputs=inputs, targets=targets)
 
     def _literal(
         self, output: Driver, netlist: _BoundedNetlist, literals: dict[Hashable, int]

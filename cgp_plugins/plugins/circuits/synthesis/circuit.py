@@ -1,13 +1,11 @@
 """A netlist that kernels edit in place, with the values of its nodes on some rows."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from cgp_plugins.compiled import Scratch, bit_blocks, inline
 
-from ..netlist import XOR
+from ..simulation import simulate
 
 SPARE_GATES = 20
 # In place of a gate's kind: it is only its first literal.
@@ -19,6 +17,7 @@ class Circuit(Scratch):
 
     Nodes from `room` on are spare gates. `readers` counts the gates and outputs that read a node.
     The row of a node's value in a trial is `shown[node]`, which is the node unless it would change.
+    It can take a circuit of fewer inputs and outputs than it was made for.
     """
 
     first: int
@@ -29,6 +28,7 @@ class Circuit(Scratch):
     order: NDArray[np.uint32]
     count: int
     outputs: NDArray[np.uint32]
+    output_count: int
     readers: NDArray[np.uint32]
     free: NDArray[np.uint32]
     free_count: int
@@ -36,8 +36,6 @@ class Circuit(Scratch):
     shown: NDArray[np.uint32]
     stack: NDArray[np.uint32]
     number: NDArray[np.uint32]
-    levels: NDArray[np.int64]
-    paths: NDArray[np.float64]
 
     def __init__(self, inputs: int, outputs: int, most_gates: int, blocks: int) -> None:
         room = 1 + inputs + most_gates
@@ -52,6 +50,7 @@ class Circuit(Scratch):
             order=order,
             count=0,
             outputs=np.zeros(outputs, np.uint32),
+            output_count=outputs,
             readers=readers,
             free=free,
             free_count=0,
@@ -59,20 +58,6 @@ class Circuit(Scratch):
             shown=np.arange(nodes, dtype=np.uint32),
             stack=stack,
             number=number,
-            levels=np.zeros(nodes, np.int64),
-            paths=np.ones(nodes),
-        )
-
-
-@inline
-def simulate(values: NDArray[np.uint64], row: Any, left: Any, right: Any, kind: Any) -> None:
-    """The literals are those of rows of `values`."""
-    is_xor = bit_blocks.all_if(kind == XOR)
-    for block in range(values.shape[1]):
-        a = bit_blocks.load(values, left >> 1, block) ^ bit_blocks.all_if(left)
-        b = bit_blocks.load(values, right >> 1, block) ^ bit_blocks.all_if(right)
-        bit_blocks.store(
-            values, row, block, ((a & b & ~is_xor) | ((a ^ b) & is_xor)) ^ bit_blocks.all_if(kind)
         )
 
 
@@ -84,7 +69,7 @@ def simulate_all(circuit: Circuit, values: NDArray[np.uint64]) -> None:
 
 @inline
 def read_genes(circuit: Circuit, genes: NDArray[np.int32], length: int) -> None:
-    outputs, first = len(circuit.outputs), circuit.first
+    outputs, first = circuit.output_count, circuit.first
     circuit.count = count = (length - outputs) // 3
     for node in range(first + count):
         circuit.readers[node] = 0
@@ -107,7 +92,7 @@ def read_genes(circuit: Circuit, genes: NDArray[np.int32], length: int) -> None:
 @inline
 def write_genes(circuit: Circuit, genes: NDArray[np.int32]) -> int:
     """Return their number."""
-    number, at = circuit.number, len(circuit.outputs)
+    number, at = circuit.number, circuit.output_count
     for node in range(circuit.first):
         number[node] = 2 * node
     for gate, node in enumerate(circuit.order[: circuit.count]):
@@ -116,21 +101,6 @@ def write_genes(circuit: Circuit, genes: NDArray[np.int32]) -> int:
         genes[at + 2] = circuit.kind[node]
         number[node] = 2 * (circuit.first + gate)
         at += 3
-    for output, literal in enumerate(circuit.outputs):
+    for output, literal in enumerate(circuit.outputs[: circuit.output_count]):
         genes[output] = number[literal >> 1] + (literal & 1)
     return at
-
-
-@inline
-def measure_depth(circuit: Circuit) -> tuple[int, float]:
-    """Return the depth, and a smooth form of it that also falls with the number of long paths."""
-    levels, paths = circuit.levels, circuit.paths
-    depth, total = 0, 0.0
-    for node in circuit.order[: circuit.count]:
-        a, b = circuit.left[node] >> 1, circuit.right[node] >> 1
-        levels[node] = 1 + max(levels[a], levels[b])
-        paths[node] = min(4 * (paths[a] + paths[b]), 1e300)
-    for literal in circuit.outputs:
-        depth = max(depth, levels[literal >> 1])
-        total += paths[literal >> 1]
-    return depth, np.log(total)

@@ -14,12 +14,12 @@ from cgp_plugins.api import current_random
 from cgp_plugins.compiled import CompiledKernel, Scratch, State, bit_blocks, inline, kernel
 
 from ..netlist import AND, XOR
-from ..readers.signals import MAX_GATES
+from ..simulation import simulate
 from ..table import TruthTable
-from .circuit import simulate
 
 # The rules for an input. The odd ones take its inverse.
 SHANNON, DAVIO = 0, 2
+MAX_GATES = 10_000
 _MAX_BYTES = 2**29
 _WORK = 30_000_000
 _MOST_PLANS = 400

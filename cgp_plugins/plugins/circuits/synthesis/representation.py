@@ -1,6 +1,8 @@
 """Genomes that list the gates of a netlist."""
 
 import random
+from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,9 +18,12 @@ from cgp_plugins.api import (
     Representation,
     Setting,
     Task,
+    lazy,
 )
 
 from ..netlist import XOR, Netlist
+
+_RECENT = 12
 
 
 class Netlists(ExactRepresentation):
@@ -37,7 +42,7 @@ class Netlists(ExactRepresentation):
 
     def serve(self, task: Task) -> None:
         super().serve(task)
-        if not task.ranks_by_cases:
+        if not hasattr(task, "max_depth"):  # Any package's circuits have one.
             raise InputError(
                 "A circuit is made for a truth table. For a table of numbers, use fit."
             )
@@ -51,8 +56,16 @@ class Netlists(ExactRepresentation):
         return random.choices(range(2 * self.primitives.inputs + 2), k=self.primitives.outputs)
 
     def netlist(self, genes: Any) -> Netlist:
+        return self._recent(np.asarray(genes, np.int32).tobytes())
+
+    @lazy
+    def _recent(self) -> Callable[[bytes], Netlist]:
+        """A run asks for the program and the size of one genome many times."""
+        return lru_cache(_RECENT)(self._decoded)
+
+    def _decoded(self, data: bytes) -> Netlist:
         inputs, outputs, _ = self.primitives
-        genes = np.asarray(genes, np.int32).ravel()
+        genes = np.frombuffer(data, np.int32)
         try:
             if (
                 len(genes) < outputs
@@ -75,6 +88,10 @@ class Netlists(ExactRepresentation):
 
     def size(self, genes: Any) -> int:
         return len(self.netlist(genes).gates)
+
+    def gates_and_depth(self, genes: Any) -> tuple[int, int]:
+        netlist = self.netlist(genes)
+        return len(netlist.gates), netlist.depth
 
     def genes_for(self, program: Program) -> NDArray[np.int32]:
         return Netlist.of(program, self.has_xor).genes()

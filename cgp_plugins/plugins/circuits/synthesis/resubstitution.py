@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from cgp_plugins.compiled import Scratch, State, Stream, below, bit_blocks, inline, streams
 
 from ..netlist import AND, NAND, XOR
-from .circuit import SPARE_GATES, WIRE, Circuit, simulate
+from ..simulation import simulate
+from .circuit import SPARE_GATES, WIRE, Circuit
 from .specification import faults_in
 
 _ON, _OFF = 0, 1

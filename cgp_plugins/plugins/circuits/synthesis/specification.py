@@ -26,11 +26,22 @@ class Specification(Scratch):
     """
 
     parts: NDArray[np.uint64]
+    part_count: int
     order: NDArray[np.int64]
     has_bound: bool
     faults: NDArray[np.uint64]
 
-    def __init__(self, task: TruthTable) -> None:
+    def __init__(self, parts: NDArray[np.uint64], order: list[int], has_bound: bool) -> None:
+        super().__init__(
+            parts=parts,
+            part_count=len(parts),
+            order=np.array(order),
+            has_bound=has_bound,
+            faults=bit_blocks.empty_table(1, parts.shape[2]),
+        )
+
+    @classmethod
+    def of(cls, task: TruthTable) -> "Specification":
         x, y = task.train
         bounds = [y, task.care]
         order = list(range(task.outputs))
@@ -49,12 +60,7 @@ class Specification(Scratch):
         parts = np.array(
             table.reshape(len(table), count, blocks, bit_blocks.WORDS).swapaxes(0, 1), order="C"
         )
-        super().__init__(
-            parts=parts,
-            order=np.array(order),
-            has_bound=bool(task.max_error),
-            faults=bit_blocks.empty_table(1, blocks),
-        )
+        return cls(parts, order, bool(task.max_error))
 
     def sample(self) -> NDArray[np.uint64]:
         sample = bit_blocks.empty_table(*self.parts.shape[1:3])
@@ -67,9 +73,9 @@ def faults_in(
     circuit: Circuit, values: Any, table: Any, specification: Specification, block: int
 ) -> Any:
     """Return the rows of a block on which the values that are `shown` will not do."""
-    outputs = len(circuit.outputs)
+    outputs = circuit.output_count
     under = over = bit_blocks.all_if(0)
-    for place, output in enumerate(specification.order):
+    for place, output in enumerate(specification.order[:outputs]):
         literal = circuit.outputs[np.uint64(output)]
         value = bit_blocks.load(values, circuit.shown[literal >> 1], block) ^ bit_blocks.all_if(
             literal
@@ -95,7 +101,7 @@ def set_inputs(circuit: Circuit, values: Any, table: Any) -> None:
 def holds_everywhere(state: State, rng: Stream) -> bool:
     """If it does not, some rows on which it fails take random places in the sample."""
     specification, circuit, values = state.specification, state.circuit, state.scratch
-    parts, found = len(specification.parts), 0
+    parts, found = specification.part_count, 0
     start = below(rng, parts)
     for turn in range(parts):
         table = specification.parts[(start + turn) % parts]
@@ -123,6 +129,6 @@ def _take_row(state: State, table: Any, block: int, rng: Stream) -> None:
         below(rng, sample.shape[1] * bit_blocks.BITS),
     )
     at, shift = (place // bit_blocks.BITS, place % bit_blocks.BITS // 64), np.uint64(place % 64)
-    for column in range(len(sample)):
+    for column in range(state.circuit.first - 1 + 2 * state.circuit.output_count):
         kept = sample[column, at[0], at[1]] & ~(_ONE << shift)
         sample[column, at[0], at[1]] = kept | (table[column, block, word] >> bit & _ONE) << shift

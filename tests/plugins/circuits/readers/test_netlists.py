@@ -87,11 +87,6 @@ def test_the_shared_files_are_read_as_abc_reads_them(shared, program, tmp_path):
         ("c.blif", BLIF.replace("a b half", "a d half"), "line 13: nothing drives the signal 'd'"),
         ("c.blif", BLIF.replace(".names one", ".names half"), "line 16: .*driven twice"),
         ("c.blif", BLIF.replace("0-0 0", "0-0 1"), "line 8: .*all end in 1"),
-        (
-            "c.blif",
-            BLIF.replace("  c\n", " ".join("cdefghijklmnopqrstuvw") + "\n"),
-            "line 3: .*20 inputs",
-        ),
         ("c.blif", BLIF + BLIF, "line 20: this is a second model"),
         ("c.aag", AAG.replace("2 0 2", "2 1 2"), "line 1: it has latches"),
         ("c.aag", AAG.replace("6 2 4", "6 2 8"), "line 7: .*depends on itself"),
@@ -108,11 +103,13 @@ def test_the_shared_files_are_read_as_abc_reads_them(shared, program, tmp_path):
         ("c.aig", "aig 3 2 0 1 1\r\n6\r\n\x02\x02", "copied as text"),
         ("c.aag", "aag 6 2 0 1 2\n2\n4\n6\n12 2 4\n6 2 1", "line 6: .*cut short"),
         # These would be refused for their last line, if they were read that far.
-        pytest.param("c.aig", "aig 900002 2 0 1 900000\n?", "line 1: .*30,000 gates", id="large"),
-        pytest.param("c.blif", f".outputs{' y' * 1001}\n?", "line 1: .*1,000 outputs", id="ports"),
-        pytest.param("c.blif", f".names{' a' * 40_000}\n?", "line 1: .*30,000 gates", id="wide"),
+        pytest.param("c.aig", "aig 900002 2 0 1 900000\n?", "line 1: .*250,000 gates", id="large"),
         pytest.param(
-            "c.blif", ".names a b c y\n" + "111 1\n" * 30_001 + "?", "30,000 gates", id="long"
+            "c.blif", f".outputs{' y' * 100_001}\n?", "line 1: .*100,000 outputs", id="ports"
+        ),
+        pytest.param("c.blif", f".names{' a' * 250_003}\n?", "line 1: .*250,000 gates", id="wide"),
+        pytest.param(
+            "c.blif", ".names a b c y\n" + "111 1\n" * 250_001 + "?", "250,000 gates", id="long"
         ),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 
 import numpy as np
@@ -161,7 +162,10 @@ def test_what_does_not_fit_is_refused():
 
 
 def test_a_migrant_does_not_displace_what_an_island_has_found():
-    toolbox = make_toolbox("multiplier-4", "circuit-search")
+    x = all_rows(8)
+    products = (x[:, :4] @ 2 ** np.arange(4)) * (x[:, 4:] @ 2 ** np.arange(4))
+    gray = products ^ products >> 1  # Unlike the product itself, it has no good first circuit.
+    toolbox = make_toolbox(truth_table(x, gray[:, None] >> np.arange(8) & 1), "circuit-search")
     # The first migration comes after 1,000 moves on each island, and the next six close behind.
     for seed in range(3):
         early, late = (
@@ -174,3 +178,38 @@ def test_a_migrant_does_not_displace_what_an_island_has_found():
 def test_rows_that_do_not_matter_are_not_called_rows_of_the_table(tmp_path, cli):
     (tmp_path / "t.pla").write_text(".i 3\n.o 1\n.type fr\n111 1\n000 0\n")
     assert "on all 2 specified rows" in cli("synthesize", tmp_path / "t.pla")[1]
+
+
+def test_of_the_smallest_circuits_the_shallowest_is_chosen():
+    assert synthesize("parity-8", 50_000).details == {"gates": 7, "depth": 3}
+
+
+def test_the_front_is_printed_and_saved(tmp_path, cli):
+    _, printed, _ = cli("synthesize", "adder-4", "--max-evaluations", 400_000, "--out", tmp_path)
+    rows = [tuple(map(int, row)) for row in re.findall(r"^[> ] +(\d+) +(\d+)$", printed, re.M)]
+    assert len(rows) > 1
+    assert (np.sign(np.diff(rows, axis=0)) == [1, -1]).all()
+    x = all_rows(8)
+    total = (x[:, :4] + x[:, 4:]) @ 2 ** np.arange(4)
+    for gates, depth in rows:
+        model = cgp_plugins.load_model(tmp_path / f"front/size-{gates:03}.json")
+        outputs, *figures = simulated(export(model, "blif"))
+        assert figures == [gates, depth]
+        assert (outputs @ 2 ** np.arange(5) == total).all()
+    assert f"> {rows[0][0]:>8} {rows[0][1]:>8}" in printed
+
+
+@pytest.mark.parametrize("is_reversed", [False, True])
+@pytest.mark.parametrize(
+    ("function", "most"),
+    [(lambda a, b: a * b, 168), (lambda a, b: 7 * a * a - 3 * a * b - 11, 700)],
+)
+def test_a_polynomial_begins_as_an_array_of_adders(function, most, is_reversed):
+    """168 gates are the schoolbook multiplier's. Splitting on inputs takes over a thousand."""
+    x = all_rows(12)
+    a, b = x[:, :6] @ 2 ** np.arange(6), x[:, 6:] @ 2 ** np.arange(6)
+    y = function(a, b)[:, None] >> np.arange(12) & 1
+    y = y[:, ::-1] if is_reversed else y
+    result = synthesize(truth_table(x, y), 1)
+    assert (result.model.predict(x) == y).all()
+    assert result.size <= most

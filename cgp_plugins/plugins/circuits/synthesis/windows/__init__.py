@@ -1,0 +1,1 @@
+"""Shrink a netlist of any width, one window of few inputs at a time."""
