@@ -4,10 +4,12 @@ Usage: python -m tests.benchmarks.circuits [SECTION]... Each run has one core.
 """
 
 import json
+import os
 import re
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -19,13 +21,13 @@ from cgp_plugins import evolve, make_toolbox
 from tests.netlists import array_multiplier
 
 from .data import SHARED
-from .harness import header, show
+from .harness import header, peak_megabytes, show
 
-CONTEST = SHARED / "data/contest"
+CONTEST, HARD, EPFL = (SHARED / "data" / name for name in ("contest", "contest-2025", "epfl"))
 
 
 def each(function, *arguments):
-    with ProcessPoolExecutor() as pool:
+    with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return list(pool.map(function, *arguments))
 
 
@@ -69,6 +71,44 @@ def large():
 
 def long():
     _contest("20 contest tables of up to 10 inputs", "under 1", True, 60, [ours])
+
+
+def hard():
+    best = pd.read_csv(HARD / "best.csv")
+    paths = [HARD / f"{name}.truth" for name in best.name]
+    gates = [run["gates"] for run in each(partial(ours, seconds=10, xor=False), paths)]
+    print(best.name.tolist(), best.best.tolist(), gates, sep="\n")
+    share = geometric_mean(gates / best.best)
+    show(
+        "5 tables of 2025, AND gates only, 10 s each: gates to the best", f"{share:.2f}", "", "1.5"
+    )
+
+
+def _wide(name):
+    path = EPFL / f"{name}.aig"
+    given = evolve(make_toolbox(path, "circuit-search"), max_evaluations=1).details
+    runs = given, ours(path, 30), ours(path, 30, max_depth=given["depth"])
+    return [f"{run['gates']:,} ({run['depth']})" for run in runs]
+
+
+def epfl():
+    targets = {"router": 100, "priority": 340, "adder": 637, "i2c": 690, "max": 2600}
+    for name, (given, free, held) in zip(targets, each(_wide, targets), strict=True):
+        show(f"`{name}`, {given}, 30 s", free, f"at its depth, {held}", str(targets[name]))
+
+
+def growth():
+    for bits in (14, 41, 130):
+        with tempfile.TemporaryDirectory() as folder:
+            (path := Path(folder, "exact.blif")).write_text(array_multiplier(bits))
+            gates, start = 6 * bits**2 - 8 * bits, time.perf_counter()
+            megabytes = peak_megabytes(
+                f"synthesize {path} --max-evaluations {10 * gates} --out {folder}"
+            )
+            seconds = time.perf_counter() - start
+        show(
+            f"{gates:,} gates, 10 moves each", f"{seconds:.0f} s, {megabytes:.0f} MB", "", "linear"
+        )
 
 
 def multiplier():
@@ -159,6 +199,6 @@ def approximate():
 if __name__ == "__main__":
     ours("parity-4", 0.1)
     header("Work", "Ours", "Theirs", "Target")
-    for section in (small, large, multiplier, semantic, pla, approximate, long):
+    for section in (small, large, hard, epfl, growth, multiplier, semantic, pla, approximate, long):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()
