@@ -60,8 +60,8 @@ def _deadlines_at_outputs(network: Network, required: Levels, slack: int) -> Lev
 @inline
 def window_bounds(
     network: Network, is_inside: NDArray[np.bool_], arrivals: Levels, required: Levels, slack: int
-) -> tuple[Levels, Levels, bool]:
-    """Return when each node arrives, by when the outside needs it, and whether a path comes back.
+) -> tuple[Levels, Levels]:
+    """Return when each node arrives, and by when the outside needs it.
 
     Only a leaf that depends on the window is held to its time. The window has all other slack.
     """
@@ -79,4 +79,4 @@ def window_bounds(
             deadline = min(deadlines[node], times[node]) if is_held[node] else deadlines[node]
             for source in (gates[node, 0] >> 1, gates[node, 1] >> 1):
                 deadlines[source] = min(deadlines[source], deadline - 1)
-    return levels, deadlines, bool(is_held.any())
+    return levels, deadlines

@@ -24,6 +24,8 @@ _SLICES_A_ROUND, _MOVES_A_ROUND = 8, 100_000
 _QUICK_MOVES = 100
 # The share of the rounds that flatten, and the gates that a soft level is worth in them.
 _FLATTENING_RATE, _FLATTENING_WEIGHT = 0.125, 1.0
+# The share in which the netlist may grow a little deeper. Free to drift, it ends with more gates.
+_DEEPENING_RATE = 0.0625
 # Scoring a circuit in Python takes as long as some moves for each gate, so it has to be rare.
 _MOVES_PER_SCORED_GATE = 200
 
@@ -39,7 +41,7 @@ class WindowSearch(CircuitSearch):
     def start(self) -> None:
         super().start()
         self._genes: Genes | None = None
-        self._moves = 0
+        self._moves = self._first_depth = 0
         # The excess and the gates of the best that the run was told of, and the moves by then.
         self._reported: tuple[float, ...] = (math.inf, math.inf)
         self._reported_at = 0
@@ -59,7 +61,8 @@ class WindowSearch(CircuitSearch):
     def generate(self) -> list[Individual]:
         if self._genes is None:
             given = self._netlists.genes_for(self._task.circuit)
-            self._genes = to_genes(self._tidy(self._network(given)))
+            network = self._tidy(self._network(given))
+            self._genes, self._first_depth = to_genes(network), depth_of(network)
             return [Individual(self._netlists, self._genes)]
         network = self._round(self._network(self._genes))
         self._genes, self._moves = to_genes(network), self._moves + self.spent
@@ -73,12 +76,13 @@ class WindowSearch(CircuitSearch):
     def _round(self, network: Network) -> Network:
         """Which slices there are does not depend on the workers, so neither does the result."""
         random, depth = current_random(), depth_of(network)
-        times = schedule(network, max(depth, self._task.max_depth or 0))
+        recipe, deadline = self._recipe(network, depth)
+        times = schedule(network, deadline)
         count = -(-gate_count(network) // _SLICE_GATES)
         bounds = np.linspace(network.first, len(network.gates), count + 1).astype(int).tolist()
         spans = random.sample(list(pairwise(bounds)), min(count, _SLICES_A_ROUND))
         cuts = [cut_slice(network, *span, times) for span in spans]
-        moves, recipe = min(_MOVES_A_ROUND, self.allowance - 1), self._recipe(network, depth)
+        moves = min(_MOVES_A_ROUND, self.allowance - 1)
         calls = [
             (given, recipe, (moves + place) // len(cuts), random.getrandbits(64))
             for place, (_, given) in enumerate(cuts)
@@ -89,7 +93,8 @@ class WindowSearch(CircuitSearch):
             self.spent += made
         return self._tidy(network)
 
-    def _recipe(self, network: Network, depth: int) -> Recipe:
+    def _recipe(self, network: Network, depth: int) -> tuple[Recipe, int]:
+        """Return it with the depth that the round keeps to."""
         limit = self._task.max_depth
         is_early = self._moves < _QUICK_MOVES * gate_count(network)
         recipe = Recipe(
@@ -99,13 +104,16 @@ class WindowSearch(CircuitSearch):
             moves_per_gate=10 if is_early else 25,
             weight=0.0,
             level_price=0.0,
-            slack=0 if limit else 20 + depth,
+            slack=0,
         )
         if depth > (limit or depth):
-            return recipe._replace(weight=URGENT, level_price=URGENT)
-        if current_random().random() < _FLATTENING_RATE:
-            return recipe._replace(weight=_FLATTENING_WEIGHT, level_price=TIE_BREAK, slack=0)
-        return recipe
+            return recipe._replace(weight=URGENT, level_price=URGENT), depth
+        draw = current_random().random()
+        if draw < _FLATTENING_RATE:
+            return recipe._replace(weight=_FLATTENING_WEIGHT, level_price=TIE_BREAK), depth
+        if limit is None and draw > 1 - _DEEPENING_RATE:
+            recipe = recipe._replace(slack=1 + depth // 32)
+        return recipe, limit or max(depth, self._first_depth)
 
     def update(self, candidates: list[Individual]) -> None:
         """A migrant that is better than all so far takes over."""
@@ -122,6 +130,7 @@ class WindowSearch(CircuitSearch):
             "population": self.population,
             "genes": self._genes,
             "moves": self._moves,
+            "first_depth": self._first_depth,
             "reported": self._reported,
             "reported_at": self._reported_at,
         }
@@ -130,5 +139,6 @@ class WindowSearch(CircuitSearch):
         super().restore_state(saved)
         self._genes = saved["genes"]
         self._moves = saved["moves"]
+        self._first_depth = saved["first_depth"]
         self._reported = saved["reported"]
         self._reported_at = saved["reported_at"]

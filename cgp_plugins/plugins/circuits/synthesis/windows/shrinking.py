@@ -82,6 +82,7 @@ def _shrinker(has_xor: bool, slice_type: Any, recipe_type: Any) -> CompiledKerne
     shape = MOST_LEAVES, _MOST_GATES, 2 * _MOST_GATES
     anneal = annealing(specification, specification.sample(), shape, has_xor)
     anneal.state.timing.floor, anneal.state.most_work = _EARLY_ENOUGH, 2**62
+    anneal.state.has_limit = True
     state = Scratch(anneal=anneal, annealing=anneal.state, patterns=_patterns())
     signature = Tuple((signatures.GENES, int64))(slice_type, recipe_type, int64, signatures.STREAM)
     return CompiledKernel(_shrink.bind(state), signature)
@@ -163,10 +164,9 @@ def _set_times(
     given: Slice,
     recipe: Recipe,
 ) -> None:
-    levels, deadlines, comes_back = window_bounds(
+    levels, deadlines = window_bounds(
         network, is_inside, given.arrivals, given.required, recipe.slack
     )
-    annealer.has_limit = comes_back or not recipe.slack
     for place, leaf in enumerate(window.leaves):
         annealer.timing.levels[1 + place] = annealer.timing.soft[1 + place] = levels[leaf]
     for place, root in enumerate(window.roots):
