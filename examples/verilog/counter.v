@@ -4,12 +4,13 @@ module counter (
     input            reset,
     input            enable,
     input      [0:3] step,
-    output reg [7:0] count,
-    output           zero
+    output     [8:0] state
 );
+    reg [7:0] count;
+
     always @(posedge clock or posedge reset)
         if (reset) count <= 0;
         else if (enable) count <= count + step;
 
-    assign zero = count == 0;
+    assign state = {count == 0, count};
 endmodule

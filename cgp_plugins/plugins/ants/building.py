@@ -44,7 +44,9 @@ def with_heuristic(colony: ColonyState, heuristic: Heuristic) -> BoundKernel:
     if isinstance(heuristic, BoundKernel):
         bound = heuristic
     else:
-        bound = _in_python.bind(Scratch(weigh=Callback(lambda gene: heuristic(genome, gene))))
+        # A callback would take None for 0.
+        weigh = Callback(lambda gene: float(heuristic(genome, gene)))
+        bound = _in_python.bind(Scratch(weigh=weigh))
     return _build.bind(colony=colony, heuristic=CompiledKernel(bound, HEURISTIC), genome=genome)
 
 

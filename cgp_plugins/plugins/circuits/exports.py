@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cgp_plugins.api import Component, InputError, Model, cell_rules
 
 from .netlist import FALSE, TRUE, XOR, Netlist
+from .ports import ORDER_NOTE, has_ordered_buses
 from .verilog import verilog_lines
 
 # In BLIF, # starts a comment, and a backslash at the end of a line continues it.
@@ -56,6 +57,8 @@ def to_blif(model: Model) -> Iterator[str]:
     while any(re.fullmatch(rf"{prefix}\d+", name) for name in (*inputs, *outputs)):
         prefix += "_"
     names = ["", *inputs, *(f"{prefix}{at + 1}" for at in range(len(netlist.gates)))]
+    if has_ordered_buses(model):
+        yield f"# {ORDER_NOTE}"
     yield f".model {_written(model.name or 'model', _NOT_IN_BLIF)}"
     yield f".inputs {' '.join(inputs)}\n.outputs {' '.join(outputs)}"
     for name, (a, b, kind) in zip(names[1 + netlist.inputs :], netlist.gates, strict=True):
@@ -102,6 +105,8 @@ def _and_inverter_graph(model: Model) -> tuple[Netlist, str, list[str]]:
     symbols = [f"{side}{at} {name}" for side, names in sides for at, name in enumerate(names)]
     if model.name:  # The format has no place for it but the comment.
         symbols += ["c", f"module {_written(model.name, _NOT_IN_BLIF)}"]
+        if has_ordered_buses(model):
+            symbols.append(ORDER_NOTE)
     return netlist, f"{inputs + gates} {inputs} 0 {len(netlist.outputs)} {gates}", symbols
 
 

@@ -87,6 +87,11 @@ def test_no_budget_is_overrun(engine, ants):
     assert ant.size > 0  # Outside a run, no allowance is left over from the last.
 
 
+def test_the_end_of_a_budget_is_not_spent_in_idle_generations():
+    toolbox = make_toolbox(TABLE, "guided-ants")
+    assert evolve(toolbox, seed=0, max_evaluations=1090).generations <= 3
+
+
 def test_a_node_has_to_be_worth_its_price():
     def size(price):
         toolbox = make_toolbox(TABLE, "guided-ants", node_price=price)

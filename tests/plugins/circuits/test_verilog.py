@@ -64,6 +64,10 @@ endmodule
 """
 
 
+def shrunk(path):
+    return evolve(make_toolbox(path, "circuit-search"), max_evaluations=2000)
+
+
 def test_yosys_proves_a_module_of_odd_ports_equal(program, tmp_path, cli):
     def yosys(script):
         subprocess.run([program("yosys"), "-q", "-p", script], cwd=tmp_path, check=True)
@@ -74,8 +78,11 @@ def test_yosys_proves_a_module_of_odd_ports_equal(program, tmp_path, cli):
     tool, _, script = shlex.split(message.splitlines()[-1])
     assert tool == "yosys"
     yosys(script)
-    toolbox = make_toolbox(source.with_suffix(".blif"), "circuit-search")
-    (tmp_path / "small.v").write_text(export(evolve(toolbox, max_evaluations=2000), "verilog"))
+    result = shrunk(source.with_suffix(".blif"))
+    # It keeps its ports through our own files too.
+    (tmp_path / "again.blif").write_text(export(result, "blif"))
+    (tmp_path / "again.aig").write_bytes(export(shrunk(tmp_path / "again.blif"), "aiger"))
+    (tmp_path / "small.v").write_text(export(shrunk(tmp_path / "again.aig"), "verilog"))
     yosys(
         'read_verilog "my design.v"; rename priority given; read_verilog small.v; '
         "miter -equiv -flatten -make_assert given priority both; sat -verify -prove-asserts both"

@@ -22,19 +22,19 @@ _PROHIBITIVE = 100.0
 def guided_tour(state: State, genome: Genome, rng: Stream) -> None:
     """The ant is the best program of its tour."""
     graph, site, drafts, code, look = state.graph, state.site, state.drafts, state.code, state.look
-    effort, looks_ahead = state.effort, len(drafts.choices) > 1
-    # The survey, the nudge, each choice, and the scoring of the best.
-    most_spent = 3 + len(drafts.choices) if looks_ahead else 1
+    effort, choices = state.effort, len(drafts.choices)
     _set_out(state, rng)
     _write_genome(state, genome)
-    if effort.spent + most_spent >= effort.allowance:
+    if effort.spent >= effort.allowance:
         return
     fitness = best = _score(state, np.inf)
     size = best_size = code.size
     kicks, age = state.kicks if state.is_stuck else 0, _SITES_PER_SAMPLE
     for visit in range(state.length):
-        if effort.spent + most_spent > effort.allowance:
+        if effort.spent >= effort.allowance:
             break
+        # It takes the survey, the nudge, each choice, and the scoring of the best.
+        looks_ahead = choices > 1 and effort.spent + 3 + choices <= effort.allowance
         if visit == state.length // 2:  # No kick may be mild enough.
             kicks = 0
         pick_site(site, graph, drafts.arity, rng)
@@ -47,7 +47,7 @@ def guided_tour(state: State, genome: Genome, rng: Stream) -> None:
             age += len(look.guide.x) > 1
             fit_parabolas(look, graph, site, code)
             choice = best_choice(look, graph, site, drafts, code, _price(state, size), rng)
-            effort.spent += 1 + len(drafts.choices)
+            effort.spent += 1 + choices
         if choice == NO_CHOICE:
             continue
         rewrite(site, graph, choice, code)
