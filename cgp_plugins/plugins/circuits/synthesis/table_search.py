@@ -123,9 +123,10 @@ class TableSearch(CircuitSearch):
         if (cost := _cost(self._point(shrunk.gates, shrunk.depth))) < self._own_cost:
             self._own_cost, self._last_gain = cost, self._age
         self._take(shrunk)
-        if self._points[0].gates < least.gates:
-            self._flattening = None
-        self._flatten(min(shrunk.moves // _SHRINKING_MOVES, left - shrunk.moves))
+        moves = min(shrunk.moves // _SHRINKING_MOVES, left - shrunk.moves)
+        if self._points[0].gates < least.gates:  # A smaller one may soon replace it.
+            self._flattening, moves = None, moves // 4 if self._age > 1 else moves
+        self._flatten(moves)
         return self._candidates(_cost(self._points[0]) < _cost(least))
 
     def _flatten(self, moves: int) -> None:
