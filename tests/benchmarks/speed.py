@@ -68,7 +68,7 @@ def large_population():
     theirs = in_rounds(partial(tree_loop.rate, "parity-8"), 4)
     for scheme in ("B", "BP", "F", "FP", "S", "SP", "D", "DP"):
         run = ours("parity-8", TREES | {"replacement": scheme, "population": 10_000}, 300_000, None)
-        compare(f"Trees with {scheme}-10,000 on parity-8, to the tree loop", "0.01", run, theirs, 1)
+        compare(f"Trees with {scheme}-10,000 on parity-8, to the tree loop", "0.4", run, theirs, 3)
 
 
 def ants():
