@@ -63,8 +63,8 @@ def checkpoint_definition(stored: Json, version: int, now: Json) -> Json:
     if _optimizer_of(stored) == "formula-search":
         definition["inner"] = "standard"
     if _optimizer_of(stored) == "circuit-search":
-        for slot in ("toolbox.generate", "toolbox.update"):
-            definition[slot] = definition[slot].replace("CircuitSearch.", "TableSearch.")
+        slot = "toolbox.generate"
+        definition[slot] = definition[slot].replace("CircuitSearch.", "TableSearch.")
     return definition
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import ContractError
+from ..kernels.intrinsics import floats_at
 from ..kernels.kernel import inline
 from ..kernels.state import Scratch
 from ..kernels.stream import Stream
@@ -184,6 +185,15 @@ def last_source(code: Code, step: int) -> Any:
     """Return the value that a step reads as its last argument."""
     is_ternary = code.has_third and code.arity[code.function[step]] == 3
     return code.third[step] if is_ternary else code.right[step]
+
+
+@inline
+def apply_affine(code: Code, function: Any, out: int, source: int, rows: int) -> None:
+    """Compute a function that is an affine, on the float32 rows at two addresses."""
+    results, values, index = floats_at(out), floats_at(source), function - code.functions
+    slope, intercept = code.affines.slope[index], code.affines.intercept[index]
+    for row in range(rows):
+        results[row] = slope * values[row] + intercept
 
 
 @inline

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from cgp_plugins.api import Component, InputError, Model, cell_rules
 
 from .netlist import FALSE, TRUE, XOR, Netlist
-from .ports import ORDER_NOTE, has_ordered_buses
+from .ports import ORDER_NOTE, has_ordered_buses, wire_names
 from .verilog import verilog_lines
 
 # In BLIF, # starts a comment, and a backslash at the end of a line continues it.
@@ -53,10 +53,7 @@ def to_blif(model: Model) -> Iterator[str]:
     check_is_circuit(model, "blif")
     netlist = Netlist.of(model.program)
     inputs, outputs = _ports(model, netlist, _NOT_IN_BLIF)
-    prefix = "n"
-    while any(re.fullmatch(rf"{prefix}\d+", name) for name in (*inputs, *outputs)):
-        prefix += "_"
-    names = ["", *inputs, *(f"{prefix}{at + 1}" for at in range(len(netlist.gates)))]
+    names = ["", *inputs, *wire_names("n", len(netlist.gates), inputs + outputs)]
     if has_ordered_buses(model):
         yield f"# {ORDER_NOTE}"
     yield f".model {_written(model.name or 'model', _NOT_IN_BLIF)}"

@@ -1,11 +1,18 @@
 """A truth table's guide. On values of 0 and 1, the squared error counts the wrong bits."""
 
 import numpy as np
-from numba.core.types import int64, void
 from numpy.typing import NDArray
 
 from cgp_plugins.api import Primitives
-from cgp_plugins.compiled import BoundKernel, CompiledKernel, Guide, State, kernel, low_level
+from cgp_plugins.compiled import (
+    BoundKernel,
+    CompiledKernel,
+    Guide,
+    State,
+    elementwise,
+    kernel,
+    low_level,
+)
 
 F = np.float32
 Bits = NDArray[np.bool_]
@@ -17,8 +24,8 @@ def guide(x: Bits, y: Bits, care: Bits, primitives: Primitives) -> Guide:
         return _derivatives.bind(y=wanted, care=matters)
 
     tables = (np.resize(gate.truth_table(), 8).astype(F) for gate in primitives.functions)
-    signature = void(int64, int64, int64, int64, int64)
-    return Guide(x, derivatives, [CompiledKernel(_gate.bind(table=t), signature) for t in tables])
+    gates = (CompiledKernel(_gate.bind(table=table), elementwise.APPLY) for table in tables)
+    return Guide(x, derivatives, gates)
 
 
 @kernel(boundscheck=False)

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from cgp_plugins.api import Column, Model, cell_rules
 
 _BIT = re.compile(r"(.+)\[(0|-?[1-9]\d{0,8})\]")
-
-
 ORDER_NOTE = "Each bus is listed from its least significant bit."
 
 
@@ -30,6 +28,14 @@ def has_ordered_buses(model: Model) -> bool:
 def bit_of(name: str) -> tuple[str, int] | None:
     """Return the bus and the number of a name such as a[3]."""
     return (found[1], int(found[2])) if (found := _BIT.fullmatch(name)) else None
+
+
+def wire_names(letter: str, count: int, ports: Sequence[str]) -> list[str]:
+    """Return numbered names that no port has."""
+    prefix = letter
+    while any(re.fullmatch(rf"{prefix}\d+", name) for name in ports):
+        prefix += "_"
+    return [f"{prefix}{at + 1}" for at in range(count)]
 
 
 def port_columns(

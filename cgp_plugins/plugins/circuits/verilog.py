@@ -8,7 +8,7 @@ from typing import NamedTuple
 from cgp_plugins.api import Column, Model, cell_rules
 
 from .netlist import XOR, Netlist
-from .ports import bit_of
+from .ports import bit_of, wire_names
 
 # Those of Verilog and of SystemVerilog. As names, they have to be escaped.
 _KEYWORDS = frozenset(
@@ -49,10 +49,7 @@ def verilog_lines(model: Model, netlist: Netlist) -> Iterator[str]:
     columns, count = (*model.inputs, *model.targets), len(model.inputs)
     names = cell_rules.column_names(_writable(each.name) for each in columns)
     ports, signals = _ports(names, columns, count)
-    prefix = "t"
-    while any(re.fullmatch(rf"{prefix}\d+", port.name) for port in ports):
-        prefix += "_"
-    wires = [f"{prefix}{at + 1}" for at in range(len(netlist.gates))]
+    wires = wire_names("t", len(netlist.gates), [port.name for port in ports])
     literals = ["1'b0", "1'b1"]
     for name in signals[:count] + wires:
         literals += [name, f"~{name}"]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cgp_plugins.compiled import Code, Guide, Scratch, Stream, below, inline, low_level
+from cgp_plugins.compiled import Code, Guide, Scratch, Stream, below, codes, inline, low_level
 
 from .drafts import Drafts, growth
 from .graph import ARGUMENTS, FIRST_OUTPUT, Graph, Site, is_cut
@@ -23,7 +23,7 @@ _NUDGE = F(1e-3)
 
 
 class Lookahead(Scratch):
-    """The values of a graph on one `sample` of a guide, each at its `address`.
+    """The values of a graph on one sample of a guide, each at its `address`.
 
     `first` and `second` are the derivatives of the loss in the outputs, and `slope` and
     `curvature` the terms of the parabolas in the site's value. `shift` is the signed root of the
@@ -31,7 +31,6 @@ class Lookahead(Scratch):
     """
 
     guide: Guide
-    sample: int
     rows: int
     values: NDArray[F]
     address: NDArray[np.int64]
@@ -55,7 +54,6 @@ class Lookahead(Scratch):
         nudge, slope, curvature, shift, zeros = low_level.aligned_zeros((5, rows), F)
         super().__init__(
             guide=guide,
-            sample=0,
             rows=rows,
             values=own,
             address=own.ctypes.data + own.strides[0] * np.arange(values),
@@ -77,9 +75,9 @@ class Lookahead(Scratch):
 def survey(look: Lookahead, graph: Graph, code: Code, rng: Stream) -> None:
     """Run the program on a fresh sample, and take the derivatives of its loss."""
     guide = look.guide
-    look.sample, inputs = below(rng, len(guide.x)), guide.x.shape[1]
+    sample, inputs = below(rng, len(guide.x)), guide.x.shape[1]
     for value in range(inputs):
-        look.address[value] = np.int64(guide.x[look.sample, value].ctypes.data)
+        look.address[value] = np.int64(guide.x[sample, value].ctypes.data)
     for constant in range(len(code.constants)):
         look.values[inputs + constant] = code.constants[constant]
     for value in range(graph.terminals, graph.end):
@@ -91,7 +89,7 @@ def survey(look: Lookahead, graph: Graph, code: Code, rng: Stream) -> None:
         )
         for row in range(look.rows):
             answers[row] = values[row]
-    guide.derivatives[look.sample](look.outputs, look.first, look.second)
+    guide.derivatives[sample](look.outputs, look.first, look.second)
 
 
 @inline
@@ -111,11 +109,8 @@ def _apply(
 ) -> None:
     if function < code.functions:
         look.guide.apply[function](out, a, b, c, rows)
-        return
-    affine = function - code.functions
-    results, values = low_level.floats_at(out), low_level.floats_at(a)
-    for row in range(rows):
-        results[row] = code.affines.slope[affine] * values[row] + code.affines.intercept[affine]
+    else:
+        codes.apply_affine(code, function, out, a, rows)
 
 
 @inline

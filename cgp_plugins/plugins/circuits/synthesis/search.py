@@ -1,5 +1,6 @@
 """What both forms of `circuit-search` share: the front of gates against depth."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, cast
@@ -69,6 +70,19 @@ class CircuitSearch(Optimizer, Lazy):
         if is_news or not self.spent:
             return [Individual(self._netlists, self.population[0].genes)]
         return [clone(self.population[0])]
+
+    def update(self, candidates: list[Individual]) -> None:
+        for candidate in candidates:
+            if self.population and candidate == self.population[0]:
+                continue
+            point = self._point_of(candidate.genes)
+            if self._points and point < self._points[0]:
+                self._take_over(candidate.genes, point)
+            self._admit(candidate, point)
+
+    @abstractmethod
+    def _take_over(self, genes: Genes, point: Point) -> None:
+        """Go on from a migrant that is better than all so far."""
 
     @property
     def is_solved(self) -> bool:  # type: ignore[override]

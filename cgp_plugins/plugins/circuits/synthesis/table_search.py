@@ -149,16 +149,9 @@ class TableSearch(CircuitSearch):
             genes = self._netlists.netlist(annealed.best).genes()
             self._admit_unscored(genes, self._point_of(genes))
 
-    def update(self, candidates: list[Individual]) -> None:
-        """A migrant that is better than all so far takes over."""
-        for candidate in candidates:
-            if self.population and candidate == self.population[0]:
-                continue
-            point = self._point_of(candidate.genes)
-            is_best = not self._points or point < self._points[0]
-            self._admit(candidate, point)
-            if is_best and _cost(point) < self._own_cost - 2:
-                self._begin_with(candidate.genes)
+    def _take_over(self, genes: Genes, point: Point) -> None:
+        if _cost(point) < self._own_cost - 2:
+            self._begin_with(genes)
 
     def observe(self) -> dict[str, float]:
         return {"restarts": self._restarts}

@@ -167,7 +167,7 @@ def _run(state: State, code: Code, due: int, cutoff: float, with_cases: bool) ->
                     third = _block_address(state, codes.last_source(code, step), start)
                 state.apply[function](out, left, right, third, rows)
             else:
-                _apply_affine(code.affines, function - functions, out, left, rows)
+                codes.apply_affine(code, function, out, left, rows)
         for output in range(len(code.outputs)):
             state.outputs[output] = _block_address(state, code.outputs[output], start)
         bound = state.metric(state.outputs, start, rows)
@@ -180,14 +180,6 @@ def _run(state: State, code: Code, due: int, cutoff: float, with_cases: bool) ->
     if not bound < np.inf:
         return np.inf, True
     return bound, start == state.rows
-
-
-@inline
-def _apply_affine(affines: State, index: int, out: int, source: int, rows: int) -> None:
-    results, values = low_level.floats_at(out), low_level.floats_at(source)
-    slope, intercept = affines.slope[index], affines.intercept[index]
-    for row in range(rows):
-        results[row] = slope * values[row] + intercept
 
 
 @inline

@@ -34,8 +34,7 @@ class Part(NamedTuple):
 
 @inline
 def from_genes(genes: NDArray[I32], inputs: int, outputs: int) -> Network:
-    gates = np.zeros((1 + inputs + (len(genes) - outputs) // 3, 3), I32)
-    low_level.copy(genes[outputs:], gates[1 + inputs :].reshape(-1), len(genes) - outputs)
+    gates = np.concatenate((np.zeros(3 * (1 + inputs), I32), genes[outputs:])).reshape(-1, 3)
     return Network(1 + inputs, gates, genes[:outputs].copy())
 
 

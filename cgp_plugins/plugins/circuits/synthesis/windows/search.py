@@ -12,10 +12,10 @@ from cgp_plugins.compiled import streams
 
 from ...wide import WideNetlist
 from ..annealing import TIE_BREAK, URGENT, Genes
-from ..search import CircuitSearch
-from .network import Network, gate_count, to_genes
+from ..search import CircuitSearch, Point
+from .network import Network, from_genes, gate_count, to_genes
 from .shrinking import MOST_LEAVES, Recipe, shrink
-from .slices import cut_slice, depth_of, network_of, schedule, tidy, with_slice
+from .slices import cut_slice, depth_of, schedule, tidy, with_slice
 
 # Splicing a window takes time in proportion to its slice.
 _SLICE_GATES = 4000
@@ -53,7 +53,7 @@ class WindowSearch(CircuitSearch):
         )
 
     def _network(self, genes: Genes) -> Network:
-        return network_of(genes, len(self._task.inputs), self._task.outputs)
+        return from_genes(genes, len(self._task.inputs), self._task.outputs)
 
     def _tidy(self, network: Network) -> Network:
         return tidy(network, self._netlists.has_xor, streams.current_stream())
@@ -115,15 +115,8 @@ class WindowSearch(CircuitSearch):
             recipe = recipe._replace(slack=1 + depth // 32)
         return recipe, limit or max(depth, self._first_depth)
 
-    def update(self, candidates: list[Individual]) -> None:
-        """A migrant that is better than all so far takes over."""
-        for candidate in candidates:
-            if self.population and candidate == self.population[0]:
-                continue
-            point = self._point_of(candidate.genes)
-            if self._points and point < self._points[0]:
-                self._genes = to_genes(self._tidy(self._network(candidate.genes)))
-            self._admit(candidate, point)
+    def _take_over(self, genes: Genes, point: Point) -> None:
+        self._genes = to_genes(self._tidy(self._network(genes)))
 
     def saved_state(self) -> dict[str, Any]:
         return {

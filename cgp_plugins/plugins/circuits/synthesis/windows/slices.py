@@ -14,16 +14,9 @@ from numpy.typing import NDArray
 from cgp_plugins.compiled import CompiledKernel, Kernel, State, Stream, kernel
 
 from ..annealing import Genes
-from .network import Network, Part, cut_out, spliced, tidied, to_genes
+from .network import Network, Part, cut_out, from_genes, spliced, tidied, to_genes
 from .schedule import lateness_of, times_of
 from .shrinking import Slice
-
-
-def network_of(genes: Genes, inputs: int, outputs: int) -> Network:
-    unused = np.zeros((1 + inputs, 3), np.int32)
-    return Network(
-        1 + inputs, np.vstack([unused, genes[outputs:].reshape(-1, 3)]), genes[:outputs].copy()
-    )
 
 
 def tidy(network: Network, has_xor: bool, rng: Stream) -> Network:
@@ -49,7 +42,7 @@ def cut_slice(
 
 def with_slice(network: Network, part: Part, genes: Genes) -> Network:
     """The other slices keep their nodes until the netlist is tidied."""
-    new = network_of(genes, len(part.leaves), len(part.roots))
+    new = from_genes(genes, len(part.leaves), len(part.roots))
     return _call(_spliced, network, network, part.leaves, part.roots, new)
 
 
