@@ -4,7 +4,9 @@ Each function gives old data today's form, so that no reader has to know another
 is commit e8f7567, and the second is 23894d7.
 """
 
+import base64
 import random
+import zlib
 from collections.abc import Mapping
 from importlib import import_module
 from importlib.abc import Loader
@@ -45,6 +47,7 @@ def model_document(document: Json) -> Json:
 # The second release had these settings on every problem, and these values left them off.
 _SETTINGS_LEFT_OFF = {"minimise": False, "linear_scaling": False, "scaling": "none"}
 _TREE_BEFORE_ITS_SETTINGS = {"constants": 0, "initial": "grow"}
+_SPARE_SAMPLES = 32
 # These saved a list, in this order.
 _FORMULA_SEARCH = ("population", "attempts", "last_gain", "scored", "made", "start_fitness")
 _CIRCUIT_SEARCH = (
@@ -77,9 +80,29 @@ def checkpoint_state(run: Json, version: int, found: Mapping[str, tuple[str, Any
     state, optimizer = run["state"], _optimizer_of(run["definition"])
     if version >= 2:
         return state
+    state = _with_samples_in_order(state)
     if "islands" in state:
         return state | {"islands": [_run(each, optimizer, found) for each in state["islands"]]}
     return _run(state, optimizer, found)
+
+
+def _with_samples_in_order(value: Any) -> Any:
+    """Wherever the scheme D is saved, its samples were in the members' order, not the marks'."""
+    if isinstance(value, list):
+        return list(map(_with_samples_in_order, value))
+    if not isinstance(value, dict):
+        return value
+    pairs = value.get("dict", ())
+    fields = {key: each for key, each in pairs if isinstance(key, str)}
+    if "0.remark.state.sample" not in fields:
+        return {key: _with_samples_in_order(each) for key, each in value.items()}
+    samples = _array(fields.pop("0.remark.state.sample"))[_array(fields["0.marks.order"])]
+    return _dict(fields | {"0.remark.state.samples": samples.tolist() + [0] * _SPARE_SAMPLES})
+
+
+def _array(saved: Json) -> Any:
+    dtype, _, packed = saved["array"]
+    return np.frombuffer(zlib.decompress(base64.b64decode(packed)), dtype)
 
 
 def _run(state: Json, optimizer: str, found: Mapping[str, tuple[str, Any]]) -> Json:

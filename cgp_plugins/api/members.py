@@ -106,13 +106,22 @@ def put(members: Members, row: Any, genome: Genome) -> None:
 
 
 @inline
+def copy_cases(source: NDArray[np.uint64], target: NDArray[np.uint64]) -> None:
+    if len(source) == 1:  # A call would cost more than so small a copy.
+        target[0] = source[0]
+    else:
+        copy(source, target, len(source))
+
+
+@inline
 def copy_scores(source: Members, row: int, target: Members, place: int) -> None:
     old, new = np.uint64(row), np.uint64(place)
     target.fitness[new], target.size[new] = source.fitness[old], source.size[old]
     if len(source.cases):
         target.errors[new] = source.errors[old]
-        copy(source.passed[old], target.passed[new], len(source.cases))
-        copy(source.case_errors[old], target.case_errors[new], source.case_errors.shape[1])
+        copy_cases(source.passed[old], target.passed[new])
+        if source.case_errors.shape[1]:
+            copy(source.case_errors[old], target.case_errors[new], source.case_errors.shape[1])
     for objective in range(source.other_objectives.shape[1]):
         target.other_objectives[new, objective] = source.other_objectives[old, objective]
 

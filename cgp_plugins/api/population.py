@@ -17,7 +17,7 @@ from ..kernels.stream import Stream
 from . import signatures
 from .child import DISCARD
 from .genome import NOBODY, Genome, detach
-from .members import Members, copy_all_but_genes, copy_row, take
+from .members import Members, copy_all_but_genes, copy_cases, copy_row, take
 from .typed_state import TypedState
 
 ASKING, MADE, TELLING = range(3)
@@ -270,7 +270,7 @@ def replace(population: Population, member: int, candidate: int) -> None:
     for other in range(candidates.count):
         if other != candidate and population.parents[other] == member:
             store_whole(population, other)
-    copy(members.passed[member], members.departed, len(members.cases))
+    copy_cases(members.passed[member], members.departed)
     _adopt(population, member, candidate)
     members.count = max(members.count, member + 1)
     if population.has_scheme:

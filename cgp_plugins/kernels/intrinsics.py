@@ -49,6 +49,9 @@ _f32, _i32, _i64, _u64 = types.float32, types.int32, types.int64, types.uint64
 
 popcount = _instruction("popcount", _i64(_u64), lambda b, word: b.ctpop(word))
 lowest_bit = _instruction("lowest_bit", _i64(_u64), lambda b, w: b.cttz(w, ir.IntType(1)(1)))
+highest_bit = _instruction(
+    "highest_bit", _i64(_u64), lambda b, w: b.xor(b.ctlz(w, ir.IntType(1)(1)), w.type(63))
+)
 fma = _instruction("fma", _f32(_f32, _f32, _f32), _fused_multiply_add)
 bits_of = _instruction("bits_of", _i32(_f32), lambda b, x: b.bitcast(x, ir.IntType(32)))
 float_of = _instruction("float_of", _f32(_i32), lambda b, x: b.bitcast(x, ir.FloatType()))

@@ -1,7 +1,7 @@
 """Memory and single instructions, for the innermost loops. None of these checks its arguments."""
 
 from ...kernels.arrays import aligned_zeros, copy
-from ...kernels.intrinsics import bits_of, floats_at, lowest_bit, use_widest_vectors
+from ...kernels.intrinsics import bits_of, floats_at, highest_bit, lowest_bit, use_widest_vectors
 from ...kernels.stream import scramble
 
 __all__ = [
@@ -9,6 +9,7 @@ __all__ = [
     "bits_of",
     "copy",
     "floats_at",
+    "highest_bit",
     "lowest_bit",
     "scramble",
     "use_widest_vectors",

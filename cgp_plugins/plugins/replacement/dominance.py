@@ -3,15 +3,18 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
 
-from cgp_plugins.compiled import BoundKernel, Members, Scratch, State, inline, kernel, low_level
+from cgp_plugins.compiled import BoundKernel, Members, State, inline, kernel, low_level
 
 from .marks import Marks, is_marked, mark, outranks, unmark
 from .tournament import ReverseTournament, aggregate_lead
 
-_WORDS_AT_ONCE, _SAMPLES_AT_ONCE = 32, 64
-# With fewer marks than this and an eighth of the members, it is quicker to follow the marks.
-_WORTH_A_SWEEP = 200
+_WORDS_AT_ONCE = _SAMPLES_AT_ONCE = 32
+
+U64 = np.uint64
 
 
 class Dominance(ReverseTournament):
@@ -25,79 +28,80 @@ class Dominance(ReverseTournament):
         # One word of each member's cases, from all over the table, settles most comparisons.
         words = min(len(members.cases), 64)
         sampled = np.array(
-            [sum(1 << bit for bit in range(word, 64, words)) for word in range(words)], np.uint64
+            [sum(1 << bit for bit in range(word, 64, words)) for word in range(words)], U64
         )
-        size = len(members.size)
-        sweep = Scratch(
-            is_found=np.zeros(size // 64 + 1, np.uint64), rivals=np.zeros(size, np.uint32)
-        )
-        state = State(marks=marks, sampled=sampled, sample=np.zeros(size, np.uint64), sweep=sweep)
-        return _update_marks.bind(state), aggregate_lead.bind(marks)
+        # The marked members' samples, in the marks' order, with room to read a whole vector.
+        samples = np.zeros(len(members.size) + _SAMPLES_AT_ONCE, U64)
+        update = _update_marks.bind(marks=marks, sampled=sampled, samples=samples)
+        return update, aggregate_lead.bind(marks)
 
 
 @kernel(boundscheck=False)
 def _update_marks(state: State, members: Members, entrant: int) -> None:
     marks, passed = state.marks, members.passed[entrant]
-    own = np.uint64(0)
+    own, stride = U64(0), len(passed) // len(state.sampled)
     for word in range(len(state.sampled)):
-        own |= passed[word * (len(passed) // len(state.sampled))] & state.sampled[word]
-    state.sample[entrant] = own
-    unmark(marks, entrant)
+        own |= passed[word * stride] & state.sampled[word]
+    _unmark(state, entrant)
     # Backwards, since unmarking moves the last marked member into the gap.
-    if marks.count < _WORTH_A_SWEEP + members.count // 8:
-        for place in range(marks.count - 1, -1, -1):
-            if _is_dominated(state, members, entrant, marks.order[np.uint64(place)]):
+    end = marks.count
+    while end:
+        first = max(end - _SAMPLES_AT_ONCE, 0)
+        found = _comparable(state.samples, first, own) & ((U64(1) << U64(end - first)) - U64(1))
+        while found:
+            bit = low_level.highest_bit(found)
+            if _is_dominated(state, members, entrant, own, first + bit):
                 return
-    else:
-        for rival in _comparable(state, members.count, own)[::-1]:
-            if _is_dominated(state, members, entrant, rival):
-                return
+            found ^= U64(1) << U64(bit)
+        end = first
+    state.samples[marks.count] = own
     mark(marks, entrant)
 
 
 @inline
-def _is_dominated(state: State, members: Members, entrant: int, rival: Any) -> bool:
-    """Compare the entrant with a marked member, which loses its mark if it is the dominated one."""
-    marks, own, other = state.marks, state.sample[np.uint64(entrant)], state.sample[rival]
-    if min(own & ~other, other & ~own):
-        return False
-    gap = members.errors[entrant] - members.errors[rival]
-    fewer, more = (entrant, np.int64(rival)) if gap >= 0 else (np.int64(rival), entrant)
-    if state.sample[fewer] & ~state.sample[more] or not _is_within(members, fewer, more):
-        return False
-    # One passes all that the other does, which gives way unless its aggregate is better.
-    if outranks(marks, members, rival, entrant):
-        return gap >= 0
-    if gap <= 0:
-        unmark(marks, rival)
-    return False
+def _unmark(state: State, member: Any) -> None:
+    marks = state.marks
+    if is_marked(marks, member):
+        state.samples[marks.place[member]] = state.samples[marks.count - 1]
+        unmark(marks, member)
 
 
 @inline
-def _comparable(state: State, members: int, own: Any) -> Any:
-    """Return the marked members whose samples hold or lie within this one, in the marks' order.
+def _is_dominated(state: State, members: Members, entrant: int, own: Any, place: int) -> bool:
+    """Compare the entrant with a marked member, which loses its mark if it is the dominated one."""
+    rival: Any = np.int64(state.marks.order[U64(place)])
+    other = state.samples[U64(place)]
+    gap = members.errors[U64(entrant)] - members.errors[U64(rival)]
+    fewer, more = (entrant, rival) if gap >= 0 else (rival, entrant)
+    if (own & ~other if gap >= 0 else other & ~own) or not _is_within(members, fewer, more):
+        return False
+    # One passes all that the other does, which gives way unless its aggregate is better.
+    if outranks(state.marks, members, rival, entrant):
+        return gap >= 0
+    if gap <= 0:
+        _unmark(state, rival)
+    return False
 
-    Reading all samples in a row vectorises, and following the marks does not.
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _comparable(typing: Any, samples: Any, first: Any, own: Any) -> Any:
+    """Return a bit for each sample from `first` on, which is set if it holds or is within `own`.
+
+    LLVM does not turn a loop into such a mask.
     """
-    marks, sample, is_found = state.marks, state.sample, state.sweep.is_found
-    for first in range(0, members, _SAMPLES_AT_ONCE):
-        some, count = sample[first : min(first + _SAMPLES_AT_ONCE, members)], 0
-        for at in range(len(some)):
-            both = some[at] & own
-            count += (both == own) | (both == some[at])
-        for at in range(len(some) if count else 0):
-            if some[at] & own in (own, some[at]) and is_marked(marks, first + at):
-                place = np.uint64(marks.place[first + at])
-                is_found[place >> np.uint64(6)] |= np.uint64(1) << (place & np.uint64(63))
-    found = 0
-    for word in range(len(is_found)):
-        while is_found[word]:
-            state.sweep.rivals[found] = marks.order[
-                64 * word + low_level.lowest_bit(is_found[word])
-            ]
-            is_found[word] &= is_found[word] - np.uint64(1)
-            found += 1
-    return state.sweep.rivals[:found]
+    lane, word = ir.IntType(32), ir.IntType(64)
+    vector = ir.VectorType(word, _SAMPLES_AT_ONCE)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(samples)(context, builder, args[0]).data
+        at = builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
+        theirs, one = builder.load(at, align=8), builder.insert_element(vector(0), args[2], lane(0))
+        ours = builder.shuffle_vector(one, one, ir.VectorType(lane, vector.count)(0))
+        both = builder.and_(theirs, ours)
+        found = builder.or_(*(builder.icmp_unsigned("==", both, each) for each in (theirs, ours)))
+        return builder.zext(builder.bitcast(found, ir.IntType(vector.count)), word)
+
+    return types.uint64(samples, types.int64, types.uint64), generate
 
 
 @kernel(boundscheck=False)

@@ -70,8 +70,8 @@ class Plain:
 class Started:
     """A scheme's kernels, on rows that the test fills in."""
 
-    def __init__(self, name, size):
-        self.members = Members(size, 1, words(BITS))
+    def __init__(self, name, size, cases=BITS):
+        self.members, self._cases = Members(size, 1, words(cases)), len(cases)
         self.scheme = registry().find("replacement", name).build(make_toolbox("parity-2"))
         choose, enter = self.scheme.start(self.members)
         self.state, self.births = choose.state, itertools.count()
@@ -83,7 +83,7 @@ class Started:
     def enter(self, index, passed, size):
         members = self.members
         members.departed[:], members.passed[index] = members.passed[index], words(passed)
-        members.errors[index], members.size[index] = len(BITS) - len(passed), size
+        members.errors[index], members.size[index] = self._cases - len(passed), size
         members.fitness[index] = members.errors[index]
         members.birth[index], members.count = next(self.births), max(members.count, index + 1)
         self._enter.call(members, index)
@@ -93,9 +93,9 @@ class Started:
 
 
 class Both:
-    def __init__(self, name, members):
+    def __init__(self, name, members, cases=BITS):
         self.plain, self.births = Plain(name), itertools.count()
-        self.ours = Started(name, len(members))
+        self.ours = Started(name, len(members), cases)
         for index, member in enumerate(members):
             self.enter(index, *member)
 
@@ -159,6 +159,21 @@ def test_each_member_loses_as_often_as_the_rule_says(name):
         counts = Counter(both.ours.choose() for _ in range(10_000))
         shares = {index: count / 10_000 for index, count in counts.items()}
         assert shares == pytest.approx(both.plain.chances(), abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["D", "DP"])
+def test_dominance_follows_the_rule_among_more_marks_than_one_vector_holds(name):
+    cases = range(0, 192, 16)
+
+    def drawn():
+        return random.sample(cases, random.randint(5, 7)), random.randint(1, 3)
+
+    both, most = Both(name, [drawn() for _ in range(150)], cases), 0
+    for _ in range(600):
+        both.enter(random.randrange(150), *drawn())
+        assert both.marked() == both.plain.marked
+        most = max(most, len(both.marked()))
+    assert most > 64
 
 
 def test_the_face_notices_new_members_in_a_hand_written_loop():
