@@ -1,5 +1,6 @@
 """Array plumbing for kernels."""
 
+import ctypes
 import mmap
 from typing import Any
 
@@ -10,6 +11,14 @@ from numpy.typing import DTypeLike, NDArray
 
 CACHE_LINE = 64
 _WORTH_MAPPING = 2**18
+
+
+def address_of(array: NDArray[Any]) -> int:
+    if not array.size:
+        return 0
+    if array.flags.writeable and array.dtype.kind in "biuf":
+        return ctypes.addressof(ctypes.c_char.from_buffer(array))  # type: ignore[arg-type]
+    return array.ctypes.data  # It takes any array, and three times as long.
 
 
 def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:

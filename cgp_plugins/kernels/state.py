@@ -5,13 +5,14 @@ plugin's kernel. In memory a state is a row of 64-bit words: one for a number or
 and for an array its address followed by its shape.
 """
 
+from array import array
 from collections.abc import Iterable
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 from numba import from_dtype, types
 
+from .arrays import address_of
 from .state_types import ListType, StateType
 
 _NUMBERS = (
@@ -28,10 +29,10 @@ class Shared:
     _numba_type_: Any
     _address: int
 
-    def _share(self, numba_type: Any, words: Iterable[int]) -> None:
-        memory = np.array(list(words), np.int64)
-        address = memory.ctypes.data
-        vars(self).update(_numba_type_=numba_type, _memory=memory, _address=address)
+    def _share(self, numba_type: Any, words: Iterable[int]) -> "array[int]":
+        memory = array("q", words)
+        vars(self).update(_numba_type_=numba_type, _memory=memory, _address=memory.buffer_info()[0])
+        return memory
 
 
 class SharedList(Shared):
@@ -49,44 +50,47 @@ class State(Shared):
     Numbers can be assigned to, and arrays edited in place. No field changes its type.
     """
 
-    _numbers: ClassVar[dict[str, tuple[memoryview, int]]] = {}
+    # Each number's format and offset, and the words as they read in each format.
+    _numbers: ClassVar[dict[str, tuple[str, int]]] = {}
+    _views: dict[str, Any]
 
     def __init__(self, /, **fields: Any) -> None:
+        # A short run makes dozens of states, so what their fields' kinds settle is found once.
         words: list[int] = []
-        layout, numbers = [], {}
-        for name, value in fields.items():
-            offset = len(words)
-            if isinstance(value, Shared):
-                field_type = value._numba_type_
+        kinds: list[Any] = []
+        for value in fields.values():
+            if isinstance(value, np.ndarray) and value.flags.c_contiguous:
+                kinds.append((value.dtype, value.ndim))
+                words += (address_of(value), *value.shape)
+            elif isinstance(value, Shared):
+                kinds.append(value._numba_type_.name)
                 words.append(value._address)
-            elif isinstance(value, np.ndarray) and value.flags.c_contiguous:
-                field_type = _array_type(value.dtype, value.ndim)
-                words += [value.ctypes.data, *value.shape]
             else:
-                field_type, code = _number_type(name, value)
-                numbers[name] = code, offset
+                kinds.append(type(value))
                 words.append(0)
-            layout.append((name, field_type, offset))
-        self._share(_state_type(tuple(layout)), words)
-        raw = vars(self)["_memory"].data.cast("B") if words else None
-        views = {name: (raw.cast(code), at) for name, (code, at) in numbers.items() if raw}
-        vars(self).update({k: v for k, v in fields.items() if k not in numbers}, _numbers=views)
-        for name in numbers:
-            value = fields[name]
-            setattr(self, name, value.item() if isinstance(value, np.generic) else value)
+        if (key := (*fields, *kinds)) not in _layouts:
+            _layouts[key] = _layout_of(fields)
+        numba_type, numbers = _layouts[key]
+        memory = self._share(numba_type, words)
+        raw = memoryview(memory).cast("B")
+        views: dict[str, Any] = {"q": memory, "Q": raw.cast("Q"), "d": raw.cast("d")}
+        for name, (code, at) in numbers.items():
+            value = fields.pop(name)
+            views[code][at] = value.item() if isinstance(value, np.generic) else value
+        vars(self).update(fields, _numbers=numbers, _views=views)
 
     def __getattr__(self, name: str) -> Any:
         try:
-            view, at = self._numbers[name]
+            code, at = self._numbers[name]
         except KeyError:
             raise AttributeError(f"this state has no field {name!r}") from None
-        return view[at]
+        return self._views[code][at]
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._numbers:
             raise AttributeError(f"only a state's numbers can be assigned to, and not {name!r}")
-        view, at = self._numbers[name]
-        view[at] = value
+        code, at = self._numbers[name]
+        self._views[code][at] = value
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Addresses mean nothing in another process, so the words are laid out again there.
@@ -116,9 +120,22 @@ def _number_type(name: str, value: Any) -> tuple[Any, str]:
     )
 
 
-_state_type = cache(StateType)
+_layouts: dict[tuple[Any, ...], tuple[StateType, dict[str, tuple[str, int]]]] = {}
 
 
-@cache
-def _array_type(dtype: np.dtype[Any], dimensions: int) -> Any:
-    return types.Array(from_dtype(dtype), dimensions, "C")
+def _layout_of(fields: dict[str, Any]) -> tuple[StateType, dict[str, tuple[str, int]]]:
+    """Return the type of a state with such fields, and the format and offset of each number."""
+    layout, numbers, offset = [], {}, 0
+    for name, value in fields.items():
+        words = 1
+        if isinstance(value, Shared):
+            field_type = value._numba_type_
+        elif isinstance(value, np.ndarray) and value.flags.c_contiguous:
+            field_type = types.Array(from_dtype(value.dtype), value.ndim, "C")
+            words += value.ndim
+        else:
+            field_type, code = _number_type(name, value)
+            numbers[name] = code, offset
+        layout.append((name, field_type, offset))
+        offset += words
+    return StateType(tuple(layout)), numbers

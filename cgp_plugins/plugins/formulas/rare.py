@@ -1,7 +1,6 @@
 """Find a rare category whose effect shows in all the rows of a large table, but not in a sample."""
 
 import numpy as np
-from scipy.special import expit
 
 from . import algebra
 from .algebra import INDICATOR, ONE, Number, Sum
@@ -23,7 +22,7 @@ def missed_category(whole: Target, formula: Sum, known: list[int]) -> tuple[list
     if whole.is_relative:
         misses = log_ratios(answers, y)
     else:
-        misses = (answers if whole.loss else expit(answers)) - y
+        misses = (answers if whole.loss else (1 + np.tanh(answers / 2)) / 2) - y
     misses = np.nan_to_num(misses, posinf=0, neginf=0)
     least, found = _SIGNIFICANT * float(misses.std()), None
     for leaf in whole.vocabulary.leaves:
