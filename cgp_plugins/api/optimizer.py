@@ -118,6 +118,8 @@ class Optimizer(Schedule, ABC):
     uses_workers = False
     workers: Executor | None = None
     """If it `uses_workers`, those of the run's `jobs` or `executor`."""
+    warm_up: Callable[[], Any] | None = None
+    """A run like those that it will make of its own. A second process compiles its kernels."""
 
     def __init__(self, toolbox: Toolbox) -> None:
         self.toolbox = toolbox

@@ -13,6 +13,7 @@ from ..api.setting import Setting
 from ..errors import InputError
 from ..kernels.lazy import Lazy
 from ..kernels.stream import current_random, seeded
+from .compiling_ahead import compiling_ahead
 from .executors import executor_for
 from .search import user_warnings
 from .search.checkpoint import Checkpoint, checkpoint_at
@@ -101,6 +102,8 @@ def evolve(
                 if has_workers and toolbox.optimizer.uses_workers:
                     toolbox.optimizer.workers = stack.enter_context(executor_for(jobs, executor))
                     stack.callback(delattr, toolbox.optimizer, "workers")
+                elif warm_up := toolbox.optimizer.warm_up:
+                    stack.enter_context(compiling_ahead(warm_up))
             else:
                 workers = stack.enter_context(executor_for(jobs, executor))
                 seeds = [current_random().getrandbits(64) for _ in range(count)]

@@ -43,6 +43,9 @@ class Kernel:
     def compile(self, signature: Any) -> tuple[Callable[..., Any], int]:
         """Return the compiled function as Python calls it, and its address."""
         if signature not in self._compiled:
+            if (listed := kernels_listed.get()) is not None:
+                listed.append((self, signature))
+                return _stop_listing, 0
             start = perf_counter()
             self._compiled[signature] = self._compile(signature)
             _seconds_compiling.set(_seconds_compiling.get() + perf_counter() - start)
@@ -80,6 +83,18 @@ class Kernel:
 
 _keep_alive: list[Any] = []
 _seconds_compiling = ContextVar("seconds_compiling", default=0.0)
+kernels_listed: ContextVar[list[tuple[Kernel, Any]] | None] = ContextVar("listed", default=None)
+"""If it is set, kernels are only added to it, and calling one raises `KernelCalledError`."""
+on_compiling: ContextVar[Callable[[], Any] | None] = ContextVar("on_compiling", default=None)
+"""It is called whenever a kernel is not in the disk cache."""
+
+
+class KernelCalledError(Exception):
+    pass
+
+
+def _stop_listing(*arguments: Any) -> None:
+    raise KernelCalledError
 
 
 def search_clock() -> float:
@@ -158,6 +173,8 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
     def on_start(self, event: Any) -> None:
         _announce_compiling()
+        if call := on_compiling.get():
+            call()
 
     def on_end(self, event: Any) -> None:
         pass

@@ -1,7 +1,8 @@
 """The optimizer `formula-search`, which works in rounds of independent attempts."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,6 +63,10 @@ class FormulaSearch(Optimizer, Lazy):
         # With next to no formulas to try, the attempts would take hours to spend the budget.
         if len(toolbox.task.train.x) <= _TOO_FEW_ROWS or not self._formulas.vocabulary.leaves:
             self.stagnation = _IDLE_ROUNDS
+
+    @property
+    def warm_up(self) -> Callable[[], Any]:  # type: ignore[override]
+        return partial(self._inner.warm_up, self._formulas.primitives.functions)
 
     def start(self) -> None:
         super().start()

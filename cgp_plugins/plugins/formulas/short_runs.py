@@ -36,6 +36,11 @@ class ShortRun(NamedTuple):
     seed: int
 
 
+def _some_rows() -> Rows:
+    x = np.linspace(1, 2, 8)
+    return Rows(x[:, np.newaxis], x)
+
+
 class InnerOptimizer:
     """The optimizer that the setting `inner` names. One that cannot do the job is refused here."""
 
@@ -43,9 +48,7 @@ class InnerOptimizer:
         self._name = name
         try:
             self._component = Pickled(find_component("optimizer", name))
-            x = np.linspace(1, 2, 8)
-            problem = Regression.on(Rows(x[:, np.newaxis], x))
-            toolbox = make_toolbox(problem, name, functions=functions)
+            toolbox = make_toolbox(Regression.on(_some_rows()), name, functions=functions)
         except InputError as error:
             raise InputError(f"inner={name} cannot make the short runs. {error}") from None
         self._is_cartesian = isinstance(toolbox.representation, Cartesian)
@@ -58,6 +61,9 @@ class InnerOptimizer:
         if not self._is_cartesian:  # Only CGP is sure to have room for several outputs.
             return {"terms": 1}
         return {key: value for key, value in shape._asdict().items() if key in self._declared}
+
+    def warm_up(self, functions: Sequence[Function]) -> None:
+        self.perform(ShortRun(_some_rows(), functions, SHAPES[0], evaluations=1, seed=0))
 
     def perform(self, run: ShortRun) -> tuple[Program, int]:
         """Return the best program, and the evaluations that it took."""
