@@ -7,6 +7,7 @@ import runpy
 import sys
 import tempfile
 from functools import cache, partial
+from statistics import median
 
 import numpy as np
 import pandas as pd
@@ -59,9 +60,16 @@ def boolean():
 
 
 def reorder():
-    for name in ("parity-3", "multiplier-3", "koza-3", "pagie-1"):
-        both = (ours(name, {"nodes": 200, "reorder": each}, 100_000) for each in (False, True))
-        compare(f"`standard` on {name}, 200 nodes, to the same with Reorder", "at most 3", *both, 7)
+    """Reorder makes more nodes active, so a limit keeps the programs of both sides alike."""
+    for name in ("multiplier-3", "pagie-1"):
+        settings = {"nodes": 200, "max_size": 20}
+        both = (ours(name, settings | {"reorder": each}, 200_000) for each in (True, False))
+        compare(f"Reorder on {name}, 20 of 200 nodes active, to no Reorder", "0.7", *both, 7)
+
+
+def set_up():
+    milliseconds = 1000 / median(ours("koza-3", {}, 1, seeds=100)(turn) for turn in range(9))
+    show("Milliseconds for an `evolve` of one evaluation", f"{milliseconds:.2g}", "", "", "0.5")
 
 
 def large_population():
@@ -212,6 +220,7 @@ def first_start():
 SECTIONS = (
     cgp,
     boolean,
+    set_up,
     reorder,
     large_population,
     ants,
