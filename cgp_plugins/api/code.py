@@ -19,6 +19,8 @@ from ..models.program import Constant, Program, Step
 from .typed_state import TypedState
 
 MAX_AFFINES = 4096
+# Room behind each array of steps, so that a decoder can move whole vectors of them.
+SPARE_STEPS = 16
 # It skips the constructor in Python, which would be half the cost of building a program.
 _step = partial(tuple.__new__, Step)
 
@@ -107,7 +109,9 @@ class Code(TypedState):
     def __init__(
         self, primitives: Primitives, max_steps: int, constants: int, affines: Affines
     ) -> None:
-        function, left, right, third = np.zeros((4, max_steps), np.uint32)
+        function, left, right, third = np.zeros((4, max_steps + SPARE_STEPS), np.uint32)[
+            :, :max_steps
+        ]
         arity = [function.arity for function in primitives.functions]
         super().__init__(
             inputs=primitives.inputs + constants,

@@ -11,6 +11,8 @@ import numpy as np
 from cgp_plugins.api import ContractError
 from cgp_plugins.compiled import Code, Genome, State, inline, kernel, low_level
 
+from .step_copies import copy_steps
+
 PLAIN_GENES_PER_NODE = 3
 # A constant's gene counts ten-thousandths from -5 to 5.
 CONSTANT_STEPS, CONSTANT_ZERO = 10_000, 50_000
@@ -129,33 +131,19 @@ def _patch(cgp: State, genes: Any, code: Code, changed: Any, is_plain: bool) -> 
     output = changed - len(known)
     source = _output(cgp, genes, output) if output >= 0 else U64(changed)
     at = parent.steps if output >= 0 else np.int64(known[source]) - cgp.terminals
-    low_level.copy(parent.function, code.function, at)
-    low_level.copy(parent.left, code.left, at)
-    low_level.copy(parent.right, code.right, at)
-    if not is_plain:
-        low_level.copy(parent.third, code.third, at)
+    copy_steps(parent, 0, code, 0, at, U32(0), U32(0), is_plain)
     end = at
     if output < 0 or known[source] == NOT_YET:
         end = np.int64(_add_steps(cgp, genes, code, source, U64(at), known, is_plain))
     rest = max(parent.steps - at - 1, 0)
     moved, shift = U32(cgp.terminals + at), U32(end - at - 1)
-    low_level.copy(parent.function[at + 1 :], code.function[end:], rest)
-    _copy_moved(parent.left[at + 1 :], code.left[end:], rest, moved, shift)
-    _copy_moved(parent.right[at + 1 :], code.right[end:], rest, moved, shift)
-    if not is_plain:
-        _copy_moved(parent.third[at + 1 :], code.third[end:], rest, moved, shift)
+    copy_steps(parent, at + 1, code, end, rest, moved, shift, is_plain)
     for each in range(len(code.outputs)):
         value = parent.outputs[each]
         code.outputs[each] = value + shift if value >= moved else value
     if output >= 0:
         code.outputs[output] = min(cgp.number[source], known[source])
     code.steps = code.size = end + rest
-
-
-@inline
-def _copy_moved(values: Any, target: Any, count: int, moved: Any, shift: Any) -> None:
-    for at in range(count):
-        target[at] = values[at] + shift if values[at] >= moved else values[at]
 
 
 @inline
