@@ -99,6 +99,8 @@ def evolve(
             if count == 1:
                 view = stack.enter_context(running(toolbox))
                 run = Run(view, engine, limits, log, rng)
+                if callback is None:
+                    run.pass_over_new_bests()
                 if has_workers and toolbox.optimizer.uses_workers:
                     toolbox.optimizer.workers = stack.enter_context(executor_for(jobs, executor))
                     stack.callback(delattr, toolbox.optimizer, "workers")

@@ -4,15 +4,17 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from statistics import median
 
-from cgp_plugins import evolve, make_toolbox
+from cgp_plugins import InputError, evolve, make_toolbox
 
 
 def rate(problem, seeds, settings, **limits):
     """Evaluations for each CPU second that `evolve` takes, its set-up and its reports included."""
     toolbox = make_toolbox(problem, **settings)
-    evolve(toolbox, seed=0, max_evaluations=200)
+    with suppress(InputError):  # So short a run may find nothing within a `max_size`.
+        evolve(toolbox, seed=0, max_evaluations=200)
     start = time.process_time()
     spent = sum(evolve(toolbox, seed=seed, **limits).evaluations for seed in seeds)
     return spent / (time.process_time() - start)

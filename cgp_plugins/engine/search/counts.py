@@ -24,7 +24,8 @@ class Counts(TypedState):
     """Those of the present generation that have ended."""
     is_batch_open: bool
     generation_of_best: int
-    # A driver returns to Python at either of these.
+    # A driver returns to Python at any of these, the first of which is for a new best.
+    pause_below: float
     max_evaluations: int
     pause_generation: int
 
@@ -41,6 +42,7 @@ class Counts(TypedState):
             batches=0,
             is_batch_open=False,
             generation_of_best=0,
+            pause_below=np.inf,
             max_evaluations=NEVER,
             pause_generation=NEVER,
         )
@@ -107,7 +109,7 @@ def count_batch(counts: Counts) -> None:
 def is_due(counts: Counts) -> bool:
     """Whether there is something for `evolve` to see to."""
     return (
-        counts.has_new_best
+        (counts.has_new_best and counts.best <= counts.pause_below)
         or counts.evaluations >= counts.max_evaluations
         or counts.generation >= counts.pause_generation
     )

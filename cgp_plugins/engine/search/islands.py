@@ -68,6 +68,7 @@ def take_turn(
     begun = search_clock()
     with _island(toolbox.contents, engine, limits, seed) as run:
         run.restore(saved)
+        run.pass_over_new_bests()
         run.arrivals.extend(_decoded(saved["migrants"], toolbox.contents))
         length = max(TURN_SECONDS, TURN_PER_RESTORE * (search_clock() - begun))
         end = search_clock() + min(seconds, length)

@@ -38,6 +38,10 @@ class RunLog:
         self.next_generation = 0
         self._offspring_seen = 0
 
+    @property
+    def wants_each_best(self) -> bool:
+        return self._halloffame is not None
+
     def see_record(self, record: Record) -> None:
         if self._halloffame is not None and not record.is_too_large:
             self._halloffame.update([record.individual])

@@ -62,6 +62,11 @@ class Run:
         self._chunk = 1
         self._start = search_clock()
 
+    def pass_over_new_bests(self) -> None:
+        """Come back to Python only for one that may solve the run, unless the log wants each."""
+        if isinstance(self._driver, Loop) and not self._log.wants_each_best:
+            self.counts.pause_below = self._limits.stop_below
+
     def start_from(self, starts: Iterable[Individual]) -> None:
         self.arrivals.extend(map(clone, starts))
         if not self.arrivals:
