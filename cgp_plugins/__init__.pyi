@@ -36,10 +36,10 @@ from .plugins.ants.constructor import AntConstructor as AntConstructor
 from .plugins.cgp.genome import Cartesian as Cartesian
 from .plugins.cgp.semantics import NodeValues as NodeValues
 from .plugins.circuits.from_python import truth_table as truth_table
+from .plugins.tables.arrays import classification as classification
+from .plugins.tables.arrays import regression as regression
 from .plugins.tables.equations import Formula as Formula
 from .plugins.tables.scoring.regression import Regression as Regression
-from .plugins.tables.table import classification as classification
-from .plugins.tables.table import regression as regression
 from .studies.folder import load_study as load_study
 from .studies.report.page import write_report as write_report
 from .studies.runner import run_study as run_study

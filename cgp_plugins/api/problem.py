@@ -62,6 +62,13 @@ class Task(ABC):
     """Whether one program may get several scores."""
     ranks_by_cases = False
     """Whether its own fitness is the number of cases that a program fails."""
+    has_own_test = False
+    """Whether the user has given the test rows, so that not even a last fit may use them."""
+
+    @property
+    def held_out(self) -> Rows | None:
+        """The test rows, if they were split off from the user's rows."""
+        return None if self.has_own_test else self.test
 
     @property
     def cases(self) -> NDArray[np.uint64] | None:
@@ -167,6 +174,8 @@ class Problem(ABC):
     """The settings under which programs see raw numbers, as DEAP's primitives do by default."""
     function_type: type[Function] = Function
     """That of its tasks. Some defaults depend on it."""
+    has_own_test = False
+    """Whether the user has given it test rows, so that `test_size` means nothing to it."""
 
     @abstractmethod
     def task(self, data_seed: int, test_size: float, **settings: Any) -> Task:

@@ -59,6 +59,7 @@ class Setting:
         if self.choices:
             return f"one of {', '.join(self.choices)}"
         kinds = {int: "a whole number", float: "a number", bool: "true or false", str: "text"}
+        kinds[object] = "a file, or in Python a DataFrame"
         kind = kinds.get(self.type, "names with commas between")
         bounds = [f"{name.replace('_', ' ')} {limit:,}" for name, limit in self._bounds().items()]
         return f"{kind}, {' and '.join(bounds)}" if bounds else kind
@@ -116,4 +117,5 @@ _CONVERTERS: dict[Any, Any] = {
     str: str,
     list: _to_list,
     str | list: _to_names,
+    object: lambda value: value,
 }

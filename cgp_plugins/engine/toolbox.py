@@ -116,6 +116,9 @@ class Recipe:
     def _split_task(self, data_seed: int, test_size: float | None) -> tuple[Task, Task | None]:
         """Return the task, and the usual one if the optimizer has chosen to hold out no rows."""
         optimizer = self.choices["optimizer"]
+        if self.problem.has_own_test:
+            check_has_no_split(test_size)
+            return self._task(data_seed, 0), None
         if test_size is None and (rule := optimizer.component.test_size):
             whole = self._task(data_seed, 0)
             if (test_size := rule(len(whole.train.x), optimizer.values)) == 0:
@@ -137,6 +140,14 @@ class Recipe:
         if names is not None:
             task = task.changed(objectives=task.objectives.named(names))
         return task
+
+
+def check_has_no_split(test_size: Any) -> None:
+    if test_size is not None and TEST_SIZE.parse(test_size):
+        raise InputError(
+            "With test rows of your own, no share is held out. Give either --test or --test-size "
+            "(test or test_size)."
+        )
 
 
 class _Leftovers:

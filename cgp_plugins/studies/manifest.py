@@ -73,7 +73,7 @@ def add_cells(manifest: Manifest, cells: Sequence[Cell], folder: Path) -> None:
         entry = {"group": variant.group, "grid": _as_json(variant.grid), "on": {}}
         on = manifest["variants"].setdefault(variant.name, entry)["on"]
         stored = on.setdefault(problem.name, _as_json(cell.definition))
-        if change := changed(stored, cell.definition, {*cell.given, "activity"}):
+        if change := changed(stored, cell.definition, {*cell.given, "activity", "stats"}):
             raise InputError(
                 f"The variant {variant.name!r} on {problem.name!r} has changed since its runs in "
                 f"{folder}: {change}. Give it another name, or use another folder."
@@ -115,11 +115,13 @@ def add_packages(manifest: Manifest) -> None:
 def changed(stored: Mapping[str, Any], now: Mapping[str, Any], given: Container[str]) -> str:
     """A setting that a later release has added is no change, unless it is given."""
     now = _as_json(now)
-    now |= {kind: None for kind in stored.keys() & HOOKS if kind not in now}
+    now |= {kind: None for kind in stored.keys() & {*HOOKS, "stats", "test"} if kind not in now}
     for key in now:
         if (key in stored or key in given) and stored.get(key) != now[key]:
             if key == "sha256":
                 return "its data differs"
+            if key == "test":
+                return "its test rows differ"
             return f"{key} was {json.dumps(stored.get(key))}, and is now {json.dumps(now[key])}"
     return ""
 

@@ -26,6 +26,10 @@ FIRST_SEED = Setting("seed", int, 0, "the first run's seed", at_least=0, at_most
 _NO_HEADER = Setting("no_header", bool, False, "the first line is data")
 _ACTIVITY = Setting("activity", bool, False, "record the active nodes of each run's best")
 _KEYS = ("problems", "variants", "tables", "runs", "seed", "activity", *SPLIT, *EVOLVE)
+_PLACES = {
+    "stats": "Pass DEAP's statistics as run_study(..., stats=stats).",
+    "test": "Test rows belong to one problem, under [tables.NAME].",
+}
 
 
 class Plan(NamedTuple):
@@ -60,7 +64,7 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
     top = _as_options(document)
     if unknown := top.keys() - _KEYS:
         key = min(unknown)
-        hint = "A component's settings belong under [variants.NAME]."
+        hint = _PLACES.get(key, "A component's settings belong under [variants.NAME].")
         raise InputError(f"There is no key {key!r}. {suggest(key, _KEYS)} {hint}")
     first, runs = FIRST_SEED.parse(top.get("seed")), RUNS.parse(top.get("runs"))
     for key in top.keys() & EVOLVE:
@@ -77,6 +81,8 @@ def _plan(document: Mapping[str, Any], folder: Path) -> Plan:
         own = _as_options(_table(tables.get(name, {}), f"tables.{name}"))
         limits = {key: value for key, value in (shared | own).items() if key in EVOLVE}
         options = {key: value for key, value in (shared | own).items() if key not in EVOLVE}
+        if "test_size" not in own and _has_own_test(own):
+            options.pop("test_size", None)  # The study's share is for its other problems.
         problem = _problem(name, options, folder, list(tables))
         for variant, given, on in variants:
             lists = [key for key in given if isinstance(given[key], list) and key != "functions"]
@@ -106,6 +112,10 @@ def _split_of_variants(
     return split
 
 
+def _has_own_test(table: Mapping[str, Any]) -> bool:
+    return table.get("test") is not None or getattr(table.get("data"), "has_own_test", False)
+
+
 def _problem(name: str, options: dict[str, Any], folder: Path, tables: list[str]) -> StudyProblem:
     cure = f" The study's tables are {', '.join(tables)}." if tables and name not in tables else ""
     with _within(f"problem {name!r}", cure):
@@ -118,6 +128,8 @@ def _problem(name: str, options: dict[str, Any], folder: Path, tables: list[str]
         for path in find_problem(source)[1]:
             if isinstance(path, Path) and not (source := folder / path).exists():
                 raise InputError(f"There is no file {source}. Name its folder with --data.")
+        if isinstance(options.get("test"), str | os.PathLike):
+            options["test"] = folder / Path(options["test"]).expanduser()
         return load_problem(name, source, options)
 
 

@@ -11,7 +11,7 @@ from ..api.pickled import Pickled
 from ..api.problem import Problem
 from ..engine.choices import Choice
 from ..engine.problems import find_problem
-from ..engine.toolbox import DATA_SEED, TEST_SIZE
+from ..engine.toolbox import DATA_SEED, TEST_SIZE, check_has_no_split
 from ..errors import InputError, suggest
 
 SPLIT = ("test_size", "data_seed")
@@ -44,6 +44,11 @@ def load_problem(name: str, source: Any, options: Mapping[str, Any]) -> StudyPro
     test_size, data_seed = TEST_SIZE.parse(options.get("test_size")), options.get("data_seed")
     data_seed = None if data_seed is None else DATA_SEED.parse(data_seed)
     definition = {"test_size": test_size, "data_seed": data_seed, **values}
+    if problem.has_own_test:
+        check_has_no_split(options.get("test_size"))
+        test = problem.task(0, 0).test or ()
+        digest = hashlib.sha256(b"".join(part.tobytes() for part in test))
+        test_size, definition = 0, definition | {"test_size": 0, "test": digest.hexdigest()}
     if arguments and isinstance(arguments[0], Path):
         with arguments[0].open("rb") as file:
             definition["sha256"] = hashlib.file_digest(file, "sha256").hexdigest()

@@ -101,7 +101,7 @@ def tune(
     table.attrs["outcome"] = table.pop("outcome").iloc[0]
     variant = {key: known.get(key, fixed[key]) for key in kept} | best
     # Any other split would test the variant on rows that it was tuned on.
-    if whole.loaded.contents.task(0, whole.test_size or TEST_SIZE.default).test is not None:
+    if whole.loaded.contents.task(0, whole.test_size or TEST_SIZE.default).held_out is not None:
         variant |= {key: whole.definition[key] for key in SPLIT}
     return Tuned(variant, table.reset_index(drop=True))
 
@@ -135,7 +135,8 @@ class _TrainingRows(Problem):
 
 def _training_rows(whole: StudyProblem) -> StudyProblem:
     rows = _TrainingRows(whole.loaded.contents, whole.data_seed or 0, whole.test_size)
-    return replace(whole, loaded=Pickled(rows), data_seed=None)
+    share = TEST_SIZE.default if whole.loaded.contents.has_own_test else whole.test_size
+    return replace(whole, loaded=Pickled(rows), data_seed=None, test_size=share)
 
 
 class _Tuner:

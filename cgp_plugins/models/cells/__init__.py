@@ -1,7 +1,7 @@
 """How a table's cells become numbers, by one set of rules for training and for prediction."""
 
 from ..column import MAX_COLUMNS
-from .categories import as_categories
+from .categories import as_categories, as_codes
 from .encoding import apply_scale, as_frame, name_gaps
 from .numbers import NAME_THE_MARK, as_numbers, marks_shown, written_number
 from .text import (
@@ -27,6 +27,7 @@ __all__ = [
     "Conventions",
     "apply_scale",
     "as_categories",
+    "as_codes",
     "as_frame",
     "as_numbers",
     "as_times",

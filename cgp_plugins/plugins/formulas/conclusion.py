@@ -55,9 +55,9 @@ def concluded(
     """
     pairs = list(zip(formulas, contests, strict=True))
     searched = [Conclusion(formula, each.target, each.leader.errors) for formula, each in pairs]
-    if task.test is None and len(task.train.x) <= MOST_ROWS:
+    if task.held_out is None and len(task.train.x) <= MOST_ROWS:
         return searched, None
-    rows = task.train if task.test is None else task.train.joined(task.test)
+    rows = task.train if task.held_out is None else task.train.joined(task.held_out)
     which = f"all {len(rows.x):,} rows"
     if len(rows.x) > _MOST_REFITTED:
         rows = rows.part(np.union1d(np.arange(_MOST_REFITTED), np.array(picked, int)))

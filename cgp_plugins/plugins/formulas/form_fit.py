@@ -59,9 +59,9 @@ class FormFit(Optimizer):
     def _concluded(self, choice: Individual) -> tuple[FormRows, Floats, list[str]]:
         """Return the rows and the constants of the last fit, and what there is to say of it."""
         task, constants = self.toolbox.task, choice.genes.view(float)
-        if task.test is None:
+        if task.held_out is None:
             return self._train, constants, []
-        rows = self._fitted_to(task.train.joined(task.test))
+        rows = self._fitted_to(task.train.joined(task.held_out))
         if (refitted := rows.refitted(constants)) is None:
             note = "The form is undefined on a test row, and keeps the training rows' constants."
             return self._train, constants, [note]

@@ -1,5 +1,7 @@
-"""A table as a problem: from a file, a DataFrame or arrays."""
+"""A table as a problem: from a file or a DataFrame."""
 
+import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +12,13 @@ from cgp_plugins.api import (
     Component,
     InputError,
     Model,
-    Problem,
     Setting,
     cell_rules,
-    numbered,
     split_rows,
 )
 
 from .reading.dataset import Dataset
+from .reading.given_test import GivenTest, about_test
 from .reading.prediction import rows_for
 from .reading.reader import Cells, Options, read_table
 from .scoring.classification import Classification
@@ -31,55 +32,24 @@ _TASKS = {"regression": Regression, "classification": Classification}
 class Table(RowProblem):
     """`given` has the inputs of one that was made in memory, as they came."""
 
-    def __init__(self, dataset: Dataset, given: pd.DataFrame | None = None) -> None:
-        self.dataset, self._given = dataset, given
+    def __init__(
+        self, dataset: Dataset, given: pd.DataFrame | None = None, test: GivenTest | None = None
+    ) -> None:
+        self._given, self._own_rows, self.has_own_test = given, len(dataset), test is not None
+        self.dataset = dataset if test is None else test.after_training()
 
     def plain_task(self, data_seed: int, test_size: float, scaling: str | None) -> RealTask:
-        split = split_rows(len(self.dataset), test_size, np.random.default_rng(data_seed))
-        inputs, targets, rows = self.dataset.scaled(split[0], scaling or "minmax")
-        return _TASKS[self.dataset.task](inputs, targets, rows, split)
+        share = 0 if self.has_own_test else test_size
+        train, test = split_rows(self._own_rows, share, np.random.default_rng(data_seed))
+        if self.has_own_test:
+            test = np.arange(self._own_rows, len(self.dataset))
+        inputs, targets, rows = self.dataset.scaled(train, scaling or "minmax")
+        task = _TASKS[self.dataset.task](inputs, targets, rows, (train, test))
+        task.has_own_test = self.has_own_test
+        return task
 
     def rows_for(self, model: Model) -> Any:
         return super().rows_for(model) if self._given is None else self._given
-
-
-def regression(x: Any, y: Any, *, weights: Any = None) -> Problem:
-    """Return the problem of predicting the numbers `y` from `x`, an array or a DataFrame.
-
-    `y` may have several columns. `weights` are a number for each row, or a column of `x`.
-    """
-    return _from_arrays(x, y, "regression", weights)
-
-
-def classification(x: Any, y: Any, *, weights: Any = None) -> Problem:
-    """Return the problem of predicting the labels `y` from `x`, an array or a DataFrame."""
-    return _from_arrays(x, y, "classification", weights)
-
-
-def _from_arrays(x: Any, y: Any, task: str, weights: Any) -> Table:
-    """Pair inputs with targets by position. Unnamed inputs are x0, x1, ..., and a target y."""
-    inputs, targets = (cell_rules.as_frame(part).reset_index(drop=True) for part in (x, y))
-    if len(targets) != len(inputs) or (targets.shape[1] != 1 and task != "regression"):
-        raise InputError(
-            f"y must have one value for each of the {len(inputs)} rows of x, "
-            f"but has {len(targets)} rows of {targets.shape[1]}."
-        )
-    inputs = _named(inputs, "x")
-    parts: list[Any] = [inputs, _named(targets, "y")]
-    is_column_name = isinstance(weights, str | None)
-    if not is_column_name:
-        parts.append(cell_rules.weights_column(weights, len(inputs)))
-    table = Cells(pd.concat(parts, axis=1))
-    names = list(table.frame.columns)
-    chosen = names[inputs.shape[1] :][: targets.shape[1]]
-    weights = weights if is_column_name else names[-1]
-    return Table(Dataset(table, task=task, target=chosen, weights=weights, as_given=True), inputs)
-
-
-def _named(frame: pd.DataFrame, letter: str) -> pd.DataFrame:
-    if not isinstance(frame.columns, pd.RangeIndex):
-        return frame
-    return frame.set_axis([each.name for each in numbered(letter, frame.shape[1])], axis="columns")
 
 
 _FILE_SETTINGS = (
@@ -108,19 +78,46 @@ def options_of(given: dict[str, Any]) -> Options:
     return Options(**values)
 
 
-def _table(source: Any, **settings: Any) -> Table:
+def _table(source: Any, test: Any, **settings: Any) -> Table:
     options = options_of(settings)
     if isinstance(source, Path):
-        return Table(Dataset(read_table(source, options), **settings))
-    if not isinstance(source, pd.DataFrame):
+        dataset, given = Dataset(read_table(source, options), **settings), None
+    elif isinstance(source, pd.DataFrame):
+        for setting in _FILE_SETTINGS:
+            if getattr(options, setting.name) != setting.default:
+                raise InputError(
+                    f"The setting {setting.name!r} is for files, and this is a DataFrame."
+                )
+        dataset, given = Dataset(Cells(source, options.conventions), **settings), source
+    else:
         raise InputError(
             f"A problem is a name, a path or a DataFrame, not a {type(source).__name__}. "
             "For arrays, use cgp_plugins.regression(x, y) or cgp_plugins.classification(x, y)."
         )
-    for setting in _FILE_SETTINGS:
-        if getattr(options, setting.name) != setting.default:
-            raise InputError(f"The setting {setting.name!r} is for files, and this is a DataFrame.")
-    return Table(Dataset(Cells(source, options.conventions), **settings), source)
+    if test is None:
+        return Table(dataset, given)
+    with about_test():
+        return Table(
+            dataset, given, GivenTest(_test_table(test, source, dataset, options), dataset)
+        )
+
+
+def _test_table(test: Any, source: Any, training: Dataset, options: Options) -> Cells:
+    if isinstance(test, pd.DataFrame):
+        return Cells(test, options.conventions)
+    if not isinstance(test, str | os.PathLike):
+        raise InputError(
+            f"test is a path or a DataFrame, not a {type(test).__name__}. For arrays, use "
+            "cgp_plugins.regression(x, y, test=(x_test, y_test)), or classification."
+        )
+    path = Path(test).expanduser()
+    if not path.exists():
+        raise InputError(f"There is no file {path}. To hold out a share, use --test-size.")
+    if isinstance(source, Path) and path.samefile(source):
+        raise InputError(f"{path} is the training file too. Save the test rows in another.")
+    if training.headerless_width:
+        options = replace(options, header=False)
+    return read_table(path, options, decimal=training.conventions.decimal)
 
 
 def _read_rows(model: Model, path: Path, **settings: Any) -> pd.DataFrame:
@@ -133,6 +130,7 @@ TABLE = Component(
     "any other file, or a DataFrame, as a table",
     settings=[
         Setting("target", str | list, None, "the columns to predict; by default the last"),
+        Setting("test", object, None, "test rows of your own, in place of a split", tune=False),
         Setting("weights", str, None, "the column that holds the rows' weights"),
         Setting("sigma", str, None, "the column that holds the target's known uncertainties"),
         Setting("task", str, None, "by default text is classified", choices=tuple(_TASKS)),

@@ -29,6 +29,8 @@ class Dataset:
     Arrays are taken `as_given`: no row of theirs is a total, and no column a row's number.
     """
 
+    _rows_read = "rows"
+
     def __init__(
         self,
         table: Cells,
@@ -50,14 +52,15 @@ class Dataset:
         sigma = None if sigma is None else names[cell_rules.find_column(sigma, names)]
         if sigma is not None and weights is not None:
             raise InputError("Uncertainties set the weights. Give --sigma or --weights, not both.")
+        self.weights_name, self.sigma_name = weights, sigma
         kept = [name for name in names if name not in {*dropped, weights, sigma}]
         targets = [] if target is None else find_targets(target, names, kept)
         if task and not targets:
             targets = kept[-1:]
         table.keep_as_written({*declared, *(targets if task == "classification" else ())})
-        self._conventions = table.conventions
+        self.conventions = table.conventions
         self._left_out = list(table.left_out)
-        self._headerless_width = None if table.has_header else len(names)
+        self.headerless_width = None if table.has_header else len(names)
 
         frame = table.frame.set_axis(pd.RangeIndex(1, len(table.frame) + 1))
         if not as_given:
@@ -71,7 +74,7 @@ class Dataset:
         if not as_given and table.has_header:
             self._leave_out_row_numbers(variables, targets)
         targets = targets or default_target(variables)
-        self._targets = [variables.pop(name) for name in targets]
+        self.targets = [variables.pop(name) for name in targets]
         self._inputs = list(variables.values())
         if not self._inputs:
             raise InputError(
@@ -83,12 +86,16 @@ class Dataset:
         self._places = frame.index.to_numpy()
         self._sigma = None if sigma is None else self._read_sigma(frame[sigma], sigma)
         self._labels = None
-        if isinstance(classes := self._targets[0].values, pd.Categorical):
+        if isinstance(classes := self.targets[0].values, pd.Categorical):
             self._labels = columns.class_labels(frame[targets[0]], classes, table.body is not None)
         self._report()
 
     def __len__(self) -> int:
-        return len(self._targets[0].values)
+        return len(self.targets[0].values)
+
+    @property
+    def variables(self) -> list[Variable]:
+        return [*self._inputs, *self.targets]
 
     def _notes(self, left_out: NDArray[np.bool_], why: str) -> bool:
         """Note the rows that are left out, and return whether there are any."""
@@ -139,10 +146,10 @@ class Dataset:
         self, cells: pd.Series, name: str, task: str | None, is_declared: bool
     ) -> Variable | None:
         if task == "regression":
-            return columns.numbers(cells, name, self._conventions)
+            return columns.numbers(cells, name, self.conventions)
         if task or is_declared:
-            return columns.categories(cells, name, self._conventions, is_declared)
-        return columns.read_column(cells, name, self._conventions)
+            return columns.categories(cells, name, self.conventions, is_declared)
+        return columns.read_column(cells, name, self.conventions)
 
     def _leave_out_row_numbers(self, variables: dict[str, Variable], targets: list[str]) -> None:
         unnamed = [name for name in variables if re.fullmatch(r"column\d+", name)]
@@ -154,8 +161,8 @@ class Dataset:
                 self._left_out.append(f"the row numbers in {name!r}")
 
     def _keep_usable_rows(self, frame: pd.DataFrame, as_given: bool) -> pd.DataFrame:
-        variables = [*self._inputs, *self._targets]
-        is_kept = ~np.any([pd.isna(each.values) for each in self._targets], axis=0)
+        variables = self.variables
+        is_kept = ~np.any([pd.isna(each.values) for each in self.targets], axis=0)
         if not is_kept.all():
             is_blank = np.all([pd.isna(each.values) for each in variables], axis=0)
             self._notes(~is_kept & ~is_blank, "without a target")
@@ -171,12 +178,12 @@ class Dataset:
             return frame
         self._weights = None if self._weights is None else self._weights[is_kept]
         self._inputs = [_part(each, is_kept) for each in self._inputs]
-        self._targets = [_part(each, is_kept) for each in self._targets]
+        self.targets = [_part(each, is_kept) for each in self.targets]
         return frame[is_kept]
 
     def _check_targets(self) -> str:
         """Return the task that they set."""
-        for column, values in self._targets:
+        for column, values in self.targets:
             if _is_constant(values):
                 raise InputError(
                     f"The target {column.name!r} is constant or empty, so there is nothing to "
@@ -184,7 +191,7 @@ class Dataset:
                 )
             if not isinstance(values, pd.Categorical):
                 continue
-            if len(self._targets) > 1:
+            if len(self.targets) > 1:
                 raise InputError(
                     f"Several targets must all be numbers, but {column.name!r} has classes."
                 )
@@ -197,9 +204,9 @@ class Dataset:
         return "regression"
 
     def _read_sigma(self, cells: pd.Series, name: str) -> NDArray[np.float64]:
-        if self.task != "regression" or len(self._targets) > 1:
+        if self.task != "regression" or len(self.targets) > 1:
             raise InputError("--sigma is for one target of numbers. Otherwise, use --weights.")
-        sigma = np.asarray(columns.numbers(cells, name, self._conventions).values, float)
+        sigma = np.asarray(columns.numbers(cells, name, self.conventions).values, float)
         if len(faulty := self._places[~(sigma > 0)]):
             raise InputError(
                 f"The uncertainty in {name!r} is missing or not positive in row {faulty[0]:,}. "
@@ -215,9 +222,10 @@ class Dataset:
         """The line is a warning if the table has more, or less, than the search gets."""
         inputs, targets = (
             cell_rules.listed((each.column.name for each in side), 12)
-            for side in (self._inputs, self._targets)
+            for side in (self._inputs, self.targets)
         )
-        line = f"Read {len(self):,} rows{' and no header' if self._headerless_width else ''}. "
+        line = f"Read {len(self):,} {self._rows_read}"
+        line += " and no header. " if self.headerless_width else ". "
         line += f"Inputs: {inputs}. Target: {targets}"
         line += f", in {len(self._labels)} classes." if self._labels else "."
         line += self._what_was_left_out()
@@ -236,27 +244,27 @@ class Dataset:
 
         Only `train_rows` decide the scales.
         """
-        for column, values in self._targets:
+        for column, values in self.targets:
             if _is_constant(values[train_rows]):
                 raise InputError(
                     f"The target {column.name!r} is constant on the {len(train_rows)} training "
                     "rows. Use more rows, a smaller --test-size (test_size) or another seed."
                 )
         inputs = []
-        missing = self._conventions.missing
+        missing = self.conventions.missing
         x = np.empty((len(self), len(self._inputs)))
         gaps = np.empty(x.shape, bool)
         for at, variable in enumerate(self._inputs):
             column, x[:, at], gaps[:, at] = scale_input(*variable, train_rows, scaling)
             inputs.append(replace(column, missing=None if missing is None else tuple(missing)))
         (first, *others), y = zip(
-            *(scale_target(*each, train_rows, scaling) for each in self._targets), strict=True
+            *(scale_target(*each, train_rows, scaling) for each in self.targets), strict=True
         )
         first = replace(
             first,
             labels=self._labels,
-            headerless_width=self._headerless_width,
-            decimal=self._conventions.decimal,
+            headerless_width=self.headerless_width,
+            decimal=self.conventions.decimal,
         )
         rows = Rows(x, np.column_stack(y) if others else y[0]).weighted(self._weights)
         rows.places = self._places

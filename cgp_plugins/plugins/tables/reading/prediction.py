@@ -24,25 +24,35 @@ def rows_for(model: Model, path: Path, options: Options) -> pd.DataFrame:
         _name_as_in_training(table, model)
     names = list(table.frame.columns)
     found = {names[cell_rules.find_column(column.name, names)]: column for column in read}
-    # pandas has taken points for decimal, which they were not in training.
-    is_unsettled = trained_mark == "," and not table.conventions.decimal
-    table.keep_as_written(
-        [name for name, each in found.items() if each.categories or each.origin or is_unsettled]
-    )
+    table.keep_as_written(read_as_text(table, found, trained_mark))
     frame = pd.DataFrame(index=table.frame.index)
     for name, column in found.items():
         cells = table.frame[name]
-        conventions = table.conventions._replace(
-            date_order=options.date_order or column.date_order,
-            missing=[*(options.missing or ()), *(column.missing or ())],
-        )
-        if column.origin:
-            frame[name] = cell_rules.as_times(cells, name, conventions)[0]
-        elif column.categories or is_circuit:
+        if column.categories or is_circuit:
             frame[name] = cells.mask(cells.isin(options.missing or ()))
         else:
-            frame[name] = _numbers(cells, column, conventions, trained_mark)
+            frame[name] = as_in_training(cells, column, table.conventions, trained_mark)
     return frame
+
+
+def read_as_text(table: Cells, found: dict[str, Column], trained_mark: str | None) -> list[str]:
+    """Name the columns in which pandas' own numbers may not be what training has read."""
+    # pandas has taken points for decimal, which they were not in training.
+    is_unsettled = trained_mark == "," and not table.conventions.decimal
+    return [name for name, each in found.items() if each.categories or each.origin or is_unsettled]
+
+
+def as_in_training(
+    cells: pd.Series, column: Column, conventions: cell_rules.Conventions, trained_mark: str | None
+) -> np.ndarray:
+    """Return the numbers or the times of a column."""
+    conventions = conventions._replace(
+        date_order=conventions.date_order or column.date_order,
+        missing=[*(conventions.missing or ()), *(column.missing or ())],
+    )
+    if column.origin:
+        return cell_rules.as_times(cells, str(cells.name), conventions)[0]
+    return _numbers(cells, column, conventions, trained_mark)
 
 
 def _numbers(
