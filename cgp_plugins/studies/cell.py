@@ -19,6 +19,7 @@ from ..engine.search import limits
 from ..engine.search.engine_choice import engine_of
 from ..engine.search.result import Progress
 from ..engine.toolbox import Recipe
+from .logged_stats import LoggedStats
 from .study_problem import StudyProblem
 
 EVOLVE = {setting.name: setting for setting in (*limits.SETTINGS, LOG_EVERY, ENGINE)}
@@ -48,6 +49,7 @@ class Cell:
     """Whether the user or the optimizer has chosen `stop_below`."""
     shrinks: bool
     """Whether its runs go on after they are solved, to make the solution smaller."""
+    stats: LoggedStats | None = None
 
     @classmethod
     def checked(
@@ -71,6 +73,9 @@ class Cell:
     def with_activity(self) -> "Cell":
         """Its runs record their active nodes, so they cannot be mixed with runs that do not."""
         return replace(self, definition=self.definition | {"activity": True})
+
+    def with_stats(self, stats: LoggedStats) -> "Cell":
+        return replace(self, stats=stats, definition=self.definition | {"stats": stats.fields})
 
     def key(self, seed: int) -> tuple[str, str, int]:
         return self.problem.name, self.variant.name, seed
@@ -115,7 +120,7 @@ def perform(cell: Cell, seed: int, components: Pickled[list[tuple[str, Any]]]) -
             register(*offer)
         _, toolbox, options = _prepare(cell.problem, cell.given, seed)
         first = _FirstSolution(toolbox.task) if cell.shrinks else None
-        result = evolve(toolbox, seed=seed, callback=first, **options)
+        result = evolve(toolbox, seed=seed, callback=first, stats=cell.stats, **options)
     if result.stopped_by == "interrupt":
         raise KeyboardInterrupt
     names = cell.names(seed)

@@ -17,6 +17,7 @@ from ..errors import StudyWarning
 from .cell import Cell, perform, script_components
 from .code_record import admitted
 from .folder import Folder, load_study, writing_to
+from .logged_stats import LoggedStats
 from .plan import Plan, read_plan
 
 # An outside executor may copy each run's problem as soon as it is submitted.
@@ -30,13 +31,18 @@ def run_study(
     data: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
+    stats: Any = None,
 ) -> pd.DataFrame:
     """Run a study file, or a dict of the same keys, and return a row for each finished run.
 
     Runs that `out` already has are kept. The others take place in this process, in `jobs`
     processes, or on `executor`. One that fails is left out, with a `StudyWarning`.
+    `stats` are DEAP's `Statistics` or `MultiStatistics`, which each run logs.
     """
     plan = read_plan(study, data)
+    if stats is not None:
+        logged = LoggedStats.of(stats)
+        plan = plan._replace(cells=[cell.with_stats(logged) for cell in plan.cells])
     complete(plan, out, jobs, executor)
     return runs_of(plan, load_study(out))
 
