@@ -1,4 +1,4 @@
-"""Write DIR/report.html on a study, with its tables also as CSV and LaTeX."""
+"""Write DIR/report.html on a study, with its tables as CSV and LaTeX, figures as PDF and SVG."""
 
 import argparse
 

@@ -1,8 +1,10 @@
 """Run the problems, variants and seeds of a study file."""
 
 import argparse
+import math
 import sys
 from pathlib import Path
+from typing import Any
 
 from .options import add_worker_arguments, cluster_of
 
@@ -29,10 +31,23 @@ def execute(arguments: argparse.Namespace) -> int:
     if len(runs):
         cells = runs.groupby(["problem", "variant"], sort=False)
         counts = cells.solved.agg(runs="size", solved="sum")
-        medians = cells[["evaluations", "train_fitness", "test_fitness"]].median()
-        table = counts.join(medians.dropna(axis="columns", how="all").add_prefix("median "))
-        print(table.to_string(na_rep="", float_format="{:.6g}".format), end="\n\n")
+        measures = runs[["evaluations", "train_fitness", "test_fitness"]].dropna(axis=1, how="all")
+        medians = cells[list(measures)].agg(_median_and_quartiles).add_prefix("median ")
+        print(counts.join(medians.add_suffix(" [Q1, Q3]")).to_string(), end="\n\n")
     print(
         f"{len(runs):,} runs are in {arguments.out}: {made:,} are new, and {failed:,} more failed."
     )
     return int(failed > 0)
+
+
+def _median_and_quartiles(values: Any) -> str:
+    """A fitness that was not finite is stored as none, and counts as the worst."""
+    from ..studies.statistics import quartiles
+
+    if values.isna().all():
+        return ""
+    found = quartiles(values.astype(float).fillna(math.inf).to_numpy())
+    first, median, third = (
+        f"{each:.0f}" if 1e3 <= each < 1e12 else f"{each:.3g}" for each in found
+    )
+    return f"{median} [{first}, {third}]"

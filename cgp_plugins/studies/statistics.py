@@ -1,6 +1,7 @@
-"""The two papers' statistics. Scores are (seeds, variants), lower is better, NaN is no run."""
+"""A report's statistics. Scores are (seeds, variants), lower is better, NaN is no run."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -71,6 +72,66 @@ def _exact_p(signed_ranks: Floats) -> float:
     for rank in doubled.tolist():
         ways_to_sum[rank:] = ways_to_sum[rank:] + ways_to_sum[:-rank]
     return min(1.0, 2 * ways_to_sum.sum() / 2 ** len(doubled))
+
+
+def vargha_delaney(scores: Floats, others: Floats) -> Floats:
+    """Return the chance that a run of `scores` beats one of each column of `others`.
+
+    A tie counts half. As in `signed_rank`, only the seeds that both have are used.
+    """
+    theirs = others.T
+    own = np.broadcast_to(scores, theirs.shape)
+    is_paired = ~np.isnan(own) & ~np.isnan(theirs)
+    counts, chances = is_paired.sum(axis=1), np.full(len(theirs), np.nan)
+    for count in np.unique(counts[counts > 0]):
+        rows = counts == count
+        sides = [side[rows][is_paired[rows]].reshape(-1, count) for side in (theirs, own)]
+        ranks = stats.rankdata(np.hstack(sides), axis=1)
+        chances[rows] = (ranks[:, :count].mean(axis=1) - (count + 1) / 2) / count
+    return chances
+
+
+def quartiles(values: Floats) -> Floats:
+    """Return the first quartile, the median and the third, along the first axis.
+
+    They are NumPy's, except that one which depends on an infinite value is infinite.
+    """
+    shares = [0.25, 0.5, 0.75]
+    largest = np.finfo(float).max / 2
+    found = np.quantile(np.clip(values, -largest, largest), shares, axis=0)
+    for method in ("lower", "higher"):
+        neighbours = np.quantile(values, shares, axis=0, method=method)
+        found = np.where(np.isinf(neighbours), neighbours, found)
+    return found
+
+
+class Friedman(NamedTuple):
+    statistic: float
+    p: float
+    concordance: float
+    """Kendall's W: 0 if the problems do not agree on an order at all, and 1 if they do fully."""
+    critical_difference: float
+    """Nemenyi's: mean ranks that are further apart differ significantly."""
+
+
+def friedman(ranks: Floats, alpha: float) -> Friedman:
+    """Test ranks of the shape (problems, variants), as Demšar (2006) advises.
+
+    With two variants, Friedman's test is the sign test, whose p is exact.
+    """
+    problems, variants = ranks.shape
+    if (ranks == ranks[:, :1]).all():
+        statistic, p = 0.0, 1.0
+    elif variants == 2:
+        wins, losses = (int(np.sum(ranks[:, at] == 1)) for at in range(2))
+        statistic = (wins - losses) ** 2 / (wins + losses)
+        p = stats.binomtest(wins, wins + losses).pvalue
+    else:
+        statistic, p = stats.friedmanchisquare(*ranks.T)
+    spread = stats.studentized_range.ppf(1 - alpha, variants, np.inf)
+    difference = spread * math.sqrt(variants * (variants + 1) / (12 * problems))
+    concordance = statistic / (problems * (variants - 1))
+    return Friedman(*map(float, (statistic, p, concordance, difference)))
 
 
 def expected_running_time(evaluations: Floats, solved: NDArray[np.bool_]) -> float:

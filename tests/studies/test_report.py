@@ -73,7 +73,8 @@ def test_the_tables_censor_unsolved_runs(made_up):
     assert pairs["p"].tolist() == pytest.approx([2 / 2**12, 2 / 2**12, 2 / 2**9])
     assert pairs["corrected p"].tolist() == pytest.approx(2 * pairs["p"])
     assert pairs["better"].tolist() == ["quick", "quick", "slow"]
-    assert wilcoxon.to_numpy().tolist() == [["p", "evaluations to solve", "quick", 2, 2]]
+    assert pairs["A"].tolist() == [1, 1, 0.875]
+    assert wilcoxon.to_numpy().tolist() == [["p", "evaluations to solve", "quick", 2, 2, 1]]
 
 
 def test_one_wild_run_moves_the_mean_and_not_the_median(made_up):
@@ -84,7 +85,7 @@ def test_one_wild_run_moves_the_mean_and_not_the_median(made_up):
     (made_up / "runs.jsonl").write_text("".join(f"{json.dumps(run)}\n" for run in runs))
     write_report(made_up)
     row = pd.read_csv(made_up / "tables/results.csv").iloc[0]
-    assert row[3:5].to_dict() == {"median fitness": 5.5, "mean fitness": pytest.approx(1e288 / 12)}
+    assert (row["median fitness"], row["mean fitness"]) == (5.5, pytest.approx(1e288 / 12))
     assert row["std fitness"] == pytest.approx(1e288 / 12**0.5)
     assert (row["median seconds"], row["engine"]) == (5.5, "python")
 
@@ -110,7 +111,7 @@ def test_parsimony_counts_the_problems_on_which_a_scheme_differs_from_its_twin()
 def test_a_sweep_over_names_is_points():
     def lines_drawn(values):
         axes = Figure().add_subplot()
-        plots._draw(axes, curves.Panel("p", "key", "y", {"v": (values, [1, 2])}), {"v": "red"})
+        plots._draw(axes, curves.Panel("p", "key", "y", {"v": (values, [1, 2])}), {"v": 0})
         return [line.get_linestyle() for line in axes.lines]
 
     assert (lines_drawn(["a", "b"]), lines_drawn([5, 9])) == (["None"], ["-"])
@@ -161,8 +162,8 @@ def test_the_page_stands_alone_and_names_stay_text(tmp_path, cli, program):
     assert not page.tags & {"script", "b", "link", "text"}
     assert all(link.startswith(("#", "data:")) for link in page.links)
     headings = {"Convergence", "Share solved", "Sweep of population", "Logged: marked", "Parsimony"}
-    assert {problem, *names, *headings} <= set(page.texts)
-    assert problem in page.plotted_texts()
+    assert {problem, *(f"{name} population=5" for name in names), *headings} <= set(page.texts)
+    assert {problem, *names} <= page.plotted_texts()
     shown = pd.read_csv(tmp_path / "tables/results.csv")["variant"][:6:2]
     assert shown.tolist() == [f"{name} population=5" for name in (names[0], "'=1+1", names[2])]
     inputs = "\n\n".join(rf"\input{{{path.name}}}" for path in tmp_path.glob("tables/*.tex"))

@@ -1,12 +1,14 @@
 """What the report plots: for each problem, a curve for each variant."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..plan import label, spelt
+from ..statistics import quartiles
 from .measures import EVALUATIONS, cap, measures, until_solved
 
 _POINTS, _STRETCHES = 80, 25
@@ -32,34 +34,38 @@ class Panel(NamedTuple):
     lines: dict[str, tuple[Any, Any]]
     is_steps: bool = False
     is_linear: bool = False
+    quartiles: Mapping[str, tuple[Any, Any]] = MappingProxyType({})
+    """The first and the third, for each line of medians."""
 
 
 def convergence(logs: pd.DataFrame) -> Iterator[Panel]:
     return _medians(logs.fillna({"best_so_far": np.inf}), "best_so_far", "best training fitness")
 
 
-def logged_fields(logs: pd.DataFrame, grid_keys: set[str]) -> list[str]:
-    fields = (field for field in logs.columns if field not in _USUAL | grid_keys)
+def logged_fields(logs: pd.DataFrame, grid_keys: set[str], stats: set[str]) -> list[str]:
+    fields = (field for field in logs.columns if field not in (_USUAL | grid_keys) - stats)
     return [field for field in fields if logs[field].nunique() > 1]
 
 
-def logged(logs: pd.DataFrame, field: str) -> Iterator[Panel]:
+def logged(logs: pd.DataFrame, field: str, is_users: bool) -> Iterator[Panel]:
     entries = logs[["problem", "variant", "seed", "evaluations", field]].dropna()
-    return _medians(entries, field, "active nodes of the best" if field == "size" else field)
+    is_size = field == "size" and not is_users
+    return _medians(entries, field, "active nodes of the best" if is_size else field)
 
 
 def _medians(logs: pd.DataFrame, field: str, y_label: str) -> Iterator[Panel]:
     """A run that has ended keeps its last value."""
     for problem, entries in logs.groupby("problem", sort=False):
-        lines = {}
+        lines, spread = {}, {}
         for variant, own in entries.groupby("variant", sort=False):
             x, y, seeds = (own[name].to_numpy() for name in ("evaluations", field, "seed"))
             starts = np.flatnonzero(np.diff(seeds, prepend=-1))
             at = np.geomspace(x[starts].max(), x.max(), _POINTS).round()
             runs = zip(np.split(x, starts[1:]), np.split(y, starts[1:]), strict=True)
             values = [logged[np.searchsorted(spent, at, "right") - 1] for spent, logged in runs]
-            lines[str(variant)] = at, np.median(values, axis=0)
-        yield Panel(str(problem), "evaluations", y_label, lines)
+            first, median, third = quartiles(np.array(values))
+            lines[str(variant)], spread[str(variant)] = (at, median), (first, third)
+        yield Panel(str(problem), "evaluations", y_label, lines, quartiles=spread)
 
 
 def share_solved(runs: pd.DataFrame) -> Iterator[Panel]:
@@ -105,18 +111,20 @@ def sweep(runs: pd.DataFrame, variants: dict[str, Any], key: str) -> Iterator[Pa
     for problem, own in runs.groupby("problem", sort=False):
         for name, scores in measures(own):
             points: dict[str, list[Any]] = {}
-            medians = scores.median().clip(upper=cap(own) if name == EVALUATIONS else None)
-            for variant, median in medians.items():
+            for variant, values in scores.items():
+                found = quartiles(values.dropna().to_numpy())
+                found = found.clip(max=cap(own) if name == EVALUATIONS else np.inf)
                 entry = variants[str(variant)]
                 others = dict(entry["grid"])
                 value = others.pop(key)
-                points.setdefault(label(entry["group"], others), []).append((value, median))
-            are_numbers = all(_is_number(x) for each in points.values() for x, _ in each)
-            lines = {}
+                points.setdefault(label(entry["group"], others), []).append((value, *found))
+            are_numbers = all(_is_number(x) for each in points.values() for x, *_ in each)
+            lines, spread = {}, {}
             for line, each in points.items():
-                x, y = zip(*(sorted(each) if are_numbers else each), strict=True)
+                x, first, y, third = zip(*(sorted(each) if are_numbers else each), strict=True)
                 lines[line] = (x if are_numbers else list(map(spelt, x))), y
-            yield Panel(str(problem), key, f"median {name}", lines)
+                spread[line] = first, third
+            yield Panel(str(problem), key, name, lines, quartiles=spread)
 
 
 def _is_number(value: Any) -> bool:

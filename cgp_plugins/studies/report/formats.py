@@ -10,7 +10,7 @@ import pandas as pd
 from ...models.escaping import for_latex, for_spreadsheet
 
 _INFINITY = {"median evaluations": "over the cap", "expected running time": "no success"}
-_SHARES = ("mean weight", "P(largest weight)", "success rate")
+_SHARES = ("mean weight", "P(largest weight)", "success rate", "A", "least A", "Kendall's W")
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -27,9 +27,8 @@ def to_html(table: pd.DataFrame) -> str:
         return f"<tr>{''.join(parts)}</tr>"
 
     bodies = ("\n".join(row("td", cells) for cells in block) for block in _blocks(table))
-    whole = (
-        f"<thead>{row('th', table.columns)}</thead><tbody>{'</tbody><tbody>'.join(bodies)}</tbody>"
-    )
+    head = row("th", _headings(table))
+    whole = f"<thead>{head}</thead><tbody>{'</tbody><tbody>'.join(bodies)}</tbody>"
     return f'<div class="scroll"><table>{whole}</table></div>'
 
 
@@ -41,7 +40,7 @@ def to_latex(table: pd.DataFrame) -> str:
     lines = [
         rf"\begin{{tabular}}{{{''.join(_sides(table))}}}",
         r"\hline",
-        row(table.columns),
+        row(_headings(table)),
         r"\hline",
     ]
     for block in _blocks(table):
@@ -49,17 +48,34 @@ def to_latex(table: pd.DataFrame) -> str:
     return "\n".join([*lines, r"\end{tabular}", ""])
 
 
+def _shown(table: pd.DataFrame) -> list[str]:
+    """Quartiles stand in their median's cell."""
+    return [column for column in map(str, table) if not column.startswith(("Q1 ", "Q3 "))]
+
+
+def _headings(table: pd.DataFrame) -> list[str]:
+    return [f"{name} [Q1, Q3]" if name.startswith("median ") else name for name in _shown(table)]
+
+
 def _sides(table: pd.DataFrame) -> list[str]:
-    return ["r" if pd.api.types.is_numeric_dtype(table[column]) else "l" for column in table]
+    return ["r" if pd.api.types.is_numeric_dtype(table[name]) else "l" for name in _shown(table)]
 
 
 def _blocks(table: pd.DataFrame) -> list[list[list[str]]]:
     """The cells of each problem, or whatever the first column has, which is named once."""
-    blocks = []
+    blocks, shown = [], _shown(table)
     for _, own in table.groupby(table.columns[0], sort=False):
-        rows = [[_text(key, value) for key, value in row.items()] for row in own.to_dict("records")]
+        rows = [[_cell(column, row) for column in shown] for row in own.to_dict("records")]
         blocks.append([rows[0], *(["", *cells[1:]] for cells in rows[1:])])
     return blocks
+
+
+def _cell(column: str, row: Any) -> str:
+    text, measure = _text(column, row[column]), column.removeprefix("median ")
+    if measure == column or not text:
+        return text
+    first, third = (_text(column, row[f"{each} {measure}"]) for each in ("Q1", "Q3"))
+    return text if first == _INFINITY.get(column) else f"{text} [{first}, {third}]"
 
 
 def _text(column: Any, value: Any) -> str:
@@ -72,5 +88,7 @@ def _text(column: Any, value: Any) -> str:
         return _INFINITY.get(column, "inf")
     if column in _SHARES:
         return f"{number:.3f}"
+    if column in ("mean rank", "critical difference"):
+        return f"{number:.2f}"
     is_count = "fitness" not in column and (number >= 100 or number.is_integer())
     return f"{number:,.0f}" if is_count else f"{number:.3g}"

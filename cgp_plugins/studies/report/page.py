@@ -1,9 +1,11 @@
 """`write_report`: one page that needs no other file."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from importlib.resources import files
+from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,70 +15,95 @@ from ...errors import InputError
 from ..folder import read_table
 from ..manifest import Manifest, read_manifest
 from ..plan import label, spelt
-from . import curves, formats, tables
+from . import curves, formats, notes, tables
+from .drawing import Drawing
 from .measures import for_ranking
 from .plots import figures, stacked_bars
+from .rank_plot import critical_difference
+from .ranking import Ranking, ranking
 
-MAX_PLOTTED, MAX_FAILURES_SHOWN = 40, 50
-
-_RESULTS = """Fitness is on the test rows where there are any, and lower is better. Read the median
-first, since one wild run can swamp a mean. Each seed ranks the variants by fitness; without test
-rows, the quicker of two solutions is the better. The weights come from a Plackett-Luce model of
-those rankings, with ties broken at random. A variant's weight is its chance to come first in one
-run, and the next column is the probability that no variant has a larger one. The engine is python
-if any part of the search was."""
-_SUCCESS = """An unsolved run counts as over the cap. The expected running time is all the
-evaluations that were spent, for each success."""
-_WILCOXON = """Two-sided signed-rank tests on runs paired by seed, at the 5% level divided by the
-number of a variant's opponents (Bonferroni). An unsolved run counts as the longest. Each test is in
-pairs.csv."""
-_PARSIMONY = """Each variant against the same one with parsimony, such as D against DP. A bar counts
-the problems on which the tests above favour either side. Where few runs solve, they favour none."""
-_MEDIANS = "The median over the runs. A run that has ended keeps its last value."
+MAX_PLOTTED, MAX_FAILURES_SHOWN, MAX_PAIRS_SHOWN = 40, 50, 2_000
 
 
 class Section(NamedTuple):
     title: str
     note: str
-    parts: list[str]
+    parts: list[Any]
+    """HTML and drawings."""
 
 
 def write_report(folder: str | os.PathLike[str]) -> Path:
-    """Write `report.html` and `tables/` in a study's folder, and return the page's path."""
+    """Write `report.html`, `tables/` and `figures/` in a study's folder, and return the page."""
     path = Path(folder).expanduser()
     runs, manifest = read_table(path, "runs"), read_manifest(path)
     if runs.empty:
         raise InputError(f"No run in {path} has finished. See failures.jsonl, or run the study.")
     runs = _with_genome_nodes(runs, manifest)
-    shown, others = _tables(runs, manifest), _records(path, manifest)
+    shown, others, ranked = _tables(runs, manifest), _records(path, manifest), ranking(runs)
+    shown |= ranked.tables() if ranked else {}
     sections = [
-        Section("Results", _RESULTS, [formats.to_html(shown["results"])]),
-        Section("Success", _SUCCESS, [formats.to_html(shown["success"])]),
-        Section(
-            "Wilcoxon tests",
-            _WILCOXON,
-            [formats.to_html(shown["wilcoxon"])] if len(shown["wilcoxon"]) else [],
-        ),
+        Section("Results", notes.RESULTS, [formats.to_html(shown["results"])]),
+        Section("Success", notes.SUCCESS, [formats.to_html(shown["success"])]),
+        Section("Wilcoxon tests", notes.WILCOXON, _tests(shown)),
+        *([_ranking_section(ranked, shown, runs)] if ranked else []),
         Section(
             "Parsimony",
-            _PARSIMONY,
+            notes.PARSIMONY,
             [stacked_bars(shown["parsimony"], "problems")] if "parsimony" in shown else [],
         ),
         *_plots(runs, read_table(path, "logs"), manifest),
     ]
     counts = len(runs), runs["problem"].nunique(), runs["variant"].nunique()
     summary = "Runs: {:,}. Problems: {:,}. Variants: {:,}.".format(*counts)
+    contents: dict[str, bytes] = {}
+    sections = [_with_figures_filed(section, contents) for section in sections]
+    for name, table in shown.items():
+        contents[f"tables/{name}.csv"] = formats.to_csv(table).encode()
+        if name != "pairs" or len(table) <= MAX_PAIRS_SHOWN:
+            contents[f"tables/{name}.tex"] = formats.to_latex(table).encode()
     page = _page(path.resolve().name, summary, [others[0], *sections, *others[1:]])
     try:
-        (path / "tables").mkdir(exist_ok=True)
-        for name, table in shown.items():
-            (path / "tables" / f"{name}.csv").write_text(formats.to_csv(table), "utf-8")
-            if name != "pairs":
-                (path / "tables" / f"{name}.tex").write_text(formats.to_latex(table), "utf-8")
-        (path / "report.html").write_text(page, "utf-8")
+        for name, content in (contents | {"report.html": page.encode()}).items():
+            (path / name).parent.mkdir(exist_ok=True)
+            (path / name).write_bytes(content)
     except OSError as error:
         raise InputError(f"Cannot write {error.filename}: {error.strerror}.") from None
     return path / "report.html"
+
+
+def _with_figures_filed(section: Section, contents: dict[str, bytes]) -> Section:
+    """Add its figures' files to `contents`, named after its title, and put images in its parts."""
+    stem, parts = "-".join(re.findall("[a-z0-9]+", section.title.lower()))[:60], []
+    names = (f"figures/{stem}" + (f"-{number}" if number > 1 else "") for number in count(1))
+    for part in section.parts:
+        if isinstance(part, Drawing):
+            name = next(each for each in names if f"{each}.svg" not in contents)
+            contents |= {f"{name}.svg": part.svg, f"{name}.pdf": part.pdf}
+            part = part.as_html(f"{name}.pdf and .svg")
+        parts.append(part)
+    return section._replace(parts=parts)
+
+
+def _tests(shown: dict[str, pd.DataFrame]) -> list[Any]:
+    if shown["wilcoxon"].empty:
+        return []
+    parts = [formats.to_html(shown["wilcoxon"])]
+    if len(shown["pairs"]) <= MAX_PAIRS_SHOWN:
+        each = formats.to_html(shown["pairs"])
+        parts.append(f"<details><summary>Each test</summary>{each}</details>")
+    return parts
+
+
+def _ranking_section(
+    ranked: Ranking, shown: dict[str, pd.DataFrame], runs: pd.DataFrame
+) -> Section:
+    note = notes.RANKING
+    if left_out := runs["variant"].nunique() - len(ranked.means):
+        note += f" Variants that lack runs on some problem are left out, and there are {left_out}."
+    if len(ranked.means) > MAX_PLOTTED:
+        note += f" Only the {MAX_PLOTTED} best are drawn."
+    parts = [formats.to_html(shown[name]) for name in ("friedman", "ranks")]
+    return Section("Critical difference", note, [critical_difference(ranked, MAX_PLOTTED), *parts])
 
 
 def _with_genome_nodes(runs: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
@@ -126,7 +153,7 @@ def _plots(runs: pd.DataFrame, logs: pd.DataFrame, manifest: Manifest) -> Iterat
         return Section(title, note, list(figures(list(panels), families)))
 
     logs = logs[logs["variant"].isin(best)]
-    yield section("Convergence", _MEDIANS + cut, curves.convergence(logs) if len(logs) else ())
+    yield section("Convergence", notes.MEDIANS + cut, curves.convergence(logs) if len(logs) else ())
     solved = curves.share_solved(runs[runs["variant"].isin(best)])
     yield section(
         "Share solved", f"The runs that were solved within so many evaluations.{cut}", solved
@@ -134,11 +161,13 @@ def _plots(runs: pd.DataFrame, logs: pd.DataFrame, manifest: Manifest) -> Iterat
     note = f"How often the node at each position is active in the best program of a run.{cut}"
     yield section("Activity", note, curves.activity(runs[runs["variant"].isin(best)]))
     for key in curves.swept_keys(variants):
-        note = "A median that is over the cap is drawn at the cap."
-        yield section(f"Sweep of {key}", note, curves.sweep(runs, variants, key))
+        yield section(f"Sweep of {key}", notes.SWEEP, curves.sweep(runs, variants, key))
     grid_keys = {key for entry in variants.values() for key in entry["grid"]}
-    for field in curves.logged_fields(logs, grid_keys):
-        yield section(f"Logged: {field}", _MEDIANS + cut, curves.logged(logs, field))
+    cells = (cell for entry in variants.values() for cell in entry["on"].values())
+    stats = {field for cell in cells for field in cell.get("stats", ())}
+    for field in curves.logged_fields(logs, grid_keys, stats):
+        panels = curves.logged(logs, field, field in stats)
+        yield section(f"Logged: {field}", notes.MEDIANS + cut, panels)
 
 
 def _records(path: Path, manifest: Manifest) -> list[Section]:

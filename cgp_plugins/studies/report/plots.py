@@ -1,49 +1,44 @@
-"""Draw panels side by side, as an image that a page can hold."""
+"""Draw panels side by side, in figures that fit on a page."""
 
-import base64
-import io
 import math
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from html import escape
 from typing import Any
 
-import matplotlib as mpl
-import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from .curves import Panel
+from .drawing import COLOURS, PAGE_WIDTH, Drawing, inches_of, styled
 
-COLOURS = [mpl.colors.to_hex(colour) for colour in mpl.colormaps["tab10"](range(10))]
-_COLUMNS, _WIDTH, _HEIGHT = 3, 3.9, 2.9
+_COLUMNS, _MOST_PANELS = 3, 12
+# In inches: a panel, its margins, where its y label ends, and a row and a line of the legend.
+_HEIGHT, _LONE_WIDTH = 1.85, 3.35
+_LEFT, _RIGHT, _BOTTOM, _TOP = 0.62, 0.12, 0.4, 0.24
+_LABEL, _LEGEND_ROW, _LEGEND_LINE = 0.14, 0.16, 0.6
+# They tell the lines apart in grey print too.
+_DASHES = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1))]
+_MARKERS = "os^Dv<>PX*"
 # An axis that spans so large a factor is logarithmic.
 _WIDE = 20
-_STYLE: Any = {
-    "text.parse_math": False,  # A $ in a name is a dollar.
-    "svg.fonttype": "none",
-    "svg.hashsalt": "report",
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.grid": True,
-    "grid.color": "#e8e8e8",
-}
 
 
-def figures(panels: list[Panel], families: dict[str, str]) -> Iterator[str]:
-    """Yield HTML. Lines that are too many for the colours are parted, first by their `families`."""
+def figures(panels: list[Panel], families: dict[str, str]) -> Iterator[Drawing]:
+    """Lines that are too many for the colours are parted, first by their `families`."""
     names = list(dict.fromkeys(name for panel in panels for name in panel.lines))
     # Colours stay the same from one plot to the next, though a plot may lack a variant.
     palette = list(families) if len(families) <= len(COLOURS) and {*names} <= {*families} else None
     for group in _parted(names, families):
         for start in range(0, len(group), len(COLOURS)):
             shown = group[start : start + len(COLOURS)]
-            colours = {name: COLOURS[(palette or shown).index(name)] for name in shown}
-            yield _figure([each for each in panels if each.lines.keys() & colours], colours)
+            styles = {name: (palette or shown).index(name) for name in shown}
+            drawn = [each for each in panels if each.lines.keys() & styles]
+            rows = math.ceil(len(drawn) / _COLUMNS)
+            step = _COLUMNS * math.ceil(rows / math.ceil(len(drawn) / _MOST_PANELS))
+            for first in range(0, len(drawn), step):
+                yield _figure(drawn[first : first + step], styles)
 
 
 def _parted(names: list[str], families: dict[str, str]) -> list[list[str]]:
@@ -59,68 +54,82 @@ def _parted(names: list[str], families: dict[str, str]) -> list[list[str]]:
     return [*groups.values(), baselines]
 
 
-def _figure(panels: list[Panel], colours: dict[str, str]) -> str:
-    rows = math.ceil(len(panels) / _COLUMNS)
-    with _styled():
-        figure = Figure((_COLUMNS * _WIDTH, rows * _HEIGHT))
+def _figure(panels: list[Panel], styles: dict[str, int]) -> Drawing:
+    """`styles` number each line's colour, dashes and marker."""
+    columns = 2 if len(panels) == 4 else min(len(panels), _COLUMNS)
+    rows = math.ceil(len(panels) / columns)
+    panel_height = _HEIGHT if columns == _COLUMNS else 1.25 * _HEIGHT
+    with styled():
+        entry = max(map(inches_of, styles)) + _LEGEND_LINE
+        width = max(PAGE_WIDTH if columns > 1 else _LONE_WIDTH, entry)
+        entries_a_row = min(int(width / entry), len(styles))
+        legend_height = _LEGEND_ROW * (math.ceil(len(styles) / entries_a_row) + 0.5)
+        height = rows * panel_height + legend_height
+        figure = Figure((width, height))
         for place, panel in enumerate(panels):
-            row, column = divmod(place, _COLUMNS)
+            row, column = divmod(place, columns)
             # Fixed margins, since fitting them takes longer than all the rest.
             box = (
-                (column + 0.19) / _COLUMNS,
-                (rows - row - 0.82) / rows,
-                0.75 / _COLUMNS,
-                0.7 / rows,
+                column / columns + _LEFT / width,
+                ((rows - row - 1) * panel_height + _BOTTOM) / height,
+                1 / columns - (_LEFT + _RIGHT) / width,
+                (panel_height - _BOTTOM - _TOP) / height,
             )
-            _draw(figure.add_axes(box), panel, colours)
-        return _as_html(figure, colours, f"{panels[0].y_label} against {panels[0].x_label}")
+            axes = figure.add_axes(box)
+            _draw(axes, panel, styles)
+            axes.yaxis.set_label_coords((_LABEL - _LEFT) / (box[2] * width), 0.5)
+        keys = [Line2D([], [], **_style(panels[0], number)) for number in styles.values()]
+        spacing = {"handlelength": 3, "columnspacing": 1.2, "borderaxespad": 0.1}
+        legend = figure.legend(
+            keys, [""] * len(keys), loc="upper center", ncols=entries_a_row, **spacing
+        )
+        for text, name in zip(legend.get_texts(), styles, strict=True):
+            text.set_text(name)  # matplotlib would leave out a name that begins with _.
+        return Drawing.of(figure, f"{panels[0].y_label} against {panels[0].x_label}")
 
 
-def stacked_bars(table: pd.DataFrame, x_label: str) -> str:
+def stacked_bars(table: pd.DataFrame, x_label: str) -> Drawing:
     """The first column names the bars, and three others count for, neither and against."""
     names, *parts = table.columns
     colours = dict(zip(parts, (COLOURS[0], "#d0d0d0", COLOURS[1]), strict=True))
-    with _styled():
-        figure = Figure((_COLUMNS * _WIDTH, 0.6 + 0.24 * len(table)), layout="constrained")
+    with styled():
+        figure = Figure((PAGE_WIDTH, 0.7 + 0.18 * len(table)), layout="constrained")
         axes, counts = figure.add_subplot(), table[parts].to_numpy()
         for part, count, end in zip(parts, counts.T, counts.cumsum(axis=1).T, strict=True):
-            axes.barh(table[names], count, left=end - count, color=colours[part])
+            axes.barh(table[names], count, left=end - count, color=colours[part], label=part)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.set(xlabel=x_label, ylim=(len(table) - 0.5, -0.5))
         axes.grid(False)
-        return _as_html(figure, colours, f"{x_label} for each {names}")
+        figure.legend(loc="outside upper center", ncols=len(parts))
+        return Drawing.of(figure, f"{x_label} for each {names}")
 
 
-@contextmanager
-def _styled() -> Iterator[None]:
-    with mpl.style.context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser has its own fonts.
-        yield
+def _style(panel: Panel, number: int) -> dict[str, Any]:
+    has_points = panel.x_label != "evaluations"
+    return {
+        "color": COLOURS[number],
+        "linestyle": "-" if has_points else _DASHES[number % len(_DASHES)],
+        "linewidth": 1.1,
+        "marker": _MARKERS[number] if has_points else "",
+        "markersize": 3,
+        "drawstyle": "steps-post" if panel.is_steps else "default",
+    }
 
 
-def _as_html(figure: Figure, colours: dict[str, str], summary: str) -> str:
-    image, unsaid = io.BytesIO(), dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    figure.savefig(image, format="svg", metadata=unsaid)
-    legend = " ".join(
-        f'<span><i style="background:{colour}"></i>{escape(name)}</span>'
-        for name, colour in colours.items()
-    )
-    source = f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
-    summary = escape(summary)
-    return f'<figure><figcaption>{legend}</figcaption><img alt="{summary}" src="{source}"></figure>'
-
-
-def _draw(axes: Any, panel: Panel, colours: dict[str, str]) -> None:
-    lines = {name: line for name, line in panel.lines.items() if name in colours}
-    style = {"drawstyle": "steps-post"} if panel.is_steps else {}
+def _draw(axes: Any, panel: Panel, styles: dict[str, int]) -> None:
+    lines = {name: line for name, line in panel.lines.items() if name in styles}
     xs, ys = (np.concatenate(side) for side in zip(*lines.values(), strict=True))
-    if are_names := xs.dtype.kind == "U":  # They have no order, so no line joins them.
-        style = {"linestyle": ""}
-        axes.margins(x=0.15)
+    are_names = xs.dtype.kind == "U"
     for name, (x, y) in lines.items():
-        marker = "o" if panel.x_label != "evaluations" or x[0] == x[-1] else ""
-        axes.plot(x, y, color=colours[name], marker=marker, markersize=4, linewidth=1.4, **style)
-    if not (are_names or panel.is_linear):
+        style = _style(panel, styles[name])
+        if x[0] == x[-1]:
+            style["marker"] = _MARKERS[styles[name]]
+        if are_names:  # They have no order, so no line joins them.
+            style["linestyle"] = ""
+        axes.plot(x, y, **style)
+    if are_names:
+        axes.margins(x=0.15)
+    elif not panel.is_linear:
         _scale(axes.xaxis, axes.set_xscale, xs)
     if panel.is_steps:
         axes.set_ylim(-0.03, 1.03)
@@ -128,20 +137,40 @@ def _draw(axes: Any, panel: Panel, colours: dict[str, str]) -> None:
         axes.set_ylim(bottom=0)
     else:
         _scale(axes.yaxis, axes.set_yscale, ys)
-    axes.set_title(panel.title[:45], y=1, fontweight="bold")
+        _draw_quartiles(axes, panel, {name: styles[name] for name in lines})
+    axes.set_title(panel.title[:30], y=1, fontweight="bold")
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
+
+
+def _draw_quartiles(axes: Any, panel: Panel, styles: dict[str, int]) -> None:
+    """One wild run must not flatten the medians, so the axis grows by at most their own range."""
+    scale = axes.yaxis.get_transform()
+    low, high = scale.transform(np.array(axes.get_ylim()))
+    furthest = scale.inverted().transform(np.array([2 * low - high, 2 * high - low]))
+    for name in (name for name in styles if name in panel.quartiles):
+        x, colour = panel.lines[name][0], COLOURS[styles[name]]
+        first, third = np.clip(panel.quartiles[name], *furthest)
+        if panel.x_label == "evaluations":
+            axes.fill_between(x, first, third, color=colour, alpha=0.13, linewidth=0)
+        else:
+            axes.vlines(x, first, third, color=colour, alpha=0.5, linewidth=0.9)
+    axes.autoscale_view()
+    low, high = axes.get_ylim()
+    axes.set_ylim(max(low, furthest[0]), min(high, furthest[1]))
 
 
 def _scale(axis: Any, set_scale: Any, values: Any) -> None:
     finite = values[np.isfinite(values)]
     if len(finite) and finite.min() > 0 and finite.max() >= _WIDE * finite.min():
         set_scale("log")
-        axis.set_major_locator(LogLocator(numticks=7))
+        axis.set_major_locator(LogLocator(numticks=5))
     else:
-        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], min_n_ticks=3))
+        axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(_tick))
 
 
 def _tick(value: float, position: int) -> str:
+    if 0 < abs(value) < 1e-3:
+        return np.format_float_scientific(value, 3, trim="-", exp_digits=1)
     return EngFormatter(sep="")(value) if 1_000 <= value < 1e12 else f"{value:.6g}"

@@ -7,7 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..statistics import expected_running_time, plackett_luce, signed_rank
+from ..statistics import (
+    expected_running_time,
+    plackett_luce,
+    quartiles,
+    signed_rank,
+    vargha_delaney,
+)
 from .measures import EVALUATIONS, cap, evaluations, fitness, for_ranking, measures, until_solved
 
 ALPHA = 0.05
@@ -26,7 +32,7 @@ def results(runs: pd.DataFrame) -> Iterator[Row]:
         yield {
             "variant": variant,
             "runs": len(own),
-            "median fitness": values.median(),
+            **with_quartiles("fitness", values),
             "mean fitness": values.mean(),
             "std fitness": _deviation(values),
             "mean evaluations to best": own["evaluations_to_best"].mean(),
@@ -34,9 +40,15 @@ def results(runs: pd.DataFrame) -> Iterator[Row]:
             "mean active nodes": own["size"].mean(),
             "mean weight": weights[:, place].mean(),
             "P(largest weight)": np.mean(is_largest == place),
-            "median seconds": own["seconds"].astype(float).dropna().median(),
+            **with_quartiles("seconds", own["seconds"]),
             "engine": ", ".join(own["engine"].dropna().unique()) or None,
         }
+
+
+def with_quartiles(name: str, values: "pd.Series[float]") -> Row:
+    known = np.asarray(values.dropna(), float)
+    first, median, third = quartiles(known) if len(known) else [np.nan] * 3
+    return {f"median {name}": median, f"Q1 {name}": first, f"Q3 {name}": third}
 
 
 def _deviation(values: "pd.Series[float]") -> float:
@@ -46,7 +58,7 @@ def _deviation(values: "pd.Series[float]") -> float:
 
 
 def success(runs: pd.DataFrame) -> Iterator[Row]:
-    medians = evaluations(runs).scores.median()
+    scores = evaluations(runs).scores
     for variant, own in runs.groupby("variant", sort=False):
         spent, solved = np.asarray(until_solved(own), float), own["solved"].to_numpy()
         yield {
@@ -54,7 +66,7 @@ def success(runs: pd.DataFrame) -> Iterator[Row]:
             "runs": len(own),
             "solved": solved.sum(),
             "success rate": solved.mean(),
-            "median evaluations": medians[variant],
+            **with_quartiles("evaluations", scores[variant]),
             "expected running time": expected_running_time(spent, solved),
         }
 
@@ -70,7 +82,9 @@ def pairs(runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
             corrected = np.minimum(1, p * (len(scores.columns) - 1))
             better = pd.Series(np.where(sign > 0, others, variant)).where(corrected < ALPHA)
             columns = {"measure": name, "variant": variant, "other": others}
-            yield pd.DataFrame(columns | {"p": p, "corrected p": corrected, "better": better})
+            effect = vargha_delaney(values[:, place], values[:, place + 1 :])
+            figures = {"p": p, "corrected p": corrected, "A": effect, "better": better}
+            yield pd.DataFrame(columns | figures)
 
 
 def wilcoxon(tested: pd.DataFrame) -> Iterator[Row]:
@@ -78,11 +92,13 @@ def wilcoxon(tested: pd.DataFrame) -> Iterator[Row]:
     for measure, own in tested.groupby("measure", sort=False):
         wins = own["better"].value_counts(sort=False)
         best = wins.index[wins == wins.max()]
+        won = own[own["better"].isin(best)]
         yield {
             "measure": measure,
             "best": ", ".join(best) or "no significant difference",
             "significantly better than": max(wins, default=0),
             "of": own["other"].nunique(),
+            "least A": won["A"].where(won["better"] == won["variant"], 1 - won["A"]).min(),
         }
 
 
