@@ -14,6 +14,7 @@ from concurrent.futures import BrokenExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from ..engine.process import collect_less_often
 from ..engine.signals import TERMINATIONS
 from ..errors import ContractError, InputError
 from . import export, fit, plugins, predict, report, run, study, synthesize, tune
@@ -34,8 +35,7 @@ _FILE_FAULTS = {
 
 def program() -> int:
     """Run as a process of its own."""
-    # numba and pandas import very many lasting objects, which each collection would visit.
-    gc.set_threshold(200_000)
+    collect_less_often()
     for number in TERMINATIONS:
         if signal.getsignal(number) is signal.SIG_DFL:  # `nohup` has its SIGHUP ignored.
             signal.signal(number, signal.default_int_handler)

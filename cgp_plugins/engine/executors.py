@@ -1,13 +1,9 @@
 """Where runs take place: in this process, in processes of this machine, or on a Dask cluster."""
 
 import logging
-import multiprocessing
 import os
 import pickle
-import signal
-import sys
 import threading
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -18,7 +14,7 @@ import cloudpickle
 from ..api.parallel import InThisProcess, WorkerDiedError
 from ..api.setting import Setting
 from ..errors import InputError
-from .signals import TERMINATIONS
+from .process import start_worker
 
 JOBS = Setting("jobs", int, None, "worker processes", at_least=1, at_most=1024)
 
@@ -80,7 +76,7 @@ class Processes(ThreadPoolExecutor):
         thread = threading.get_ident()
         if thread not in self._pools:
             self._pools[thread] = loky.ProcessPoolExecutor(
-                1, initializer=_follow, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
+                1, initializer=start_worker, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
             )
         try:
             return self._pools[thread].submit(in_worker, function, *arguments, **more).result()
@@ -92,22 +88,6 @@ class Processes(ThreadPoolExecutor):
         super().shutdown(wait=False, cancel_futures=True)
         for pool in list(self._pools.values()):
             pool.shutdown(kill_workers=True)
-
-
-def _follow(parent: int) -> None:
-    """Leave Ctrl-C and its like to the parent, and do not outlive it."""
-
-    def exit_with_parent() -> None:
-        if sys.platform == "win32":  # There a process keeps the number of a parent that has died.
-            multiprocessing.parent_process().join()
-        else:
-            while os.getppid() == parent:
-                time.sleep(1)
-        os._exit(1)
-
-    for number in (signal.SIGINT, *TERMINATIONS):
-        signal.signal(number, signal.SIG_IGN)
-    threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
 @contextmanager
