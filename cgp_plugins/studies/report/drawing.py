@@ -26,7 +26,7 @@ _STYLE: Any = {
     "svg.hashsalt": "report",
     "pdf.fonttype": 42,  # Publishers refuse matplotlib's usual Type 3.
     "font.size": FONT_SIZE,
-    "axes.titlesize": FONT_SIZE + 0.5,
+    "axes.titlesize": FONT_SIZE + 1.5,
     "axes.linewidth": 0.6,
     "axes.spines.top": False,
     "axes.spines.right": False,

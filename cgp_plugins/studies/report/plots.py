@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocator, NullLocator
+from matplotlib.transforms import offset_copy
 
 from .curves import Panel
 from .drawing import COLOURS, PAGE_WIDTH, Drawing, inches_of, styled
@@ -18,6 +19,7 @@ _COLUMNS, _MOST_PANELS = 3, 12
 _HEIGHT, _LONE_WIDTH = 1.85, 3.35
 _LEFT, _RIGHT, _BOTTOM, _TOP = 0.62, 0.12, 0.4, 0.24
 _LABEL, _LEGEND_ROW, _LEGEND_LINE = 0.14, 0.16, 0.6
+_BAR_GAP = 0.018
 # They tell the lines apart in grey print too.
 _DASHES = ["-", (0, (4, 1.5)), (0, (1, 1)), (0, (5, 1, 1, 1))]
 _MARKERS = "os^Dv<>PX*"
@@ -127,10 +129,12 @@ def _draw(axes: Any, panel: Panel, styles: dict[str, int]) -> None:
         if are_names:  # They have no order, so no line joins them.
             style["linestyle"] = ""
         axes.plot(x, y, **style)
-    if are_names:
-        axes.margins(x=0.15)
-    elif not panel.is_linear:
+    if not (are_names or panel.is_linear):
         _scale(axes.xaxis, axes.set_xscale, xs)
+    if panel.quartiles and panel.x_label != "evaluations":  # It is a sweep.
+        axes.margins(x=0.2 if are_names else 0.08)
+        if not are_names and _are_far_apart(axes.xaxis, swept := np.unique(xs)):
+            axes.set_xticks(swept)
     if panel.is_steps:
         axes.set_ylim(-0.03, 1.03)
     elif panel.is_linear:
@@ -138,32 +142,44 @@ def _draw(axes: Any, panel: Panel, styles: dict[str, int]) -> None:
     else:
         _scale(axes.yaxis, axes.set_yscale, ys)
         _draw_quartiles(axes, panel, {name: styles[name] for name in lines})
-    axes.set_title(panel.title[:30], y=1, fontweight="bold")
+    axes.set_title(panel.title[:30], y=1)
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
 
 
 def _draw_quartiles(axes: Any, panel: Panel, styles: dict[str, int]) -> None:
-    """One wild run must not flatten the medians, so the axis grows by at most their own range."""
-    scale = axes.yaxis.get_transform()
-    low, high = scale.transform(np.array(axes.get_ylim()))
-    furthest = scale.inverted().transform(np.array([2 * low - high, 2 * high - low]))
-    for name in (name for name in styles if name in panel.quartiles):
+    """The axis leaves out the highest few, so that a wild start does not flatten the rest."""
+    names = [name for name in styles if name in panel.quartiles]
+    ends = np.concatenate([np.empty(0), *(np.ravel(panel.quartiles[name]) for name in names)])
+    ends = ends[np.isfinite(ends) & ((ends > 0) | (axes.get_yscale() == "linear"))]
+    if len(ends):
+        reach = ends.min(), np.quantile(ends, 0.975, method="higher")
+        axes.update_datalim([(0, each) for each in reach], updatex=False)
+        axes.autoscale_view()
+    limits = axes.set_ylim(axes.get_ylim())
+    for place, (name, line) in enumerate(zip(names, list(axes.lines), strict=False)):
         x, colour = panel.lines[name][0], COLOURS[styles[name]]
-        first, third = np.clip(panel.quartiles[name], *furthest)
+        first, third = np.clip(panel.quartiles[name], *limits)
         if panel.x_label == "evaluations":
             axes.fill_between(x, first, third, color=colour, alpha=0.13, linewidth=0)
-        else:
-            axes.vlines(x, first, third, color=colour, alpha=0.5, linewidth=0.9)
-    axes.autoscale_view()
-    low, high = axes.get_ylim()
-    axes.set_ylim(max(low, furthest[0]), min(high, furthest[1]))
+            continue
+        bars = axes.vlines(x, first, third, color=colour, alpha=0.5, linewidth=0.9)
+        # Side by side, or each bar would hide the last.
+        shift = _BAR_GAP * (place - (len(names) - 1) / 2)
+        for each in (line, bars):
+            each.set_transform(offset_copy(axes.transData, axes.figure, x=shift))
+
+
+def _are_far_apart(axis: Any, values: Any) -> bool:
+    places = axis.get_transform().transform(values)
+    return bool(np.diff(places).min(initial=np.inf) >= np.ptp(places) / 6)
 
 
 def _scale(axis: Any, set_scale: Any, values: Any) -> None:
     finite = values[np.isfinite(values)]
     if len(finite) and finite.min() > 0 and finite.max() >= _WIDE * finite.min():
         set_scale("log")
-        axis.set_major_locator(LogLocator(numticks=5))
+        is_short = finite.max() < 100 * finite.min()
+        axis.set_major_locator(LogLocator(subs=(1, 3) if is_short else (1,), numticks=5))
     else:
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
     axis.set_minor_locator(NullLocator())

@@ -33,7 +33,8 @@ def critical_difference(ranking: Ranking, most: int) -> Drawing:
         axes.set(xlim=(1, last), ylim=(depth, 0), yticks=[])
         axes.grid(False)
         axes.xaxis.tick_top()
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        ticks = MaxNLocator(integer=True).tick_values(1, last)
+        axes.set_xticks([1, *(tick for tick in ticks if 1 < tick <= last)])
         axes.spines[:].set_visible(False)
         axes.spines["top"].set_visible(True)
         gap = _GAP * (last - 1) / length
