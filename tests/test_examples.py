@@ -60,6 +60,15 @@ def test_the_reference_has_every_public_name_as_its_docstring_is():
     assert reference_page.PAGE.read_text("utf-8") == reference_page.text()
 
 
+def test_the_readme_shows_what_its_commands_print(cli, scratch_checkout):
+    shown = re.findall(r"cgp-plugins (.*)\n```\n\n```text\n([^`]*)", PAGES[0].read_text())
+    assert [command.split()[0] for command, _ in shown] == ["fit", "synthesize"]
+    for command, text in shown:
+        _, output, notices = cli(*command.split())
+        read = "".join(line for line in notices.splitlines(True) if line.startswith("Read"))
+        assert re.sub(r"in \S+ s", "", read + output) == re.sub(r"in \S+ s", "", text)
+
+
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.S | re.M)
 

@@ -1,4 +1,4 @@
-"""The tables of docs/ants.md, from the runs of examples/studies/guided-ants.toml.
+"""The tables of docs/results.md, from the runs of examples/studies/guided-ants.toml.
 
 Usage: python -m tests.benchmarks.ant_results FOLDER
 """

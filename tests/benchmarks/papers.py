@@ -1,7 +1,7 @@
 """Run about a CPU hour of each paper's study, and write its tables for the manual.
 
 Usage: python -m tests.benchmarks.papers FOLDER. It goes on from what the folder has. The full
-tables go to docs/papers/, and the summaries are printed.
+tables go to docs/results/, and the summaries are printed.
 """
 
 import os
@@ -49,7 +49,7 @@ def tables_of(study, out):
 
 
 def save(table, name):
-    table.to_csv(ROOT / f"docs/papers/{name}.csv", index=False, float_format="%.6g")
+    table.to_csv(ROOT / f"docs/results/{name}.csv", index=False, float_format="%.6g")
 
 
 def ants(out):
@@ -58,7 +58,7 @@ def ants(out):
         study["tables"][name]["max_evaluations"] = 20_000
     tables = tables_of(study, out)
     results, pairs = tables["results"], tables["pairs"].query("measure == 'test fitness'")
-    save(results.drop(columns=["median seconds", "engine"]), "ant-cgp-results")
+    save(results.filter(regex="^(?!Q. |median seconds|engine)"), "ant-cgp-results")
     theirs = pd.read_csv(SHARED / "reference/ant-cgp-results.csv").set_index(["problem", "variant"])
     header("Problem", "Single", "Probabilistic", "Colonies", "Best colony", "Weight", "Theirs")
     for problem, own in results.set_index("variant").groupby("problem", sort=False):
