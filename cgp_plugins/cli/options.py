@@ -9,6 +9,7 @@ from ..errors import InputError
 _TABLE_FLAGS = {
     "target": ("COLUMN", "the column to predict, or several with commas (default: the last)"),
     "test": ("FILE", "test rows of your own, in place of a held-out share"),
+    "test_sheet": ("NAME", "the sheet of the .xlsx file that has those (default: the first)"),
     "weights": ("COLUMN", "the column that holds the rows' weights"),
     "sigma": ("COLUMN", "the column that holds the target's known uncertainties"),
     "task": ("TASK", "regression or classification (default: classification for text)"),

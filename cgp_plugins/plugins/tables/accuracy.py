@@ -80,6 +80,7 @@ def notes(model: Model, task: Task) -> list[str]:
             f"choice, these are {counts} of the training rows."
         )
     if task.test is not None:
+        lines += _test_gap_notes(model, task.test)
         outputs = model.program(task.test.judging(model.program).x)
         if undefined := (~np.isfinite(outputs)).any(axis=1).sum():
             lines.append(
@@ -87,3 +88,20 @@ def notes(model: Model, task: Task) -> list[str]:
                 "and that counts against its test figures."
             )
     return lines
+
+
+def _test_gap_notes(model: Model, test: Rows) -> list[str]:
+    if test.gaps is None or not model.program.is_formula:
+        return []
+    complete = int((~test.gaps[:, model.program.inputs_read].any(axis=1)).sum())
+    if complete == len(test.x):
+        return []
+    if not complete:
+        return [
+            "No test row has all the choice's inputs. Its test figures take the training rows' "
+            "median for each gap, and say little."
+        ]
+    return [
+        "Each formula is tested on the rows that have its inputs, so their test figures may not "
+        f"compare. For the choice, these are {complete:,} of the {len(test.x):,} test rows."
+    ]

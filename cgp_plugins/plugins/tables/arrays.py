@@ -22,7 +22,10 @@ def regression(x: Any, y: Any, *, weights: Any = None, test: Any = None) -> Prob
 
 
 def classification(x: Any, y: Any, *, weights: Any = None, test: Any = None) -> Problem:
-    """Return the problem of predicting the labels `y` from `x`, an array or a DataFrame."""
+    """Return the problem of predicting the labels `y` from `x`, an array or a DataFrame.
+
+    `weights` and `test` are as in `regression`.
+    """
     return _from_arrays(x, y, "classification", weights, test)
 
 
@@ -60,9 +63,11 @@ def _paired(x: Any, y: Any, task: str) -> tuple[pd.DataFrame, pd.DataFrame]:
 def _test_arrays(test: Any, inputs: list[str], targets: list[str], training: Dataset) -> Cells:
     """Columns that have names are found by them later. Others take training's, in order."""
     if not isinstance(test, tuple | list) or len(test) not in (2, 3):
-        raise InputError(f"test must be (x, y) or (x, y, weights), not {test!r:.40}.")
+        raise InputError(f"test must be (x, y) or (x, y, weights), not a {type(test).__name__}.")
     x, y = _paired(test[0], test[1], training.task)
-    if isinstance(x.columns, pd.RangeIndex) or x.shape[1] == len(inputs) == 1:
+    was_unnamed = inputs == [each.name for each in numbered("x", len(inputs))]
+    has_own_names = was_unnamed and not set(inputs) & set(x.columns)
+    if isinstance(x.columns, pd.RangeIndex) or has_own_names or x.shape[1] == len(inputs) == 1:
         x = _in_order(x, inputs, "x")
     if isinstance(y.columns, pd.RangeIndex) or len(targets) == 1:
         y = _in_order(y, targets, "y")
@@ -77,7 +82,9 @@ def _test_arrays(test: Any, inputs: list[str], targets: list[str], training: Dat
 
 def _in_order(frame: pd.DataFrame, names: list[str], part: str) -> pd.DataFrame:
     if frame.shape[1] != len(names):
-        raise InputError(f"{part} has {frame.shape[1]} columns, and in training {len(names)}.")
+        raise InputError(
+            f"{part} needs the {len(names)} columns of training, not {frame.shape[1]}."
+        )
     return frame.set_axis(names, axis="columns")
 
 

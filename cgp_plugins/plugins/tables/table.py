@@ -78,7 +78,7 @@ def options_of(given: dict[str, Any]) -> Options:
     return Options(**values)
 
 
-def _table(source: Any, test: Any, **settings: Any) -> Table:
+def _table(source: Any, test: Any, test_sheet: str | None, **settings: Any) -> Table:
     options = options_of(settings)
     if isinstance(source, Path):
         dataset, given = Dataset(read_table(source, options), **settings), None
@@ -94,12 +94,23 @@ def _table(source: Any, test: Any, **settings: Any) -> Table:
             f"A problem is a name, a path or a DataFrame, not a {type(source).__name__}. "
             "For arrays, use cgp_plugins.regression(x, y) or cgp_plugins.classification(x, y)."
         )
-    if test is None:
+    if test is None and test_sheet is None:
         return Table(dataset, given)
-    with about_test():
-        return Table(
-            dataset, given, GivenTest(_test_table(test, source, dataset, options), dataset)
-        )
+    if test is None:
+        raise InputError("test_sheet is a sheet of the test file. Name that with --test (test).")
+    options = replace(options, sheet=test_sheet)
+    with about_test(_shared_layout(options, dataset)):
+        cells = _test_table(test, source, dataset, options)
+        return Table(dataset, given, GivenTest(cells, dataset))
+
+
+def _shared_layout(options: Options, training: Dataset) -> str:
+    """Say what of training's layout the test file is held to, which may be why it is refused."""
+    if training.headerless_width:
+        return " The training file has no header, so this one may have none."
+    if options.skip_rows or options.header_line:
+        return " --skip-rows and --header-line hold for both files."
+    return ""
 
 
 def _test_table(test: Any, source: Any, training: Dataset, options: Options) -> Cells:
@@ -113,8 +124,8 @@ def _test_table(test: Any, source: Any, training: Dataset, options: Options) -> 
     path = Path(test).expanduser()
     if not path.exists():
         raise InputError(f"There is no file {path}. To hold out a share, use --test-size.")
-    if isinstance(source, Path) and path.samefile(source):
-        raise InputError(f"{path} is the training file too. Save the test rows in another.")
+    if isinstance(source, Path) and path.samefile(source) and options.sheet is None:
+        raise InputError(f"{path} is the training file too. Give another, or its --test-sheet.")
     if training.headerless_width:
         options = replace(options, header=False)
     return read_table(path, options, decimal=training.conventions.decimal)
@@ -131,6 +142,7 @@ TABLE = Component(
     settings=[
         Setting("target", str | list, None, "the columns to predict; by default the last"),
         Setting("test", object, None, "test rows of your own, in place of a split", tune=False),
+        Setting("test_sheet", str, None, "the sheet that has those; by default the first"),
         Setting("weights", str, None, "the column that holds the rows' weights"),
         Setting("sigma", str, None, "the column that holds the target's known uncertainties"),
         Setting("task", str, None, "by default text is classified", choices=tuple(_TASKS)),

@@ -92,7 +92,7 @@ def test_named_columns_of_arrays_are_found_in_any_order():
 
 def test_a_category_that_training_lacks_is_a_gap():
     train, test = table(30, 0), table(9, 1).assign(kind="fir")
-    with pytest.warns(DataWarning, match="categories of 'kind' that training lacks .'fir'"):
+    with pytest.warns(DataWarning, match="'kind', what training lacks counts as missing: 'fir'"):
         task = make_toolbox(train, test=test).task
     assert task.test.gaps[:, 2].all()
     assert task.inputs[2].categories == ("ash", "elm", "oak")
@@ -113,6 +113,29 @@ def test_a_category_that_training_lacks_is_a_gap():
 def test_a_mistake_is_named(test, settings, message):
     with pytest.raises(InputError, match=message):
         make_toolbox(table(30, 0), test=test, **settings)
+
+
+def test_other_units_are_pointed_out():
+    with pytest.warns(DataWarning, match="'a' lies far from the training rows"):
+        make_toolbox(table(30, 0), test=table(9, 1).eval("a = 100 * a"))
+
+
+@pytest.mark.filterwarnings("ignore::cgp_plugins.DataWarning")
+@pytest.mark.parametrize(("gaps", "note"), [(10, "15 of the 25 test rows"), (25, "No test row")])
+def test_fit_says_on_which_rows_a_formula_is_tested(files, cli, gaps, note):
+    test = pd.read_csv(files[1])
+    test.assign(a=test.a.mask(test.index < gaps)).to_csv(files[1], index=False)
+    assert note in cli("fit", files[0], "--test", files[1], "--form", "c*a*b")[1]
+
+
+def test_two_sheets_of_one_workbook(files, tmp_path):
+    book = tmp_path / "both.xlsx"
+    with pd.ExcelWriter(book) as writer:
+        for path in files[::-1]:
+            pd.read_csv(path).to_excel(writer, sheet_name=path.stem, index=False)
+    expected = run(files[0], test=files[1]).test_fitness
+    assert run(book, sheet="train", test=book, test_sheet="test").test_fitness == expected
+    assert run(book, sheet="train", test=files[1]).test_fitness == expected
 
 
 def test_the_training_file_is_no_test_file(files):

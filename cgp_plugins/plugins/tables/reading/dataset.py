@@ -29,7 +29,8 @@ class Dataset:
     Arrays are taken `as_given`: no row of theirs is a total, and no column a row's number.
     """
 
-    _rows_read = "rows"
+    _row = "row"
+    _doubts: Sequence[str] = ()
 
     def __init__(
         self,
@@ -224,7 +225,7 @@ class Dataset:
             cell_rules.listed((each.column.name for each in side), 12)
             for side in (self._inputs, self.targets)
         )
-        line = f"Read {len(self):,} {self._rows_read}"
+        line = f"Read {len(self):,} {self._row}{'' if len(self) == 1 else 's'}"
         line += " and no header. " if self.headerless_width else ". "
         line += f"Inputs: {inputs}. Target: {targets}"
         line += f", in {len(self._labels)} classes." if self._labels else "."
@@ -232,7 +233,8 @@ class Dataset:
         gaps = {column.name: int(pd.isna(values).sum()) for column, values in self._inputs}
         if gaps := {name: count for name, count in gaps.items() if count}:
             line += f" {cell_rules.name_gaps(gaps)}"
-        if self._left_out or gaps:
+        line = " ".join([line, *self._doubts])
+        if self._left_out or gaps or self._doubts:
             warnings.warn(line, DataWarning, stacklevel=3)
         else:
             log.info(line)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,23 +16,31 @@ from .dataset import Dataset
 from .prediction import as_in_training, read_as_text
 from .reader import Cells
 
+_FAR = 20
+
 
 class GivenTest(Dataset):
     """Its columns are found by name, and have the kinds, categories and origins of `training`'s."""
 
-    _rows_read = "test rows"
+    _row = "test row"
 
     def __init__(self, table: Cells, training: Dataset, as_given: bool = False) -> None:
         self._training = training
+        self._doubts: list[str] = []
+        if not (table.has_header or training.headerless_width):
+            raise InputError("Their columns are found by name. Add a header line, as in training.")
         width, given = training.headerless_width, table.frame.shape[1]
         if width not in (None, given):
             raise InputError(f"Each row needs the {width} columns of training, but has {given}.")
         self._columns = {each.column.name: _described(each) for each in training.variables}
+        self._trained = {column.name: values for column, values in training.variables}
         names = list(table.frame.columns)
         for name in self._columns:
             at = cell_rules.find_column(name, names)
             if names[at] != name and names[at] in self._columns:  # "X" is not "x" as well.
                 raise InputError(f"The table has no column {name!r}. Match the letter case.")
+            if names[at] != name:
+                self._doubts.append(f"{names[at]!r} is taken for {name!r}.")
             names[at] = name
         table.frame.columns = pd.Index(names)
         self._trained_mark = training.conventions.decimal
@@ -67,7 +76,7 @@ class GivenTest(Dataset):
     ) -> dict[str, Variable]:
         weighing = self._training.weights_name or self._training.sigma_name
         if weighing and not (self.weights_name or self.sigma_name):
-            self._left_out.append(f"the weights, since there is no column {weighing!r}")
+            self._doubts.append(f"They have no {weighing!r}, so all count equally.")
         return {
             name: self._like(frame[name], column, name in targets)
             for name, column in self._columns.items()
@@ -79,6 +88,8 @@ class GivenTest(Dataset):
             values = as_in_training(cells, column, self.conventions, self._trained_mark)
             if column.origin and column.unit:
                 values = cell_rules.since(values, column.origin, column.unit, name)
+            elif _is_in_other_units(values, self._trained[name]):
+                self._doubts.append(f"{name!r} lies far from the training rows. Check its units.")
             return Variable(column, values)
         cleaned = cell_rules.as_categories(cells, name, missing=missing, known=column.categories)
         codes, unseen = cell_rules.as_codes(cleaned, column.categories)
@@ -89,7 +100,7 @@ class GivenTest(Dataset):
                 "as in training, add training rows for them, or leave their rows out."
             )
         if unseen:
-            self._left_out.append(f"the categories of {name!r} that training lacks ({listed})")
+            self._doubts.append(f"In {name!r}, what training lacks counts as missing: {listed}.")
         known = pd.Index(column.categories, dtype=object)
         places = np.nan_to_num(codes, nan=-1).astype(int)
         return Variable(column, pd.Categorical.from_codes(places, known))
@@ -104,11 +115,11 @@ class GivenTest(Dataset):
 
 
 @contextmanager
-def about_test() -> Iterator[None]:
+def about_test(hint: str = "") -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"In the test rows: {error}") from None
+        raise InputError(f"In the test rows: {error}{hint}") from None
 
 
 def _joined(first: Variable, second: Variable) -> Variable:
@@ -118,6 +129,14 @@ def _joined(first: Variable, second: Variable) -> Variable:
         values = pd.Categorical.from_codes(np.concatenate(codes), first.values.categories)
         return first._replace(values=values)
     return first._replace(values=np.append(first.values, second.values))
+
+
+def _is_in_other_units(test: Any, training: Any) -> bool:
+    """Whether the usual size of one set's numbers is many times the largest of the other's."""
+    a, b = (np.abs(each[np.abs(each) > 0]) for each in (test, training))
+    if not (len(a) and len(b)):
+        return False
+    return bool(max(np.median(a) / b.max(), np.median(b) / a.max()) > _FAR)
 
 
 def _described(variable: Variable) -> Column:
