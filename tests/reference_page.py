@@ -19,6 +19,7 @@ _MODULES = {
 }
 # These objects have no docstring of their own.
 _DESCRIBED = {
+    "DISCARD": "What a scheme's kernel returns in place of a victim, to discard the child.",
     "hookimpl": "The decorator that marks a plugin's hook.",
     "popcount": "Count the bits that are set in a word.",
     "scalar": "Stands for the plugin's function in a template that `elementwise.filled_in` fills.",

@@ -69,6 +69,19 @@ class GenotypeMap(Protocol):
     def active_nodes(self, genes: Any) -> NDArray[np.bool_]: ...
 
 
+class _OfPrimitiveTrees:
+    """Tells why one of `gp`'s operators fails. An attribute of the user's own hides it."""
+
+    def __get__(self, individual: Any, owner: type | None = None) -> Any:
+        if individual is None:
+            return self
+        raise AttributeError(
+            "An Individual is a list of integers, and no PrimitiveTree, so the operators and "
+            "limits of deap.gp do not work on it. Use the settings crossover, mutation and "
+            "max_depth, or keep your own trees and call ea_steady_state."
+        )
+
+
 class Individual:
     """A mutable sequence of integer `genes`, with a DEAP `fitness` that is minimised.
 
@@ -80,6 +93,7 @@ class Individual:
 
     # A selection reads every member's fitness, and slots are quicker.
     __slots__ = ("__dict__", "__weakref__", "fitness", "genes", "representation")
+    root = height = searchSubtree = _OfPrimitiveTrees()  # noqa: N815 (DEAP's name)
 
     def __init__(self, representation: GenotypeMap, genes: ArrayLike) -> None:
         self.representation = representation

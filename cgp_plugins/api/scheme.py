@@ -8,19 +8,20 @@ from .members import Members
 class Scheme:
     """A compiled replacement scheme that is told of each member that enters.
 
-    One that need not be told is just a kernel in the role CHOOSE or CHOOSE_FOR_CHILD.
+    One that need not be told is just the first of its two kernels.
     """
 
     smallest_population = 3
     """The fewest members that a scheme is asked to choose among."""
 
     def start(self, members: Members) -> tuple[BoundKernel, BoundKernel]:
-        """Return kernels for CHOOSE and ENTER, with fresh state for a run.
+        """Return two bound kernels, with fresh state for a run of `len(members.fitness)` members.
 
-        If the first has a parameter named `child`, its role is CHOOSE_FOR_CHILD.
+        The first takes (state, members, rng), or (state, members, child, rng), and returns the
+        victim. The second takes (state, members, index) of each member that has entered.
         """
         raise NotImplementedError
 
     def observe(self, state: State) -> dict[str, float]:
-        """Return figures for the logbook, from the state of the CHOOSE kernel."""
+        """Return figures for the logbook, from the state of the first kernel."""
         return {}

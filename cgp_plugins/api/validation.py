@@ -1,13 +1,24 @@
-"""Check a genome that an operator has made, with its representation's `kernels`."""
+"""Check what a component has made: its kernels, and a genome by its representation's."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import ContractError
-from ..kernels.kernel import inline
+from ..kernels.kernel import BoundKernel, inline
 from ..kernels.state import State
 from .code import check_code
 from .genome import Genome, check_length, load
+
+
+def two_kernels(returned: Any, owner: str) -> tuple[BoundKernel, BoundKernel]:
+    is_pair = isinstance(returned, tuple | list) and len(returned) == 2
+    if not is_pair or not all(isinstance(each, BoundKernel) for each in returned):
+        raise ContractError(
+            f"{owner} must return two bound kernels from start, not {returned!r:.60}"
+        )
+    return returned[0], returned[1]
 
 
 @inline

@@ -295,3 +295,10 @@ def test_further_refusals():
         make_toolbox("parity-2", functions=real_set())
     with pytest.raises(InputError, match="one output"):
         export(evolve(make_toolbox("multiplier-2"), max_evaluations=1), "deap")
+
+
+def test_an_operator_of_deaps_trees_says_why_it_does_not_fit():
+    toolbox = make_toolbox("parity-3", "steady-state", representation="tree")
+    toolbox.register("mate", gp.cxOnePoint)
+    with pytest.raises(AttributeError, match="no PrimitiveTree"):
+        evolve(toolbox, seed=0, max_evaluations=500)

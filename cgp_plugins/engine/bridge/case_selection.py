@@ -34,6 +34,11 @@ class AnySelect(Select):
     def around(cls, built: Any, toolbox: Toolbox, needs: Sequence[str] | None = None) -> Any:
         has_cases = "cases" in (needs or ())
         if isinstance(built, BoundKernel) and "members" in parameters_of(built):
+            if "genes" in (needs or ()):
+                raise ContractError(
+                    "a selection kernel sees only scores. Take genes out of its needs, or write "
+                    "it in Python"
+                )
             return TableSelect(toolbox, built, needs or ())
         if has_cases and not isinstance(built, BoundKernel):
             return TableSelect(toolbox, built, [*(needs or ()), "genes"])

@@ -130,6 +130,10 @@ class Individuals:
             self.see(row, entrant)
         return self.listed
 
+    @property
+    def is_list_intact(self) -> bool:
+        return self.listed == self._seen
+
     def resize(self, rows: int) -> None:
         self._seen_handles[rows:] = 0
         for column in (self._seen, self._seen_fitness):

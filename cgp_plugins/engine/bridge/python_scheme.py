@@ -70,9 +70,11 @@ class PythonScheme(Scheme):
             entrant.case_errors = self._members.case_errors[row].copy()
         if self._on_enter:
             self._on_enter(population, row)
+            self._check_list()
 
     def _choose(self, count: int) -> Any:
         victim = self._function(self._shared.individuals.listed)
+        self._check_list()
         return _checked(victim, count)
 
     def _choose_for_child(self, birth: int) -> Any:
@@ -86,7 +88,16 @@ class PythonScheme(Scheme):
             victim = self._function(individuals.listed, child=child)
         else:
             victim = self._function(individuals.listed, child)
+        self._check_list()
         return DISCARD if victim is None else _checked(victim, self._members.count)
+
+    def _check_list(self) -> None:
+        """An index means a place in the core's own order."""
+        if not self._shared.individuals.is_list_intact:
+            raise ContractError(
+                "replace has sorted or changed the population's list. Leave that as it is, and "
+                "sort its indices instead: sorted(range(len(population)), key=...)"
+            )
 
 
 def _checked(victim: Any, count: int) -> Any:

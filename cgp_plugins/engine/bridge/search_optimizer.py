@@ -14,6 +14,7 @@ from ...api.members import check_room, copy_scores
 from ...api.optimizer import Optimizer, Schedule, Search, Toolbox
 from ...api.population import Population
 from ...api.typed_state import TypedState
+from ...api.validation import two_kernels
 from ...errors import ContractError, SearchError
 from ...kernels.kernel import BoundKernel, CompiledKernel, kernel
 from ...kernels.snapshot import restore, snapshot
@@ -98,14 +99,7 @@ class SearchOptimizer(Optimizer):
     @property
     def kernels(self) -> tuple[BoundKernel, BoundKernel]:
         if self._kernels is None:
-            kernels: Any = self.search.start()
-            is_pair = isinstance(kernels, tuple) and len(kernels) == 2
-            if not is_pair or not all(isinstance(each, BoundKernel) for each in kernels):
-                raise ContractError(
-                    f"The optimizer {self.name!r} must return two bound kernels from start, "
-                    f"not {kernels!r:.60}"
-                )
-            self._kernels = kernels
+            self._kernels = two_kernels(self.search.start(), f"The optimizer {self.name!r}")
         return self._kernels
 
     def observe(self) -> dict[str, float]:

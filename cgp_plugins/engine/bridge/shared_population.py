@@ -16,7 +16,7 @@ from ...api.members import MEMBERS, Members, put
 from ...api.objectives import checked_values
 from ...api.population import DROPPED, ROLES, Population, Role, store_whole, victim
 from ...api.scheme import Scheme
-from ...api.validation import admit
+from ...api.validation import admit, two_kernels
 from ...errors import ContractError, InputError, SearchError
 from ...kernels.kernel import BoundKernel, CompiledKernel, Kernel, inline, kernel
 from ...kernels.snapshot import restore, snapshot
@@ -95,7 +95,7 @@ class SharedPopulation:
             raise InputError(f"A replacement scheme needs {fewest} or more members.")
         if isinstance(scheme, BoundKernel):
             return scheme, _ignore.bind()
-        choose, enter = scheme.start(self.members)
+        choose, enter = two_kernels(scheme.start(self.members), "A Scheme")
         self._scheme_states = choose.state, enter.state
         self._observe_scheme = partial(scheme.observe, choose.state)
         return choose, enter
@@ -307,7 +307,10 @@ def _ignore(state: State, members: Members, row: int) -> None:
 
 @kernel
 def _refuse(state: State) -> None:
-    raise SearchError("calls an operator that is not among its component's `uses`, or not chosen")
+    raise SearchError(
+        "calls an operator that is not among its component's `uses`, or not chosen. "
+        "A crossover and a replacement scheme have to be named in `defaults` or a setting"
+    )
 
 
 @cache

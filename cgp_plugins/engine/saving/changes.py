@@ -16,7 +16,7 @@ from ...api.individual import Fitness, Individual
 from .encoding import Encoder, is_savable
 
 GENERATORS = random.Random | np.random.Generator | np.random.RandomState
-SCALARS = bool | int | float | str | np.number | np.bool_ | None
+SCALARS = bool | int | float | str | bytes | np.number | np.bool_ | None
 # How `kernels.snapshot` names a field.
 _FIELD = re.compile(r"\d+\.\w")
 

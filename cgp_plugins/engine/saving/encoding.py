@@ -42,6 +42,8 @@ class Encoder:
     def _tagged(self, value: Any, kind: type) -> tuple[str, Any]:
         if kind is float:
             return "float", repr(value)
+        if kind is bytes:
+            return "bytes", value.hex()
         if kind in _COLLECTIONS.values():
             return kind.__name__, list(map(self, value))
         if kind is dict:
@@ -98,6 +100,8 @@ class Decoder:
         match tag:
             case "float":
                 return float(content)
+            case "bytes":
+                return bytes.fromhex(content)
             case "dict":
                 return {self(key): self(item) for key, item in content}
             case "deque":

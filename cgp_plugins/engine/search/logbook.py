@@ -1,6 +1,7 @@
 """The logbook, DEAP's statistics and the hall of fame, which see the run now and then."""
 
 import math
+from copy import deepcopy
 from typing import Any, Protocol
 
 import numpy as np
@@ -59,8 +60,9 @@ class RunLog:
             "gen": generations_begun(counts),
             "evaluations": counts.evaluations,
             "best_so_far": math.inf if record.is_too_large else counts.best,
-            **run.observe(),
         }
+        for name, value in run.observe().items():  # A component may go on editing an array.
+            entry.setdefault(name, value if isinstance(value, int | float) else deepcopy(value))
         # DEAP would copy these over the user's own statistics of the same name.
         if self._stats is None:
             entry |= _spread(run.fitness()) | record.figures

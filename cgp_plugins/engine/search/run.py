@@ -49,6 +49,7 @@ class Run:
         self._toolbox, self._limits, self._log = toolbox, limits, log
         optimizer = toolbox.optimizer
         numba_random.seed(rng.word)
+        optimizer.population = []  # An override of `start` may not have called its base.
         optimizer.start()
         self._engine = engine_of(toolbox, wanted)
         self.arrivals: deque[Individual] = deque()

@@ -28,7 +28,10 @@ def _users_slots(toolbox: Toolbox) -> list[Slot]:
 
 
 def _warn_of_idle(slot: Slot) -> None:
-    warn(f"The toolbox's {slot} has no effect on this run: the optimizer never calls it.")
+    cure = (
+        " A strategy with several parents does, given a crossover_rate." if slot == "mate" else ""
+    )
+    warn(f"The toolbox's {slot} has no effect on this run: the optimizer never calls it.{cure}")
 
 
 def warn_of_idle_operators(toolbox: Toolbox) -> None:
