@@ -17,7 +17,7 @@ from ..engine.evolution import ENGINE, LOG_EVERY, evolve
 from ..engine.registry import OUR_PACKAGE, SCRIPT, register, registry
 from ..engine.search import limits
 from ..engine.search.engine_choice import engine_of
-from ..engine.search.result import Progress
+from ..engine.search.result import Progress, for_json
 from ..engine.toolbox import Recipe
 from .logged_stats import LoggedStats
 from .study_problem import StudyProblem
@@ -127,6 +127,9 @@ def perform(cell: Cell, seed: int, components: Pickled[list[tuple[str, Any]]]) -
     fields = dict.fromkeys(field for entry in result.logbook for field in entry)
     log = {field: [_logged(entry.get(field)) for entry in result.logbook] for field in fields}
     run = names | {"optimizer": cell.definition["optimizer"]} | result.summary()
+    if toolbox.task.function_type.value_type is float:
+        # In the target's own units, so that variants with other losses or scales compare.
+        run |= for_json(toolbox.task.figures(result.best.model))
     if first and result.solved:
         run["evaluations_to_solution"] = first.evaluations or result.evaluations
     if cell.definition.get("activity"):

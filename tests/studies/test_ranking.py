@@ -11,6 +11,7 @@ from deap import tools
 
 from cgp_plugins import InputError, evolve, load_study, make_toolbox, run_study, write_report
 from cgp_plugins.studies.report.ranking import Ranking
+from cgp_plugins.studies.report.scales import with_solutions_at_zero
 from cgp_plugins.studies.statistics import Friedman, friedman, quartiles, vargha_delaney
 
 
@@ -128,3 +129,34 @@ def test_statistics_that_cannot_be_logged_are_refused(tmp_path, study):
         run_study(study, tmp_path, stats=taken)
     with pytest.raises(InputError, match=r"run_study\(\.\.\., stats=stats\)"):
         run_study(study | {"stats": taken}, tmp_path)
+
+
+def test_variants_with_other_losses_or_scales_are_compared_in_the_targets_units(tmp_path):
+    x = np.linspace(1, 2, 40)
+    frame = pd.DataFrame({"x": x, "y": 1000 * x * x})
+    variants = {"plain": {}, "huber": {"loss": "huber"}, "raw": {"scaling": "none"}}
+    tables = {"own": {"data": frame[::2], "test": frame[1::2]}}
+    study = {"problems": ["own"], "tables": tables, "runs": 1, "max_evaluations": 300}
+    run_study(study | {"variants": variants}, tmp_path)
+    assert "differ in loss or scaling" in write_report(tmp_path).read_text()
+    expected = []
+    for settings in variants.values():
+        toolbox = make_toolbox(frame[::2], test=frame[1::2], **settings)
+        model = evolve(toolbox, seed=0, max_evaluations=300).model
+        expected.append(math.sqrt(np.mean((model.predict(frame[1::2]) - frame.y[1::2]) ** 2)))
+    results = pd.read_csv(tmp_path / "tables/results.csv")
+    assert results["median fitness"].tolist() == pytest.approx(expected)
+    assert pd.read_csv(tmp_path / "tables/wilcoxon.csv")["best"][0] == "too few runs to tell"
+
+    runs = load_study(tmp_path).drop(columns="train_rmse")  # As an earlier release saved them.
+    runs.to_json(tmp_path / "runs.jsonl", orient="records", lines=True)
+    assert "does not compare" in write_report(tmp_path).read_text()
+    assert pd.read_csv(tmp_path / "tables/pairs.csv").empty
+
+
+def test_a_correct_circuit_converges_to_no_wrong_bits(tmp_path):
+    study = {"problems": ["adder-1"], "runs": 2, "max_evaluations": 2000}
+    runs = run_study(study | {"variants": {"small": {"minimise": True}}}, tmp_path)
+    logs = load_study(tmp_path, "logs")
+    shown = with_solutions_at_zero(logs, runs).best_so_far
+    assert shown.tolist() == logs.best_so_far.astype(int).tolist() != logs.best_so_far.tolist()

@@ -54,7 +54,9 @@ def test_a_run_of_a_study_is_that_of_the_run_command(tmp_path, cli, lines):
     }.items():
         alone = cli("run", *flags.split(), "--seed", key[2], "--max-evaluations", 500, "--json")[1]
         same = {"problem": key[0], "variant": key[1], "seconds": saved[key]["seconds"]}
-        assert saved[key] == json.loads(alone) | same
+        figures = {"train_r2", "test_r2", "train_rmse", "test_rmse"}
+        assert saved[key].keys() - json.loads(alone).keys() == {"variant", *figures}
+        assert saved[key].items() >= (json.loads(alone) | same).items()
     manifest = json.loads((tmp_path / "out/study.json").read_text())
     assert (
         manifest["problems"]["swing"]["sha256"] == hashlib.sha256(PENDULUM.read_bytes()).hexdigest()
@@ -200,7 +202,7 @@ def test_a_folder_of_format_version_1_opens_and_goes_on(tmp_path):
     assert load_study(folder, "logs").evaluations.max() == 9
     study = {"problems": ["koza-3"], "runs": 3, "max_evaluations": 9}
     runs = run_study(study | {"variants": {"plain": {"grid": {"nodes": [5]}}}}, folder)
-    pd.testing.assert_frame_equal(runs[:2], old)
+    pd.testing.assert_frame_equal(runs[:2][old.columns], old)
     assert len(runs) == 3
 
 

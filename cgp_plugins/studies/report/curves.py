@@ -36,6 +36,8 @@ class Panel(NamedTuple):
     is_linear: bool = False
     quartiles: Mapping[str, tuple[Any, Any]] = MappingProxyType({})
     """The first and the third, for each line of medians."""
+    cap: float = np.inf
+    """A value that is drawn there is really beyond it."""
 
 
 def convergence(logs: pd.DataFrame) -> Iterator[Panel]:
@@ -111,9 +113,9 @@ def sweep(runs: pd.DataFrame, variants: dict[str, Any], key: str) -> Iterator[Pa
     for problem, own in runs.groupby("problem", sort=False):
         for name, scores in measures(own):
             points: dict[str, list[Any]] = {}
+            most = cap(own) if name == EVALUATIONS else np.inf
             for variant, values in scores.items():
-                found = quartiles(values.dropna().to_numpy())
-                found = found.clip(max=cap(own) if name == EVALUATIONS else np.inf)
+                found = quartiles(values.dropna().to_numpy()).clip(max=most)
                 entry = variants[str(variant)]
                 others = dict(entry["grid"])
                 value = others.pop(key)
@@ -124,7 +126,7 @@ def sweep(runs: pd.DataFrame, variants: dict[str, Any], key: str) -> Iterator[Pa
                 x, first, y, third = zip(*(sorted(each) if are_numbers else each), strict=True)
                 lines[line] = (x if are_numbers else list(map(spelt, x))), y
                 spread[line] = first, third
-            yield Panel(str(problem), key, name, lines, quartiles=spread)
+            yield Panel(str(problem), key, name, lines, quartiles=spread, cap=most)
 
 
 def _is_number(value: Any) -> bool:

@@ -1,4 +1,4 @@
-"""A table as HTML, CSV and LaTeX."""
+"""A table as HTML and CSV, and its cells as text."""
 
 import math
 from html import escape
@@ -7,9 +7,13 @@ from typing import Any
 
 import pandas as pd
 
-from ...models.escaping import for_latex, for_spreadsheet
+from ...models.escaping import for_spreadsheet
 
-_INFINITY = {"median evaluations": "over the cap", "expected running time": "no success"}
+_INFINITY = {
+    "median evaluations": "over the cap",
+    "expected running time": "no success",
+    "median gates": "unsolved",
+}
 _SHARES = ("mean weight", "P(largest weight)", "success rate", "A", "least A", "Kendall's W")
 
 
@@ -18,7 +22,7 @@ def to_csv(table: pd.DataFrame) -> str:
 
 
 def to_html(table: pd.DataFrame) -> str:
-    sides = [f' class="{side}"' for side in _sides(table)]
+    sides = [f' class="{side}"' for side in sides_of(table)]
 
     def row(tag: str, cells: Any) -> str:
         parts = (
@@ -26,26 +30,10 @@ def to_html(table: pd.DataFrame) -> str:
         )
         return f"<tr>{''.join(parts)}</tr>"
 
-    bodies = ("\n".join(row("td", cells) for cells in block) for block in _blocks(table))
-    head = row("th", _headings(table))
+    bodies = ("\n".join(row("td", cells) for cells in block) for block in blocks_of(table))
+    head = row("th", headings_of(table))
     whole = f"<thead>{head}</thead><tbody>{'</tbody><tbody>'.join(bodies)}</tbody>"
     return f'<div class="scroll"><table>{whole}</table></div>'
-
-
-def to_latex(table: pd.DataFrame) -> str:
-    def row(cells: Any) -> str:
-        # The braces keep a leading [ or * from being read as part of the last line's end.
-        return "{}" + " & ".join(map(for_latex, cells)) + r" \\"
-
-    lines = [
-        rf"\begin{{tabular}}{{{''.join(_sides(table))}}}",
-        r"\hline",
-        row(_headings(table)),
-        r"\hline",
-    ]
-    for block in _blocks(table):
-        lines += [*map(row, block), r"\hline"]
-    return "\n".join([*lines, r"\end{tabular}", ""])
 
 
 def _shown(table: pd.DataFrame) -> list[str]:
@@ -53,15 +41,15 @@ def _shown(table: pd.DataFrame) -> list[str]:
     return [column for column in map(str, table) if not column.startswith(("Q1 ", "Q3 "))]
 
 
-def _headings(table: pd.DataFrame) -> list[str]:
+def headings_of(table: pd.DataFrame) -> list[str]:
     return [f"{name} [Q1, Q3]" if name.startswith("median ") else name for name in _shown(table)]
 
 
-def _sides(table: pd.DataFrame) -> list[str]:
+def sides_of(table: pd.DataFrame) -> list[str]:
     return ["r" if pd.api.types.is_numeric_dtype(table[name]) else "l" for name in _shown(table)]
 
 
-def _blocks(table: pd.DataFrame) -> list[list[list[str]]]:
+def blocks_of(table: pd.DataFrame) -> list[list[list[str]]]:
     """The cells of each problem, or whatever the first column has, which is named once."""
     blocks, shown = [], _shown(table)
     for _, own in table.groupby(table.columns[0], sort=False):

@@ -1,5 +1,7 @@
 """What the report says above its tables and figures."""
 
+import pandas as pd
+
 RESULTS = """Fitness is on the test rows where there are any, and lower is better. Read the median
 first, since one wild run can swamp a mean. Each seed ranks the variants by fitness; without test
 rows, the quicker of two solutions is the better. The weights come from a Plackett-Luce model of
@@ -19,6 +21,26 @@ evaluations to solve, and then of training fitness. Friedman's test asks whether
 differ, and Kendall's W says how far the problems agree. A bar joins variants that Nemenyi's test
 does not tell apart at the 5% level, and all of them if Friedman's test is not significant."""
 MEDIANS = """The median over the runs, in a band from the first quartile to the third. A run that
-has ended keeps its last value."""
+has ended keeps its last value. Nothing is drawn where the median is not finite."""
 SWEEP = """The median, with a bar from the first quartile to the third. A value that is over the cap
-is drawn at the cap."""
+is drawn at the cap, with a hollow marker."""
+
+
+def summary(runs: pd.DataFrame, converted: list[str], incomparable: list[str]) -> str:
+    counts = len(runs), runs["problem"].nunique(), runs["variant"].nunique()
+    text = "Runs: {:,}. Problems: {:,}. Variants: {:,}.".format(*counts)
+    sizes = runs.groupby(["problem", "variant"]).size()
+    if sizes.nunique() > 1:
+        text += f" A variant has from {sizes.min():,} to {sizes.max():,} runs on a problem."
+    if converted:
+        text += (
+            f" On {', '.join(converted)}, the variants differ in loss or scaling. So there, the "
+            "tables, tests and sweeps have the RMSE in the target's units, or 1 - MCC. "
+            "The curves of convergence keep each variant's own fitness, and do not compare."
+        )
+    if incomparable:
+        text += (
+            f" On {', '.join(incomparable)}, the variants differ in loss or scaling, so their "
+            "fitness does not compare. The tests and the ranks leave that out."
+        )
+    return text

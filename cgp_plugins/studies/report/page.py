@@ -17,10 +17,12 @@ from ..manifest import Manifest, read_manifest
 from ..plan import label, spelt
 from . import curves, formats, notes, tables
 from .drawing import Drawing
+from .latex import latex_files
 from .measures import for_ranking
 from .plots import figures, stacked_bars
 from .rank_plot import critical_difference
 from .ranking import Ranking, ranking
+from .scales import on_one_scale, with_solutions_at_zero
 
 MAX_PLOTTED, MAX_FAILURES_SHOWN, MAX_PAIRS_SHOWN = 40, 50, 2_000
 
@@ -38,29 +40,34 @@ def write_report(folder: str | os.PathLike[str]) -> Path:
     runs, manifest = read_table(path, "runs"), read_manifest(path)
     if runs.empty:
         raise InputError(f"No run in {path} has finished. See failures.jsonl, or run the study.")
-    runs = _with_genome_nodes(runs, manifest)
-    shown, others, ranked = _tables(runs, manifest), _records(path, manifest), ranking(runs)
+    runs, converted, incomparable = on_one_scale(_with_genome_nodes(runs, manifest), manifest)
+    compared = runs[~runs["problem"].isin(incomparable)]
+    shown, others, ranked = (
+        _tables(runs, compared, manifest),
+        _records(path, manifest),
+        ranking(compared),
+    )
     shown |= ranked.tables() if ranked else {}
     sections = [
         Section("Results", notes.RESULTS, [formats.to_html(shown["results"])]),
         Section("Success", notes.SUCCESS, [formats.to_html(shown["success"])]),
         Section("Wilcoxon tests", notes.WILCOXON, _tests(shown)),
-        *([_ranking_section(ranked, shown, runs)] if ranked else []),
+        *([_ranking_section(ranked, shown, compared)] if ranked else []),
         Section(
             "Parsimony",
             notes.PARSIMONY,
             [stacked_bars(shown["parsimony"], "problems")] if "parsimony" in shown else [],
         ),
-        *_plots(runs, read_table(path, "logs"), manifest),
+        *_plots(runs, with_solutions_at_zero(read_table(path, "logs"), runs), manifest),
     ]
-    counts = len(runs), runs["problem"].nunique(), runs["variant"].nunique()
-    summary = "Runs: {:,}. Problems: {:,}. Variants: {:,}.".format(*counts)
+    summary = notes.summary(runs, converted, incomparable)
     contents: dict[str, bytes] = {}
     sections = [_with_figures_filed(section, contents) for section in sections]
     for name, table in shown.items():
         contents[f"tables/{name}.csv"] = formats.to_csv(table).encode()
         if name != "pairs" or len(table) <= MAX_PAIRS_SHOWN:
-            contents[f"tables/{name}.tex"] = formats.to_latex(table).encode()
+            for part, text in latex_files(name, table):
+                contents[f"tables/{part}.tex"] = text.encode()
     page = _page(path.resolve().name, summary, [others[0], *sections, *others[1:]])
     try:
         for name, content in (contents | {"report.html": page.encode()}).items():
@@ -116,8 +123,10 @@ def _with_genome_nodes(runs: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
     return runs.assign(genome_nodes=pd.to_numeric(list(map(nodes.get, cells)), "coerce"))
 
 
-def _tables(runs: pd.DataFrame, manifest: Manifest) -> dict[str, pd.DataFrame]:
-    pairs = _by_problem(runs, lambda own: pd.concat([pd.DataFrame(), *tables.pairs(own)]))
+def _tables(
+    runs: pd.DataFrame, compared: pd.DataFrame, manifest: Manifest
+) -> dict[str, pd.DataFrame]:
+    pairs = _by_problem(compared, lambda own: pd.concat([pd.DataFrame(), *tables.pairs(own)]))
     parsimony = tables.parsimony(pairs, manifest["variants"])
     return {
         "results": _by_problem(runs, tables.results).dropna(axis="columns", how="all"),
@@ -214,7 +223,7 @@ def _page(title: str, summary: str, sections: list[Section]) -> str:
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>{escape(title)}</title>",
             f"<style>\n{(files(__package__) / 'page.css').read_text('utf-8')}</style>",
-            f"<h1>{escape(title)}</h1>\n<p>{summary}</p>\n<nav>{' '.join(links)}</nav>",
+            f"<h1>{escape(title)}</h1>\n<p>{escape(summary)}</p>\n<nav>{' '.join(links)}</nav>",
             *body,
             "</html>\n",
         ]

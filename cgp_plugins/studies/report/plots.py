@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, MaxNLocat
 from matplotlib.transforms import offset_copy
 
 from .curves import Panel
-from .drawing import COLOURS, PAGE_WIDTH, Drawing, inches_of, styled
+from .drawing import COLOURS, FONT_SIZE, PAGE_WIDTH, Drawing, inches_of, styled
 
 _COLUMNS, _MOST_PANELS = 3, 12
 # In inches: a panel, its margins, where its y label ends, and a row and a line of the legend.
@@ -133,8 +133,7 @@ def _draw(axes: Any, panel: Panel, styles: dict[str, int]) -> None:
         _scale(axes.xaxis, axes.set_xscale, xs)
     if panel.quartiles and panel.x_label != "evaluations":  # It is a sweep.
         axes.margins(x=0.2 if are_names else 0.08)
-        if not are_names and _are_far_apart(axes.xaxis, swept := np.unique(xs)):
-            axes.set_xticks(swept)
+        _label_swept_values(axes, np.unique(xs))
     if panel.is_steps:
         axes.set_ylim(-0.03, 1.03)
     elif panel.is_linear:
@@ -142,7 +141,7 @@ def _draw(axes: Any, panel: Panel, styles: dict[str, int]) -> None:
     else:
         _scale(axes.yaxis, axes.set_yscale, ys)
         _draw_quartiles(axes, panel, {name: styles[name] for name in lines})
-    axes.set_title(panel.title[:30], y=1)
+    axes.set_title(panel.title if len(panel.title) <= 26 else f"{panel.title[:25]}…", y=1)
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
 
 
@@ -165,12 +164,28 @@ def _draw_quartiles(axes: Any, panel: Panel, styles: dict[str, int]) -> None:
         bars = axes.vlines(x, first, third, color=colour, alpha=0.5, linewidth=0.9)
         # Side by side, or each bar would hide the last.
         shift = _BAR_GAP * (place - (len(names) - 1) / 2)
-        for each in (line, bars):
+        y = np.array(panel.lines[name][1])
+        capped = np.where(y == panel.cap, y, np.nan)
+        hollow = _style(panel, styles[name]) | {"linestyle": "", "markerfacecolor": "white"}
+        for each in (line, bars, *axes.plot(x, capped, **hollow | {"markersize": 4})):
             each.set_transform(offset_copy(axes.transData, axes.figure, x=shift))
 
 
+def _label_swept_values(axes: Any, swept: Any) -> None:
+    if swept.dtype.kind == "U":
+        room = axes.get_position().width * axes.figure.get_figwidth() / (len(swept) + 0.5)
+        if max(map(inches_of, swept)) > room:
+            axes.tick_params("x", labelrotation=15, labelsize=FONT_SIZE - 1.5, pad=0)
+        return
+    if swept[0] == 0 and len(swept) > 2 and swept[-1] >= _WIDE * swept[1]:
+        axes.set_xscale("symlog", linthresh=swept[1])
+        axes.xaxis.set_major_formatter(FuncFormatter(_tick))
+    if _are_far_apart(axes.xaxis, swept):
+        axes.set_xticks(swept)
+
+
 def _are_far_apart(axis: Any, values: Any) -> bool:
-    places = axis.get_transform().transform(values)
+    places = axis.get_transform().transform(values.astype(float))
     return bool(np.diff(places).min(initial=np.inf) >= np.ptp(places) / 6)
 
 
@@ -183,10 +198,15 @@ def _scale(axis: Any, set_scale: Any, values: Any) -> None:
     else:
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10], min_n_ticks=3))
     axis.set_minor_locator(NullLocator())
-    axis.set_major_formatter(FuncFormatter(_tick))
+    is_vast = len(finite) and finite.max() >= 1e12
+    axis.set_major_formatter(FuncFormatter(_scientific if is_vast else _tick))
+
+
+def _scientific(value: float, position: int) -> str:
+    return np.format_float_scientific(value, 3, trim="-", exp_digits=1).replace("+", "")
 
 
 def _tick(value: float, position: int) -> str:
     if 0 < abs(value) < 1e-3:
-        return np.format_float_scientific(value, 3, trim="-", exp_digits=1)
+        return _scientific(value, position)
     return EngFormatter(sep="")(value) if 1_000 <= value < 1e12 else f"{value:.6g}"

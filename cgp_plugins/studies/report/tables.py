@@ -14,7 +14,16 @@ from ..statistics import (
     signed_rank,
     vargha_delaney,
 )
-from .measures import EVALUATIONS, cap, evaluations, fitness, for_ranking, measures, until_solved
+from .measures import (
+    EVALUATIONS,
+    cap,
+    evaluations,
+    fitness,
+    for_ranking,
+    gates,
+    measures,
+    until_solved,
+)
 
 ALPHA = 0.05
 VERDICTS = ("better with parsimony", "no significant difference", "better without")
@@ -26,6 +35,7 @@ def results(runs: pd.DataFrame) -> Iterator[Row]:
     """Table 4 of Trautwein et al."""
     scores = fitness(runs).scores
     weights = plackett_luce(for_ranking(runs).to_numpy(), np.random.default_rng(0))
+    sizes = gates(runs)
     is_largest = weights.argmax(axis=1)
     for place, (variant, own) in enumerate(runs.groupby("variant", sort=False)):
         values = scores[variant].dropna()
@@ -38,6 +48,7 @@ def results(runs: pd.DataFrame) -> Iterator[Row]:
             "mean evaluations to best": own["evaluations_to_best"].mean(),
             "nodes": own["genome_nodes"].iloc[0],
             "mean active nodes": own["size"].mean(),
+            **(with_quartiles("gates", sizes.scores[variant]) if sizes else {}),
             "mean weight": weights[:, place].mean(),
             "P(largest weight)": np.mean(is_largest == place),
             **with_quartiles("seconds", own["seconds"]),
@@ -76,6 +87,7 @@ def pairs(runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
     for name, scores in measures(runs):
         values = scores.to_numpy()
         values = np.minimum(values, cap(runs) + 1) if name == EVALUATIONS else values
+        has_run = ~np.isnan(values)
         for place, variant in enumerate(scores.columns[:-1]):
             p, sign = signed_rank(values[:, place + 1 :], values[:, place])
             others = scores.columns[place + 1 :]
@@ -83,7 +95,14 @@ def pairs(runs: pd.DataFrame) -> Iterator[pd.DataFrame]:
             better = pd.Series(np.where(sign > 0, others, variant)).where(corrected < ALPHA)
             columns = {"measure": name, "variant": variant, "other": others}
             effect = vargha_delaney(values[:, place], values[:, place + 1 :])
-            figures = {"p": p, "corrected p": corrected, "A": effect, "better": better}
+            paired = (has_run[:, place + 1 :] & has_run[:, [place]]).sum(axis=0)
+            figures = {
+                "runs": paired,
+                "p": p,
+                "corrected p": corrected,
+                "A": effect,
+                "better": better,
+            }
             yield pd.DataFrame(columns | figures)
 
 
@@ -92,10 +111,12 @@ def wilcoxon(tested: pd.DataFrame) -> Iterator[Row]:
     for measure, own in tested.groupby("measure", sort=False):
         wins = own["better"].value_counts(sort=False)
         best = wins.index[wins == wins.max()]
+        least_p = own["other"].nunique() * 2.0 ** (1 - own["runs"].max())
+        verdict = "no significant difference" if least_p < ALPHA else "too few runs to tell"
         won = own[own["better"].isin(best)]
         yield {
             "measure": measure,
-            "best": ", ".join(best) or "no significant difference",
+            "best": ", ".join(best) or verdict,
             "significantly better than": max(wins, default=0),
             "of": own["other"].nunique(),
             "least A": won["A"].where(won["better"] == won["variant"], 1 - won["A"]).min(),
