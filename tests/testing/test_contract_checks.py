@@ -100,8 +100,14 @@ class Peeks(Climber):
 
 
 class NeverForgets(Climber):
+    last = ()
+
     def start(self):
-        pass
+        self.population = list(self.last)
+
+    def update(self, candidates):
+        super().update(candidates)
+        self.last = self.population
 
 
 @pytest.mark.parametrize(
