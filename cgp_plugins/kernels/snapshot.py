@@ -14,18 +14,21 @@ from .state import Scratch, State
 def snapshot(*states: State, without: Iterable[State] = ()) -> dict[str, Any]:
     """Copy all that kernels could change, under names such as "0.marks.count"."""
     seen = set(map(id, without))
+    return dict(
+        field for at, state in enumerate(states) for field in _fields_of(state, str(at), seen)
+    )
 
-    def fields_of(value: Any, path: str) -> Iterator[tuple[str, Any]]:
-        if isinstance(value, CompiledKernel):
-            yield from fields_of(value.state, f"{path}.state")
-        elif isinstance(value, State) and not isinstance(value, Scratch) and id(value) not in seen:
+
+def _fields_of(value: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, CompiledKernel):
+        yield from _fields_of(value.state, f"{path}.state", seen)
+    elif isinstance(value, State):
+        if not isinstance(value, Scratch) and id(value) not in seen:
             seen.add(id(value))
             for name in value._numba_type_.fields:
-                yield from fields_of(getattr(value, name), f"{path}.{name}")
-        elif value.flags.writeable if isinstance(value, np.ndarray) else np.isscalar(value):
-            yield path, np.array(value)
-
-    return dict(field for at, state in enumerate(states) for field in fields_of(state, str(at)))
+                yield from _fields_of(getattr(value, name), f"{path}.{name}", seen)
+    elif value.flags.writeable if isinstance(value, np.ndarray) else np.isscalar(value):
+        yield path, np.array(value)
 
 
 def restore(values: Mapping[str, Any], *states: State) -> None:

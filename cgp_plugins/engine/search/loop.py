@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..bridge.batches import ask_for_one, store_candidate, tell_batch
 from ..bridge.evaluation import draw_noise
 from ..bridge.python_operators import PythonOperators
 from ..bridge.search_optimizer import CompiledSearch, SearchOptimizer
-from ..bridge.shared_population import introduce
+from ..bridge.shared_population import SharedPopulation, introduce
 from ..bridge.size_limit import limited
 from ..bridge.slots import has_built_in_evaluate, unwrap
 from .counts import (
@@ -64,7 +65,7 @@ class Loop:
     """The driver of a toolbox whose optimizer is a `Search`. `BatchDriver` runs any other."""
 
     def __init__(self, toolbox: Toolbox, records: Records, arrivals: deque[Individual]) -> None:
-        self._records, self._arrivals = records, arrivals
+        self._arrivals = arrivals
         shared, search = cast(SearchOptimizer, toolbox.optimizer).share()
         self.shared = shared
         if is_built_in := has_built_in_evaluate(toolbox):
@@ -73,16 +74,17 @@ class Loop:
             in_python = PythonOperators(shared, toolbox).evaluate()
             evaluate = CompiledKernel(in_python, signatures.EVALUATE)
             evaluate = limited(evaluate, toolbox.representation, toolbox.max_size)
-        self._offered = shared.members.alike(1)
+        offered = shared.members.alike(1)
+        # Its own methods as callbacks would leave the whole run to the garbage collector.
         self._state = state = LoopState(
             search=search,
             evaluate=evaluate,
-            offer=Callback(self._offer),
-            offered=self._offered,
+            offer=Callback(partial(_offer, shared, offered, records)),
+            offered=offered,
             front=records.front.state,
             kernels=toolbox.representation.kernels,
             is_noisy=is_built_in and toolbox.task.is_noisy,
-            arrive=Callback(self._arrive),
+            arrive=Callback(partial(_arrive, shared, arrivals)),
             arrivals=0,
             # The shortcuts. A user's fitness may be noisy, or depend on inactive genes.
             inherits=is_built_in and not toolbox.task.is_noisy,
@@ -95,19 +97,6 @@ class Loop:
         self._state.arrivals = len(self._arrivals)
         self._advance(counts, candidates)
 
-    def _arrive(self, waiting: int) -> None:
-        individual, genome = self._arrivals.popleft(), self.shared.population.genome
-        genome.genes[: len(individual)], genome.length = individual.genes, len(individual)
-        if genome.handle or vars(individual):
-            # It takes the candidate's classes, so that its fitness compares with the others'.
-            candidate = self.shared.individuals.copy_being_made()
-            vars(candidate).update(vars(individual))
-            genome.handle = self.shared.individuals.remember(candidate)
-
-    def _offer(self, evaluations: int) -> float:
-        best = self.shared.individuals.copy_being_made()
-        return self._records.offer(best, self._offered.objectives_in(0), evaluations)
-
     def end_batch(self, counts: Counts) -> None:
         self.advance(counts, 0)
 
@@ -119,6 +108,21 @@ class Loop:
 
     def fitness(self) -> NDArray[np.float64]:
         return self.shared.members.fitness[: self.shared.members.count]
+
+
+def _arrive(shared: SharedPopulation, arrivals: deque[Individual], waiting: int) -> None:
+    individual, genome = arrivals.popleft(), shared.population.genome
+    genome.genes[: len(individual)], genome.length = individual.genes, len(individual)
+    if genome.handle or vars(individual):
+        # It takes the candidate's classes, so that its fitness compares with the others'.
+        candidate = shared.individuals.copy_being_made()
+        vars(candidate).update(vars(individual))
+        genome.handle = shared.individuals.remember(candidate)
+
+
+def _offer(shared: SharedPopulation, offered: Members, records: Records, evaluations: int) -> float:
+    best = shared.individuals.copy_being_made()
+    return records.offer(best, offered.objectives_in(0), evaluations)
 
 
 @kernel(boundscheck=False)

@@ -28,6 +28,10 @@ def running(toolbox: Toolbox) -> Iterator[Toolbox]:
             if isinstance(adapter, Select):  # A wrapper of it has to select as its kernel does.
                 stand_in, adapter.for_whole_population = adapter.for_whole_population, None
                 stack.callback(setattr, adapter, "for_whole_population", stand_in)
+        if isinstance(unwrap(toolbox, "population"), Populate):
+            view.register("population", Populate(view))  # `toolbox` may itself be a copy.
+            # With that cycle undone, the copy is freed at once.
+            stack.callback(setattr, view, "population", toolbox.population)
         stack.callback(setattr, optimizer, "toolbox", optimizer.toolbox)
         optimizer.toolbox = view
         if isinstance(optimizer, SearchOptimizer):
@@ -38,11 +42,11 @@ def running(toolbox: Toolbox) -> Iterator[Toolbox]:
 def _with_twins(toolbox: Toolbox) -> Toolbox:
     """Return a copy in which each DEAP operator that has a compiled twin is replaced by that."""
     view = copy(toolbox)
-    if isinstance(unwrap(toolbox, "population"), Populate):
-        view.register("population", Populate(view))  # `toolbox` may itself be a copy.
     for operator in OPERATORS:
         registered = getattr(toolbox, operator.slot, None)
         if not isinstance(registered, partial) or registered.args:
+            continue
+        if isinstance(registered.func, Adapter):
             continue
         for twin in registry().components(operator.kind):
             # DEAP's selections compare all the objectives, and most twins only the first.
