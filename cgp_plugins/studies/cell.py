@@ -16,7 +16,7 @@ from ..engine.choices import keys_in_use, settings_in_use
 from ..engine.evolution import ENGINE, LOG_EVERY, evolve
 from ..engine.registry import OUR_PACKAGE, SCRIPT, register, registry
 from ..engine.search import limits
-from ..engine.search.engine_choice import engine_of
+from ..engine.search.engine_choice import engine_of, python_slots
 from ..engine.search.result import Progress, for_json
 from ..engine.toolbox import Recipe
 from .logged_stats import LoggedStats
@@ -57,7 +57,7 @@ class Cell:
     ) -> "Cell":
         """Do all that a run would do before its search, so that a mistake shows now."""
         recipe, toolbox, options = _prepare(problem, given, seed)
-        engine_of(toolbox, options.get("engine"))
+        engine_of(python_slots(toolbox), options.get("engine"))
         stops = limits.Limits.of(toolbox, **options)
         definition = settings_in_use(recipe.choices) | asdict(stops)
         task = toolbox.task

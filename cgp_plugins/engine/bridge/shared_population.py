@@ -63,7 +63,7 @@ class SharedPopulation:
     ) -> None:
         """Take the first members, if any, and the kernels to call."""
         own = self._representation.kernels
-        kernels = {role: _absent(signature) for role, signature in ROLES.items()}
+        kernels = _absent_kernels().copy()
         kernels.update({"create": own.create, "mark_active": own.mark_active})
         kernels.update(operators)
         if scheme is not None:
@@ -314,6 +314,9 @@ def _refuse(state: State) -> None:
 
 
 @cache
-def _absent(signature: Any) -> CompiledKernel:
+def _absent_kernels() -> dict[Role, CompiledKernel]:
     # It reads no argument and returns nothing, so one compiled form serves every role.
-    return CompiledKernel(_refuse.bind(), void()).in_role(signature)
+    return {
+        role: CompiledKernel(_refuse.bind(), void()).in_role(signature)
+        for role, signature in ROLES.items()
+    }

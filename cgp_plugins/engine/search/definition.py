@@ -29,7 +29,9 @@ def problem_of(task: Task) -> str:
 def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -> dict[str, Any]:
     own = replaced_slots(toolbox)
     passed_over = ["map", *(operator.slot for operator in OPERATORS)]
-    own += [slot for slot in python_slots(toolbox) if slot not in passed_over]
+    in_python = python_slots(toolbox)
+    is_in_loop = driver_for(in_python, engine) is Loop
+    own += [slot for slot in in_python if slot not in passed_over]
     functions = toolbox.representation.primitives.functions
     # A start's inactive genes are drawn at random.
     programs = (
@@ -40,7 +42,7 @@ def definition_of(toolbox: Toolbox, engine: str, starts: Sequence[Individual]) -
         **{key: _plain(value) for key, value in toolbox.settings.items() if key != "stagnation"},
         "functions": ",".join(function.name for function in functions),
         **{f"toolbox.{slot}": _described(getattr(toolbox, slot, None)) for slot in own},
-        "the engine": "the loop" if driver_for(toolbox, engine) is Loop else "generate and update",
+        "the engine": "the loop" if is_in_loop else "generate and update",
         "start": _digest(*programs) if starts else None,
     }
     if toolbox.primitive_set is not None:

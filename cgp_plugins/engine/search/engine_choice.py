@@ -19,9 +19,8 @@ def python_slots(toolbox: Toolbox) -> tuple[Slot, ...]:
     return tuple(slot for slot in slots if not is_compiled(toolbox, slot))
 
 
-def engine_of(toolbox: Toolbox, wanted: str | None) -> str:
-    """Return "compiled" if the run never calls Python, and otherwise "python"."""
-    slots = python_slots(toolbox)
+def engine_of(slots: tuple[Slot, ...], wanted: str | None) -> str:
+    """Return "compiled" if a run with those `python_slots` never calls Python, or else "python"."""
     if slots and wanted == "compiled":
         raise InputError(
             f"The compiled engine cannot run this toolbox: there is no kernel for "
@@ -30,8 +29,8 @@ def engine_of(toolbox: Toolbox, wanted: str | None) -> str:
     return "python" if slots or wanted == "python" else "compiled"
 
 
-def driver_for(toolbox: Toolbox, wanted: str | None) -> type[Driver]:
+def driver_for(slots: tuple[Slot, ...], wanted: str | None) -> type[Driver]:
     """The loop can call any operator in Python, but nothing that works on a whole batch."""
-    if wanted == "python" or {"generate", "update", "map"}.intersection(python_slots(toolbox)):
+    if wanted == "python" or {"generate", "update", "map"}.intersection(slots):
         return BatchDriver
     return Loop

@@ -51,10 +51,11 @@ class Run:
         numba_random.seed(rng.word)
         optimizer.population = []  # An override of `start` may not have called its base.
         optimizer.start()
-        self._engine = engine_of(toolbox, wanted)
+        self._python_slots = slots = python_slots(toolbox)
+        self._engine = engine_of(slots, wanted)
         self.arrivals: deque[Individual] = deque()
         self.records = Records(toolbox.task, FitnessSource(toolbox), toolbox.max_size)
-        self._driver = driver_for(toolbox, wanted)(toolbox, self.records, self.arrivals)
+        self._driver = driver_for(slots, wanted)(toolbox, self.records, self.arrivals)
         counts = Counts(rng, optimizer.has_initial_batch, optimizer.batches_per_generation)
         self.counts: Counts = counts if isinstance(self._driver, Loop) else counts.as_plain_object()
         self.counts.max_evaluations = limits.max_evaluations or NEVER
@@ -215,7 +216,7 @@ class Run:
             generations=max(generations_begun(counts), 0),
             seconds=seconds,
             engine=self._engine,
-            python_slots=python_slots(self._toolbox),
+            python_slots=self._python_slots,
             logbook=self._log.logbook,
             population=optimizer.population,
         )

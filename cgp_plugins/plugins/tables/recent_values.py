@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from cgp_plugins.api import Program
 
 MAX_BYTES = 2**28
+# NumPy is quicker on contiguous columns, but a large table is not kept twice.
+_WORTH_COPYING = 2**24
 
 
 class RecentValues:
@@ -27,7 +29,8 @@ class RecentValues:
         """Return what `program.blocks(x)` yields."""
         if x is not self._x:
             self._x = x
-            self._columns = list(x.T)
+            is_small = x.nbytes <= _WORTH_COPYING
+            self._columns = list(np.ascontiguousarray(x.T) if is_small else x.T)
             self._known = {}
         earlier, self._known = self._known, {}
         if (len(program.steps) + 2 * len(program.outputs)) * len(x) * x.itemsize > self._max_bytes:
