@@ -16,6 +16,10 @@ class SearchError(ContractError):
     """A `Search` broke its contract. Compiled code does not know its name, which is added later."""
 
 
+class WorkerDiedError(RuntimeError):
+    """A worker has died. Its executor can go on, with a new process."""
+
+
 class DataWarning(UserWarning):
     """The data was usable, but a rule was applied to it that its owner should know of."""
 

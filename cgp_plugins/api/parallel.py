@@ -5,14 +5,12 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from typing import Any
 
+from ..errors import WorkerDiedError
+
 _ATTEMPTS = 3
 
 # Plugins in Python draw from the global `random`, which a worker's threads would share.
 one_run_at_a_time = threading.RLock()
-
-
-class WorkerDiedError(RuntimeError):
-    """The executor itself can go on, with a new process."""
 
 
 class InThisProcess(Executor):

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from concurrent.futures import Executor
 from contextlib import ExitStack
 from itertools import groupby
 from operator import attrgetter
@@ -11,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..engine.signals import deferred_stops
 from ..files import numbered
+from .island_workers import island_workers
 from .options import (
     add_executor_arguments,
     add_problem_arguments,
@@ -86,6 +88,13 @@ class Report:
 
 
 def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -> int:
+    with island_workers(arguments) as workers:
+        return _run_all(arguments, report_type, workers)
+
+
+def _run_all(
+    arguments: argparse.Namespace, report_type: type[Report], workers: Executor | None
+) -> int:
     from ..api.setting import Setting
     from ..engine.evolution import SEED, evolve
     from ..engine.problems import ANY_FILE
@@ -100,7 +109,7 @@ def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -
         if arguments.out:
             place = out_folder(arguments.out, arguments.start, arguments.checkpoint)
             folder = stack.enter_context(place)
-        executor = stack.enter_context(cluster_of(arguments))
+        executor = workers or stack.enter_context(cluster_of(arguments))
         for seed in range(first_seed, first_seed + runs):
             toolbox = recipe.toolbox(seed, arguments.test_size)
             report_type.check(toolbox.task)
@@ -109,7 +118,7 @@ def execute(arguments: argparse.Namespace, report_type: type[Report] = Report) -
                 "checkpoint": arguments.checkpoint
                 and numbered(arguments.checkpoint, seed - first_seed),
                 "islands": arguments.islands,
-                "jobs": arguments.jobs,
+                "jobs": None if workers else arguments.jobs,
             }
             with progress_bar(f"seed {seed}") as show:
                 result = evolve(toolbox, seed=seed, callback=show, executor=executor, **options)

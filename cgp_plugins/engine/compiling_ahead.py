@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any
 
 from ..kernels.kernel import Kernel, KernelCalledError, kernels_listed, log, on_compiling
-from .executors import Processes
+from .local_workers import Processes
 
 
 @contextmanager

@@ -12,7 +12,8 @@ import pandas as pd
 from tqdm import tqdm
 
 from ..api.parallel import InThisProcess
-from ..engine.executors import Processes, executor_for
+from ..engine.executors import executor_for
+from ..engine.local_workers import Processes
 from ..errors import StudyWarning
 from .cell import Cell, perform, script_components
 from .code_record import admitted

@@ -7,7 +7,7 @@ import pytest
 
 from cgp_plugins import evolve, make_toolbox
 from cgp_plugins.engine.compiling_ahead import compiling_ahead
-from cgp_plugins.engine.executors import Processes
+from cgp_plugins.engine.local_workers import Processes
 
 KERNELS = """
 from numba import int64

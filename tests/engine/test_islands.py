@@ -1,11 +1,14 @@
+import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
 
+import loky
 import pytest
 
 import cgp_plugins
 from cgp_plugins import InputError, evolve, make_toolbox
+from cgp_plugins.cli.main import main
 from cgp_plugins.engine.search import islands, run
 from tests.plain_optimizers import plain
 
@@ -145,3 +148,21 @@ def test_the_log_has_the_mean_of_the_optimizers_figures(tmp_path):
     colony = make_toolbox("pagie-1", "mmas", nodes=15)
     first, *_, last = evolve(colony, seed=1, **THREE).logbook.select("entropy")
     assert first > last > 0
+
+
+def test_the_commands_workers_serve_all_its_runs_and_change_no_result(monkeypatch, capsys):
+    def printed(*more):
+        command = "run pagie-1 --islands 3 --runs 2 --max-evaluations 5000 --json"
+        assert main([*command.split(), *more]) == 0
+        runs = map(json.loads, capsys.readouterr().out.splitlines())
+        return [figures | {"seconds": None} for figures in runs]
+
+    pools, make_pool = [], loky.ProcessPoolExecutor
+
+    def counted(*arguments, **more):
+        pools.append(make_pool(*arguments, **more))
+        return pools[-1]
+
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", counted)
+    assert printed("--jobs", "1") == printed()
+    assert len(pools) == 1

@@ -14,7 +14,7 @@ import pytest
 from cgp_plugins import evolve, load_model, make_toolbox
 from cgp_plugins.api.parallel import outcomes
 from cgp_plugins.cli import run as command
-from cgp_plugins.engine.executors import Processes
+from cgp_plugins.engine.local_workers import Processes
 
 from .test_one_seed_one_run import outcome
 
