@@ -24,6 +24,8 @@ INTERVAL, PATIENCE = 3.0, 100
 # A network's disk may come back, so a run goes on through a few writes that fail.
 _MOST_FAILURES = 10
 
+_WHAT_DATA_IS = ". The data includes the test rows, the split and the columns' names"
+
 
 class Checkpoint:
     """`definition` is all that makes the run the one it is, apart from its limits."""
@@ -88,7 +90,8 @@ class Checkpoint:
         stored = migrations.checkpoint_definition(saved["definition"], version, now)
         if changed := [key for key in stored | now if stored.get(key) != now.get(key)]:
             changes = (f"{key} was {stored.get(key)}, and is {now.get(key)}" for key in changed[:5])
-            self._refuse(f"is of another run: {'; '.join(changes)}")
+            hint = _WHAT_DATA_IS if "the problem" in changed else ""
+            self._refuse(f"is of another run: {'; '.join(changes)}{hint}")
         affines = tuple(Affine(*each) for each in saved["affines"])
         if affines != representation.affines[: len(affines)]:
             if affines[: len(representation.affines)] != representation.affines:

@@ -163,3 +163,11 @@ def test_tuning_never_sees_them(files, tmp_path):
     first, second = tuned("first", files[1]), tuned("second", table(5, 7))
     assert first.trials.equals(second.trials)
     assert "test_size" not in first.variant
+
+
+def test_a_checkpoint_says_that_other_test_rows_make_another_run(files, tmp_path):
+    options = {"max_evaluations": 100, "checkpoint": tmp_path / "run.json"}
+    evolve(make_toolbox(files[0], test=files[1]), **options)
+    table(25, 2, low=2.5).to_csv(files[1], index=False)
+    with pytest.raises(InputError, match="includes the test rows"):
+        evolve(make_toolbox(files[0], test=files[1]), **options)
