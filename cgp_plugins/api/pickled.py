@@ -2,6 +2,7 @@
 
 import io
 import pickle
+import sys
 from functools import cached_property, lru_cache
 from types import FunctionType
 from typing import Any, Generic, TypeVar
@@ -50,7 +51,9 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _is_from_a_script(function: Any) -> bool:
-    return function.__module__ in ("__main__", None) or "<locals>" in function.__qualname__
+    """Whether a worker cannot import it. A file that was loaded by its path is in no module."""
+    is_in_a_module = function.__module__ != "__main__" and function.__module__ in sys.modules
+    return not is_in_a_module or "<locals>" in function.__qualname__
 
 
 def _call(decorator: Any, function: Any, options: dict[str, Any]) -> Any:

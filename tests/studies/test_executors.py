@@ -1,6 +1,7 @@
 """Real processes, really killed."""
 
 import os
+import runpy
 import shutil
 import signal
 import subprocess
@@ -49,6 +50,16 @@ def test_results_do_not_depend_on_the_workers(study, tmp_path, offer, outcomes):
     assert outcomes(run_study(study, tmp_path / "processes", jobs=2)) == outcomes(alone)
     with ThreadPoolExecutor(4) as threads:
         assert outcomes(run_study(study, tmp_path / "threads", executor=threads)) == outcomes(alone)
+
+
+def test_kernels_from_a_file_that_was_loaded_by_its_path_reach_the_workers(
+    study, tmp_path, outcomes
+):
+    example = runpy.run_path(str(PENDULUM.parent / "plugins/annealing/cgp_annealing.py"))
+    register("optimizer", *example["cgp_optimizers"]())
+    study |= {"problems": ["koza-3"], "variants": {"own": {"optimizer": "annealing"}}}
+    alone = run_study(study, tmp_path / "alone")
+    assert outcomes(run_study(study, tmp_path / "processes", jobs=1)) == outcomes(alone)
 
 
 def test_a_run_that_kills_its_process_fails_alone(study, tmp_path, offer):
