@@ -10,7 +10,8 @@ from numba.extending import intrinsic
 from numpy.typing import DTypeLike, NDArray
 
 CACHE_LINE = 64
-_WORTH_MAPPING = 2**18
+# From this size on, NumPy asks for huge pages. Under it, page faults cost more than clearing.
+_WORTH_MAPPING = 2**22
 
 
 def address_of(array: NDArray[Any]) -> int:
@@ -30,7 +31,7 @@ def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
 
 
 def sparse_zeros(shape: tuple[int, int], dtype: DTypeLike) -> NDArray[Any]:
-    """Return zeros that take neither time nor memory until they are written, a page at a time."""
+    """Return zeros that, if they are many, take memory only as each page is written."""
     size = shape[0] * shape[1] * np.dtype(dtype).itemsize
     if size < _WORTH_MAPPING:
         return np.zeros(shape, dtype)

@@ -1,19 +1,26 @@
 """An operator asks for more than its kind usually gets by the name of a parameter."""
 
 from collections.abc import Mapping
+from functools import cache
 from inspect import Parameter, signature
 from typing import Any
 
-from ...kernels.kernel import BoundKernel
+from ...kernels.kernel import BoundKernel, Kernel
 
 
 def parameters_of(operator: Any) -> Mapping[str, Parameter]:
     """Return those of a bound kernel or a callable. A wrapper has its own."""
-    function = operator.kernel.function if isinstance(operator, BoundKernel) else operator
+    if isinstance(operator, BoundKernel):
+        return _of_kernel(operator.kernel)
     try:
-        return signature(function, follow_wrapped=False).parameters
+        return signature(operator, follow_wrapped=False).parameters
     except ValueError:  # Some built-in functions do not say.
         return {}
+
+
+@cache
+def _of_kernel(kernel: Kernel) -> Mapping[str, Parameter]:
+    return parameters_of(kernel.function)
 
 
 def forwards_arguments(function: Any) -> bool:
