@@ -49,7 +49,7 @@ def continued():
 
 def islands():
     def seconds(jobs):
-        run = "run pagie-1 --set nodes=950 --stop-below 0 --max-evaluations 4000000 --islands 4"
+        run = "run pagie-1 --set nodes=950 --stop-below 0 --max-evaluations 7000000 --islands 4"
         return lambda _: wall_seconds("-m", "cgp_plugins", *run.split(), "--jobs", jobs)
 
     compare("Seconds for four islands on one worker, to two", "1.7", seconds(1), seconds(2), 3)
