@@ -51,7 +51,7 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _is_from_a_script(function: Any) -> bool:
-    """Whether a worker cannot import it. A file that was loaded by its path is in no module."""
+    """Whether it cannot be found by name, as in a file that `runpy` has run."""
     is_in_a_module = function.__module__ != "__main__" and function.__module__ in sys.modules
     return not is_in_a_module or "<locals>" in function.__qualname__
 

@@ -10,7 +10,7 @@ from typing import Any
 import cloudpickle
 
 from ..errors import WorkerDiedError
-from .process import start_worker
+from .process import shield_new_workers, start_worker
 
 
 def in_worker(function: Callable[..., Any], /, *arguments: Any, **more: Any) -> Any:
@@ -46,6 +46,7 @@ class Processes(ThreadPoolExecutor):
 
         thread = threading.get_ident()
         if thread not in self._pools:
+            shield_new_workers()
             self._pools[thread] = loky.ProcessPoolExecutor(
                 1, initializer=start_worker, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
             )

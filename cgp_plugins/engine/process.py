@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 import time
+from multiprocessing import resource_tracker
 
 from .signals import TERMINATIONS
 
@@ -14,6 +15,13 @@ from .signals import TERMINATIONS
 def collect_less_often() -> None:
     """numba and pandas import very many lasting objects, which each collection would visit."""
     gc.set_threshold(200_000)
+
+
+def shield_new_workers() -> None:
+    """Keep Ctrl-C from those that this thread starts, even before their `start_worker` has run."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # Starting it later would undo the mask.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def start_worker(parent: int) -> None:

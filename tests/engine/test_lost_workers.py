@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import threading
@@ -69,6 +70,14 @@ def test_an_exception_that_does_not_pickle_is_no_dead_worker():
             with pytest.raises(RuntimeError, match=message) as caught:
                 list(outcomes(workers, fail, [(holds_a_lock,)]))
             assert "in fail" in str(caught.value.__cause__)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no signal masks")
+def test_a_worker_is_born_with_ctrl_c_blocked():
+    with Processes(1) as workers:
+        mask = workers.submit(signal.pthread_sigmask, signal.SIG_BLOCK, []).result()
+    assert signal.SIGINT in mask
+    assert signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
 
 
 @contextmanager
