@@ -109,9 +109,8 @@ class Code(TypedState):
     def __init__(
         self, primitives: Primitives, max_steps: int, constants: int, affines: Affines
     ) -> None:
-        function, left, right, third = np.zeros((4, max_steps + SPARE_STEPS), np.uint32)[
-            :, :max_steps
-        ]
+        with_room = np.zeros((4, max_steps + SPARE_STEPS), np.uint32)
+        function, left, right, third = with_room[:, :max_steps]
         arity = [function.arity for function in primitives.functions]
         super().__init__(
             inputs=primitives.inputs + constants,

@@ -15,10 +15,11 @@ from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
 
 from .arrays import aligned_zeros
+from .intrinsics import splat
 
 WORDS = 8
 BITS = 64 * WORDS
-_WORD, _LANE = ir.IntType(64), ir.IntType(32)
+_WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, WORDS)
 
 
@@ -82,9 +83,7 @@ def all_if(typing: Any, number: Any) -> Any:
     """Return a block in which every bit is the lowest bit of a number."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        word = builder.neg(builder.and_(args[0], _WORD(1)))
-        first = builder.insert_element(_VECTOR(0), word, _LANE(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_LANE, WORDS)(0))
+        return splat(builder, builder.neg(builder.and_(args[0], _WORD(1))), WORDS)
 
     return _BLOCK(types.int64), generate
 

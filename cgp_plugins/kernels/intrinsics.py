@@ -24,6 +24,13 @@ def _instruction(name: str, signature: Any, emit: Callable[..., Any]) -> Any:
     return intrinsic(definition)
 
 
+def splat(builder: Any, value: Any, lanes: int) -> Any:
+    """For an intrinsic's own code: return a vector that has the value in every lane."""
+    index = ir.IntType(32)
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(0), value, index(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(index, lanes)(0))
+
+
 @cache
 def _has_fma() -> bool:
     """Ask LLVM, since a processor's name can imply the instruction without listing it."""

@@ -1,7 +1,14 @@
 """Memory and single instructions, for the innermost loops. None of these checks its arguments."""
 
 from ...kernels.arrays import aligned_zeros, copy
-from ...kernels.intrinsics import bits_of, floats_at, highest_bit, lowest_bit, use_widest_vectors
+from ...kernels.intrinsics import (
+    bits_of,
+    floats_at,
+    highest_bit,
+    lowest_bit,
+    splat,
+    use_widest_vectors,
+)
 from ...kernels.stream import scramble
 
 __all__ = [
@@ -12,5 +19,6 @@ __all__ = [
     "highest_bit",
     "lowest_bit",
     "scramble",
+    "splat",
     "use_widest_vectors",
 ]

@@ -10,7 +10,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from cgp_plugins.compiled import Code, codes, inline
+from cgp_plugins.compiled import Code, codes, inline, low_level
 
 _LANES = codes.SPARE_STEPS
 
@@ -31,21 +31,17 @@ def copy_steps(
 
 @intrinsic  # type: ignore[untyped-decorator]
 def _copy_vector(typing: Any, old: Any, at: Any, new: Any, to: Any, moved: Any, shift: Any) -> Any:
-    lane = ir.IntType(32)
-    vector = ir.VectorType(lane, _LANES)
+    vector = ir.VectorType(ir.IntType(32), _LANES)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         def pointer(array: Any, index: Any) -> Any:
             data = context.make_array(old)(context, builder, array).data
             return builder.bitcast(builder.gep(data, [index]), vector.as_pointer())
 
-        def splat(value: Any) -> Any:
-            first = builder.insert_element(vector(0), value, lane(0))
-            return builder.shuffle_vector(first, first, vector(0))
-
+        first_moved, shifted = (low_level.splat(builder, each, _LANES) for each in args[4:])
         values = builder.load(pointer(*args[:2]), align=4)
-        is_moved = builder.icmp_unsigned(">=", values, splat(args[4]))
-        shifts = builder.select(is_moved, splat(args[5]), vector(0))
+        is_moved = builder.icmp_unsigned(">=", values, first_moved)
+        shifts = builder.select(is_moved, shifted, vector(0))
         builder.store(builder.add(values, shifts), pointer(*args[2:4]), align=4)
 
     return types.void(old, types.int64, old, types.int64, types.uint32, types.uint32), generate

@@ -124,15 +124,12 @@ def _apply_gate(
         rows = builder.bitcast(values, vector.as_pointer())
         out, left, right = (builder.gep(rows, [row]) for row in args[2:5])
         a, b = builder.load(left, align=8), builder.load(right, align=8)
-        one, of_a, of_b, both = (splat(builder, terms, term) for term in range(4))
+        one, of_a, of_b, both = (mask(builder, terms, term) for term in range(4))
         with_a = builder.and_(a, builder.xor(of_a, builder.and_(both, b)))
         builder.store(builder.xor(builder.xor(one, builder.and_(of_b, b)), with_a), out, align=8)
 
-    def splat(builder: Any, terms: Any, term: int) -> Any:
-        i32 = ir.IntType(32)
-        first = builder.insert_element(
-            vector(0), builder.load(builder.gep(terms, [i32(term)])), i32(0)
-        )
-        return builder.shuffle_vector(first, first, ir.VectorType(i32, vector.count)(0))
+    def mask(builder: Any, terms: Any, term: int) -> Any:
+        word = builder.load(builder.gep(terms, [ir.IntType(32)(term)]))
+        return low_level.splat(builder, word, vector.count)
 
     return types.void(words, words, index, index, index, width), generate

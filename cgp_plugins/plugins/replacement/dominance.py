@@ -89,14 +89,13 @@ def _comparable(typing: Any, samples: Any, first: Any, own: Any) -> Any:
 
     LLVM does not turn a loop into such a mask.
     """
-    lane, word = ir.IntType(32), ir.IntType(64)
+    word = ir.IntType(64)
     vector = ir.VectorType(word, _SAMPLES_AT_ONCE)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = context.make_array(samples)(context, builder, args[0]).data
         at = builder.bitcast(builder.gep(data, [args[1]]), vector.as_pointer())
-        theirs, one = builder.load(at, align=8), builder.insert_element(vector(0), args[2], lane(0))
-        ours = builder.shuffle_vector(one, one, ir.VectorType(lane, vector.count)(0))
+        theirs, ours = builder.load(at, align=8), low_level.splat(builder, args[2], vector.count)
         both = builder.and_(theirs, ours)
         found = builder.or_(*(builder.icmp_unsigned("==", both, each) for each in (theirs, ours)))
         return builder.zext(builder.bitcast(found, ir.IntType(vector.count)), word)
