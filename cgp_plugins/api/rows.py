@@ -69,6 +69,12 @@ class Rows(_Pair):
         units = np.repeat([self._weight_unit, other._weight_unit], [len(self.x), len(other.x)])
         return rows.weighted(rows.weights * units)
 
+    def complete_for(self, program: Program) -> NDArray[np.bool_]:
+        """Say which rows have all the inputs that a program reads."""
+        if self.gaps is None:
+            return np.ones(len(self.x), bool)
+        return np.asarray(~self.gaps[:, program.inputs_read].any(axis=1))
+
     def judging(self, program: Program, output: int | None = None) -> "Rows":
         """Return the rows that a program, or one of its outputs, is judged on.
 
@@ -78,7 +84,7 @@ class Rows(_Pair):
         if self.gaps is None or not program.is_formula:
             return self
         judged = program if output is None else program.giving([program.outputs[output]])
-        is_complete = ~self.gaps[:, judged.inputs_read].any(axis=1)
+        is_complete = self.complete_for(judged)
         return self.part(is_complete) if 0 < is_complete.sum() < len(self.x) else self
 
     def mean(self, values: NDArray[Any]) -> Any:

@@ -98,7 +98,7 @@ def row_losses(whole: Target, formula: Sum) -> NDArray[np.float64]:
     if rows.weights is not None:
         losses *= rows.weights
     if rows.gaps is not None:
-        losses[rows.gaps[:, program.inputs_read].any(axis=1)] = 0
+        losses[~rows.complete_for(program)] = 0
     return losses
 
 

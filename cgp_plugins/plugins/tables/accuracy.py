@@ -91,9 +91,9 @@ def notes(model: Model, task: Task) -> list[str]:
 
 
 def _test_gap_notes(model: Model, test: Rows) -> list[str]:
-    if test.gaps is None or not model.program.is_formula:
+    if not model.program.is_formula:
         return []
-    complete = int((~test.gaps[:, model.program.inputs_read].any(axis=1)).sum())
+    complete = int(test.complete_for(model.program).sum())
     if complete == len(test.x):
         return []
     if not complete:
