@@ -7,8 +7,6 @@ from concurrent.futures import Executor
 from contextlib import contextmanager
 from importlib import import_module
 
-from ..engine.local_workers import Processes
-
 
 @contextmanager
 def island_workers(arguments: argparse.Namespace) -> Iterator[Executor | None]:
@@ -20,6 +18,8 @@ def island_workers(arguments: argparse.Namespace) -> Iterator[Executor | None]:
     if islands < 2 or not 1 <= jobs <= (os.cpu_count() or 1):
         yield None
         return
+    from ..engine.local_workers import Processes  # `--help` need not wait for multiprocessing.
+
     with Processes(min(jobs, islands)) as workers:
         for _ in range(min(jobs, islands)):
             workers.submit(_load_engine)

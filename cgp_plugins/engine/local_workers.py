@@ -1,16 +1,22 @@
 """Worker processes on this machine. Nothing here imports numba, so that they can start first."""
 
+import multiprocessing
 import os
 import pickle
+import signal
+import sys
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from multiprocessing import resource_tracker
 from typing import Any
 
 import cloudpickle
 
 from ..errors import WorkerDiedError
-from .process import shield_new_workers, start_worker
+from .process import collect_less_often
+from .signals import TERMINATIONS
 
 
 def in_worker(function: Callable[..., Any], /, *arguments: Any, **more: Any) -> Any:
@@ -46,9 +52,9 @@ class Processes(ThreadPoolExecutor):
 
         thread = threading.get_ident()
         if thread not in self._pools:
-            shield_new_workers()
+            _shield_new_workers()
             self._pools[thread] = loky.ProcessPoolExecutor(
-                1, initializer=start_worker, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
+                1, initializer=_start_worker, initargs=(os.getpid(),), env={"OMP_NUM_THREADS": "1"}
             )
         try:
             return self._pools[thread].submit(in_worker, function, *arguments, **more).result()
@@ -60,3 +66,27 @@ class Processes(ThreadPoolExecutor):
         super().shutdown(wait=False, cancel_futures=True)
         for pool in list(self._pools.values()):
             pool.shutdown(kill_workers=True)
+
+
+def _shield_new_workers() -> None:
+    """Keep Ctrl-C from those that this thread starts, even before their `_start_worker` has run."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # Starting it later would undo the mask.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
+def _start_worker(parent: int) -> None:
+    """Leave Ctrl-C and its like to the parent, and do not outlive it."""
+
+    def exit_with_parent() -> None:
+        if sys.platform == "win32":  # There a process keeps the number of a parent that has died.
+            multiprocessing.parent_process().join()
+        else:
+            while os.getppid() == parent:
+                time.sleep(1)
+        os._exit(1)
+
+    collect_less_often()
+    for number in (signal.SIGINT, *TERMINATIONS):
+        signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=exit_with_parent, daemon=True).start()
