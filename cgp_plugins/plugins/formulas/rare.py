@@ -22,6 +22,7 @@ def missed_category(whole: Target, formula: Sum, known: list[int]) -> tuple[list
     if whole.is_relative:
         misses = log_ratios(answers, y)
     else:
+        # The logistic function. SciPy's would add its import to every start.
         misses = (answers if whole.loss else (1 + np.tanh(answers / 2)) / 2) - y
     misses = np.nan_to_num(misses, posinf=0, neginf=0)
     least, found = _SIGNIFICANT * float(misses.std()), None
